@@ -1,0 +1,98 @@
+"""The training rows as solvers see them: free of units, and of the order they came in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ppr.arrays import Floats, Ints
+from ppr.engine.scaling import find_scaling
+from ppr.engine.settings import Settings
+from ppr.errors import InputError
+from ppr.model import Model, Scaling, Term
+
+MIN_ROWS = 3
+HELD_OUT_ROWS = 20_000
+_BLOCK = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows of positive weight, shuffled, so that the first k of them are a random subsample."""
+
+    u: Floats  # rows by varying predictors, scaled
+    y: Floats  # rows by independent responses, centred; their variances sum to one
+    w: Floats  # of mean one
+    rows: Ints  # each row's position in the caller's arrays
+    scaling: Scaling
+    columns: Ints  # the predictors that vary
+    mean: Floats  # the caller's responses are mean + y @ back
+    back: Floats
+
+    @property
+    def n_held_out(self) -> int:
+        return min(len(self.w), HELD_OUT_ROWS)
+
+    def take(self, keep: Ints | slice) -> "Sample":
+        """Some of the rows, in the same units. Their responses are no longer exactly centred."""
+        w = self.w[keep]
+        return replace(self, u=self.u[keep], y=self.y[keep], w=w / w.mean(), rows=self.rows[keep])
+
+    def model(self, intercept: Floats, terms: Iterable[Term]) -> Model:
+        """A model in the caller's units, from an intercept and terms in those of `u` and `y`."""
+        restored = []
+        for term in terms:
+            direction = np.zeros(len(self.scaling.centre))
+            direction[self.columns] = term.direction
+            restored.append(replace(term, direction=direction, coefficients=term.coefficients @ self.back))
+        return Model(self.scaling, self.mean + intercept @ self.back, tuple(restored))
+
+
+def make_sample(x: Floats, y: Floats, w: Floats | None, settings: Settings) -> Sample:
+    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float).reshape(len(y), -1)
+    w = np.ones(len(x)) if w is None else np.asarray(w, dtype=float)
+    if not len(x) == len(y) == len(w):
+        raise InputError(f"There are {len(x)} rows of predictors, {len(y)} responses and {len(w)} weights.")
+    if not (np.isfinite(w).all() and (w >= 0).all()):
+        raise InputError("Weights must be finite and zero or more.")
+    rows = np.flatnonzero(w)
+    if len(rows) < MIN_ROWS:
+        raise InputError(f"PPR needs at least {MIN_ROWS} rows of weight above zero, and got n_samples={len(rows)}.")
+    if len(rows) < len(w):
+        x, y, w = x[rows], y[rows], w[rows]
+    w = w / w.mean()
+    scaling = find_scaling(x, w)
+    columns = np.flatnonzero(scaling.spread)
+    mean, y, back = _scale_responses(y, w, settings)
+
+    # Sort by a mix of each row's own values, then shuffle: the order then depends on the rows, not on the file.
+    mix = np.zeros(x.shape[1])
+    mix[columns] = np.random.default_rng(0).uniform(1, 2, len(columns))
+    blocks = [slice(start, start + _BLOCK) for start in range(0, len(x), _BLOCK)]
+    key = np.concatenate([scaling(x[block]) @ mix for block in blocks]) + y @ np.cos(1 + np.arange(y.shape[1])) + w
+    order = np.argsort(key)[np.random.default_rng(settings.seed).permutation(len(x))]
+    u = np.empty((len(x), len(columns)))
+    for block in blocks:
+        scaled = scaling(x.take(order[block], axis=0))
+        u[block] = scaled if len(columns) == x.shape[1] else scaled[:, columns]
+    return Sample(u, y[order], w[order], rows[order], scaling, columns, mean, back)
+
+
+def _scale_responses(y: Floats, w: Floats, settings: Settings) -> tuple[Floats, Floats, Floats]:
+    """Centre and weigh the responses, and drop combinations that are constant, such as the sum of indicators."""
+    if not np.isfinite(y).all():
+        raise InputError("The response has missing or infinite values.")
+    weights = np.ones(y.shape[1]) if settings.response_weights is None else np.array(settings.response_weights, float)
+    if weights.shape != (y.shape[1],) or not (np.isfinite(weights).all() and (weights > 0).all()):
+        raise InputError(f"Give one positive response weight for each of the {y.shape[1]} responses.")
+    varies = np.ptp(y, axis=0) > 0
+    mean = np.where(varies, w @ y / len(w), y[0])
+    y = y - mean
+    scale = np.where(varies, np.sqrt(w @ y**2 / len(w)), 1.0) if settings.scale_responses else np.ones(len(mean))
+    scale /= np.sqrt(weights)
+    y /= scale
+    variances, axes = np.linalg.eigh((y.T * w) @ y / len(w))
+    axes = axes[:, variances > 1e-12 * variances[-1]][:, ::-1]
+    axes = axes * np.where(np.cos(np.arange(len(axes))) @ axes < 0, -1, 1)  # eigenvectors come with either sign
+    total = np.sqrt(variances.sum()) or 1.0
+    return mean, y @ axes / total, axes.T * scale * total

@@ -1,0 +1,48 @@
+"""What a caller may choose about a fit."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Literal
+
+from ppr.errors import InputError
+from ppr.model import CRITERIA
+
+MAX_TERMS = 50
+MAX_AVERAGE = 200
+
+
+@dataclass(frozen=True)
+class Settings:
+    n_terms: int | Literal["auto"] = "auto"
+    max_terms: int | None = None  # None: two past a fixed n_terms, or until the criterion stops improving
+    solver: Literal["auto", "joint", "backfit"] = "auto"
+    criterion: Literal["loo", "gcv", "aic", "bic"] = "loo"
+    n_average: int = 1
+    starts: int = 8  # start directions tried for each term
+    relative_tolerance: float = 1e-3  # converged when the error falls by less than this fraction of itself
+    absolute_tolerance: float = 1e-8  # or by less than this fraction of the response's variance
+    response_weights: tuple[float, ...] | None = None
+    scale_responses: bool = True  # False for class indicators, which share one scale
+    every_size: bool = False  # grow to max_terms and prune to one whatever the criterion says
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.n_terms != "auto":
+            _check_count("n_terms", self.n_terms, MAX_TERMS)
+        if self.max_terms is not None:
+            _check_count("max_terms", self.max_terms, MAX_TERMS)
+            if self.n_terms != "auto" and self.max_terms < self.n_terms:
+                raise InputError(f"max_terms ({self.max_terms}) must be at least n_terms ({self.n_terms}).")
+        _check_count("n_average", self.n_average, MAX_AVERAGE)
+        _check_count("starts", self.starts, 1000)
+        if self.solver not in ("auto", "joint", "backfit"):
+            raise InputError(f"Unknown solver {self.solver!r}. Choose auto, joint or backfit.")
+        if self.criterion not in CRITERIA:
+            raise InputError(f"Unknown criterion {self.criterion!r}. Choose one of {', '.join(CRITERIA)}.")
+        if not (self.relative_tolerance >= 0 and self.absolute_tolerance >= 0):
+            raise InputError("The convergence tolerances must be zero or more.")
+
+
+def _check_count(name: str, value: object, most: int) -> None:
+    if not isinstance(value, Integral) or not 1 <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from 1 to {most}, not {value!r}.")

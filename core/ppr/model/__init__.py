@@ -1,0 +1,8 @@
+"""A fitted PPR model as plain data: it predicts, saves and exports without the smoother that made it."""
+
+from ppr.model.curve import Curve
+from ppr.model.model import Model, Scaling, Term
+from ppr.model.path import CRITERIA, FitPath, Size, Snapshot
+from ppr.model.recurrence import Recurrence, recurrences
+
+__all__ = ["CRITERIA", "Curve", "FitPath", "Model", "Recurrence", "Scaling", "Size", "Snapshot", "Term", "recurrences"]

@@ -1,0 +1,67 @@
+"""What a fit produces: a stream of snapshots, and the model at every size."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from ppr.arrays import Floats, Ints
+from ppr.errors import InputError
+from ppr.model.model import Model
+
+CRITERIA = {"loo": "Leave-one-out", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
+Phase = Literal["grow", "refit", "prune", "average"]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """One moment of a fit. Its model is built only when someone looks."""
+
+    step: int
+    phase: Phase
+    text: str  # "pruned term 5"
+    n_terms: int
+    error: float  # the fraction of variance unexplained on the training rows
+    build: Callable[[], Model]
+
+    @cached_property
+    def model(self) -> Model:
+        return self.build()
+
+
+@dataclass(frozen=True, eq=False)
+class Size:
+    """The best model found with `n_terms` terms; in an average, with that many in each member."""
+
+    n_terms: int
+    model: Model
+    error: float  # as in Snapshot
+    df: float
+    criteria: Mapping[str, float]  # by the keys of CRITERIA; smaller is better
+    held_out: Floats  # out-of-sample predictions of FitPath.held_out_rows, by response
+
+
+@dataclass(frozen=True, eq=False)
+class FitPath:
+    sizes: tuple[Size, ...]  # by increasing n_terms
+    chosen: Size
+    steps: tuple[Snapshot, ...]
+    held_out_rows: Ints  # positions among the training rows; a sample of them when they are many
+    solver: str
+    criterion: str
+    members: int = 1  # how many fits were averaged
+    stopped: bool = False  # the user stopped the fit, and `chosen` is the best so far
+
+    @property
+    def model(self) -> Model:
+        return self.chosen.model
+
+    def at(self, n_terms: int) -> Size:
+        for size in self.sizes:
+            if size.n_terms == n_terms:
+                return size
+        raise InputError(f"This fit has no model with {n_terms} terms; its largest has {self.sizes[-1].n_terms}.")
+
+    def choose(self, n_terms: int) -> "FitPath":
+        """The same path with another size as its model."""
+        return replace(self, chosen=self.at(n_terms))

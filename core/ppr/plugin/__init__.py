@@ -1,0 +1,33 @@
+"""The one module that plugin authors import."""
+
+import pluggy
+
+from ppr import figures
+from ppr.arrays import Bools, Floats, Ints, State
+from ppr.engine import Settings, Smoothed, fit_path
+from ppr.errors import InputError
+from ppr.jit import kernel
+from ppr.model import Curve, FitPath
+from ppr.plugin.contracts import Context, Problem
+from ppr.plugin.options import option
+
+hookimpl = pluggy.HookimplMarker("ppr")
+
+__all__ = [
+    "Bools",
+    "Context",
+    "Curve",
+    "FitPath",
+    "Floats",
+    "InputError",
+    "Ints",
+    "Problem",
+    "Settings",
+    "Smoothed",
+    "State",
+    "figures",
+    "fit_path",
+    "hookimpl",
+    "kernel",
+    "option",
+]
