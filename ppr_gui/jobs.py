@@ -1,0 +1,158 @@
+"""Slow work off the interface thread, with progress, partial results and Stop."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ppr.errors import Cancelled
+from ppr.task import Task
+from ppr_gui.state import Change, Session
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+TICK_MS = 16
+PATIENCE = 5.0  # seconds that a stopped job gets to hand back what it has; a stuck plugin never will
+
+
+@dataclass(eq=False)
+class Job:
+    """One call on its own thread. The thread only writes here; the interface thread reads on a timer."""
+
+    key: str
+    title: str
+    on_result: Callable[[Any], object] | None
+    on_partial: Callable[[Any], object] | None
+    on_error: Callable[[BaseException], object] | None
+    on_end: Callable[[], object] | None
+    lasting: bool
+    task: Task = field(default_factory=Task)
+    progress: tuple[float | None, str] = (None, "")
+    newest: deque[Any] = field(default_factory=lambda: deque(maxlen=1))
+    outcome: tuple[Any, BaseException | None] | None = None
+    deadline: float = float("inf")
+
+    def run(self, function: Callable[[Task], Any]) -> None:
+        self.task.on_progress = lambda fraction, text: setattr(self, "progress", (fraction, text))
+        self.task.on_partial = self.newest.append
+        try:
+            self.outcome = function(self.task), None
+        except BaseException as error:  # a plugin may even call sys.exit
+            self.outcome = None, error
+        finally:
+            self.task.on_progress = None
+
+
+class Jobs(QObject):
+    """Every callback runs on the interface thread, and never after other data has been opened."""
+
+    changed = Signal()  # a job started, was asked to stop, or ended
+    progressed = Signal()
+    failed = Signal(str, object)  # the title and error of a job that has no `on_error`
+
+    def __init__(self, session: Session, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._jobs: dict[str, Job] = {}
+        self._timer = QTimer(self, interval=TICK_MS)
+        self._timer.timeout.connect(self._deliver)
+        session.subscribe(Change.DATA, self._drop_stale)
+
+    def start(
+        self,
+        key: str,
+        function: Callable[[Task], T],
+        on_result: Callable[[T], object] | None = None,
+        *,
+        title: str = "",
+        on_partial: Callable[[Any], object] | None = None,
+        on_error: Callable[[BaseException], object] | None = None,
+        on_end: Callable[[], object] | None = None,
+        lasting: bool = False,
+    ) -> None:
+        """Run `function(task)`, dropping any job with the same `key`.
+
+        A job with a `title` shows in the status bar and answers to Stop. `on_partial` gets only the newest partial
+        result. `on_end` comes last, however the job ended. A `lasting` job outlives a change of data.
+        """
+        self.drop(key)
+        job = self._jobs[key] = Job(key, title, on_result, on_partial, on_error, on_end, lasting)
+        # A daemon, so that a stuck plugin cannot keep the program alive.
+        threading.Thread(target=job.run, args=(function,), name=f"job {key}", daemon=True).start()
+        self._timer.start()
+        self.changed.emit()
+
+    def running(self, key: str | None = None) -> bool:
+        return key in self._jobs if key else bool(self._jobs)
+
+    @property
+    def shown(self) -> list[Job]:
+        """The jobs that have a title, oldest first."""
+        return [job for job in self._jobs.values() if job.title]
+
+    def stop(self, key: str | None = None) -> None:
+        """Ask one job, or all that Stop applies to, to finish early. What they return is still delivered."""
+        for job in self._jobs.values():
+            if job.key == key or (key is None and job.title and not job.lasting):
+                job.task.cancel()
+                job.deadline = min(job.deadline, time.monotonic() + PATIENCE)
+        self.changed.emit()
+
+    def drop(self, key: str) -> None:
+        """Stop a job and ignore whatever it returns."""
+        if job := self._jobs.pop(key, None):
+            job.task.cancel()
+            self._end(job)
+
+    def drop_all(self) -> None:
+        for key in list(self._jobs):
+            self.drop(key)
+
+    def _drop_stale(self, _: Change) -> None:
+        for key in [key for key, job in self._jobs.items() if not job.lasting]:
+            self.drop(key)
+
+    def _deliver(self) -> None:
+        for job in list(self._jobs.values()):
+            outcome = job.outcome  # read first, so that the last partial result is never overtaken
+            if self._is_current(job) and job.newest and job.on_partial:
+                job.on_partial(job.newest.pop())
+            if not self._is_current(job):
+                continue
+            if outcome:
+                self._finish(job, *outcome)
+            elif time.monotonic() > job.deadline:
+                log.warning("The job %r did not answer Stop and was left behind", job.key)
+                self.drop(job.key)
+        if not self._jobs:
+            self._timer.stop()
+        self.progressed.emit()
+
+    def _is_current(self, job: Job) -> bool:
+        return self._jobs.get(job.key) is job
+
+    def _finish(self, job: Job, result: Any, error: BaseException | None) -> None:
+        del self._jobs[job.key]
+        job.outcome = None  # an error's traceback holds the job, and with it the job's arrays
+        try:
+            if error is None:
+                if job.on_result:
+                    job.on_result(result)
+            elif not isinstance(error, Cancelled):
+                log.error("The job %r failed", job.key, exc_info=error)
+                if job.on_error:
+                    job.on_error(error)
+                else:
+                    self.failed.emit(job.title, error)
+        finally:
+            self._end(job)
+
+    def _end(self, job: Job) -> None:
+        if job.on_end:
+            job.on_end()
+        self.changed.emit()

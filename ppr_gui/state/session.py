@@ -1,0 +1,196 @@
+"""The open project, and who to tell when it changes. Used from the interface thread only."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # the window paints before numpy and polars are imported
+    import polars as pl
+
+    from ppr.arrays import Ints
+    from ppr.data import Encoder, Roles
+    from ppr.model import Snapshot
+    from ppr.pipeline import Recipe, Trained
+    from ppr.plugin.registry import Registry
+    from ppr.selection import Plan
+    from ppr.store import Entry, Project
+
+
+class Change(Flag):
+    DATA = auto()  # another table or project; every other flag comes with it
+    ROLES = auto()
+    RECIPE = auto()  # the settings being edited, roles included
+    PLAN = auto()
+    ENTRIES = auto()  # the list of models
+    ENTRY = auto()  # another model is selected, or the selected one changed
+    COMPARISON = auto()
+    ROWS = auto()
+    LIVE = auto()  # a fit began, moved on or ended
+    PLUGINS = auto()
+    SAVED = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class LiveFit:
+    """A fit that is still running."""
+
+    recipe: Recipe
+    encoder: Encoder | None = None
+    snapshots: tuple[Snapshot, ...] = ()
+
+
+class Session:
+    def __init__(self) -> None:
+        self.generation = 0  # counts the tables opened
+        self.path: Path | None = None  # the project's file
+        self.live: LiveFit | None = None
+        self.rows: Ints | None = None  # selected table rows
+        self._project: Project | None = None
+        self._saved: Project | None = None
+        self._keys: list[int] = []
+        self._new_keys = count()
+        self._registry: Registry | None = None
+        self._registry_lock = threading.Lock()
+        self._listeners: dict[object, tuple[Change, Callable[[Change], object]]] = {}
+
+    def subscribe(self, changes: Change, listener: Callable[[Change], object]) -> Callable[[], object]:
+        """Call `listener` after any of `changes`. Returns the function that undoes this."""
+        token = object()
+        self._listeners[token] = changes, listener
+        return lambda: self._listeners.pop(token, None)
+
+    def _announce(self, changes: Change) -> None:
+        for token, (wanted, listener) in list(self._listeners.items()):
+            if wanted & changes and token in self._listeners:
+                listener(changes)
+
+    @property
+    def registry(self) -> Registry:
+        """The plugins, loaded by whichever thread asks first."""
+        from ppr.plugin.registry import default_registry
+
+        with self._registry_lock:
+            if self._registry is None:
+                self._registry = default_registry()
+            return self._registry
+
+    def set_registry(self, registry: Registry) -> None:
+        self._registry = registry
+        self._announce(Change.PLUGINS)
+
+    @property
+    def is_open(self) -> bool:
+        return self._project is not None
+
+    @property
+    def project(self) -> Project:
+        assert self._project is not None, "no project is open"
+        return self._project
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        return self.project.table.frame
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.project.recipe
+
+    @property
+    def roles(self) -> Roles:
+        return self.recipe.roles
+
+    @property
+    def entry(self) -> Entry | None:
+        """The selected model."""
+        if self._project is None or self._project.selected is None:
+            return None
+        return self._project.entries[self._project.selected]
+
+    @property
+    def entry_key(self) -> int | None:
+        """Stands for the selected model through renaming and resizing; see `update_entry`."""
+        return None if self._project is None or self._project.selected is None else self._keys[self._project.selected]
+
+    @property
+    def unsaved(self) -> bool:
+        return self._project is not self._saved
+
+    def open(self, project: Project | None, path: Path | None = None, *, unsaved: bool = False) -> None:
+        """Replace everything. None closes the project."""
+        self.generation += 1
+        self._project, self._saved, self.path = project, None if unsaved else project, path
+        self._keys = [next(self._new_keys) for _ in project.entries] if project else []
+        self.live = self.rows = None
+        self._announce(~Change(0))
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        """`project` is what was written; edits made meanwhile stay unsaved."""
+        self._saved, self.path = project, path
+        self._announce(Change.SAVED)
+
+    def _edit(self, changes: Change, **fields: Any) -> None:
+        self._project = replace(self.project, **fields)
+        self._announce(changes | Change.SAVED)
+
+    def set_recipe(self, recipe: Recipe) -> None:
+        if recipe != self.recipe:
+            self._edit(Change.RECIPE | (Change.ROLES if recipe.roles != self.roles else Change(0)), recipe=recipe)
+
+    def edit_recipe(self, **fields: Any) -> None:
+        self.set_recipe(replace(self.recipe, **fields))
+
+    def set_plan(self, plan: Plan) -> None:
+        if plan != self.project.plan:
+            self._edit(Change.PLAN, plan=plan)
+
+    def set_comparison(self, comparison: Any) -> None:
+        self._edit(Change.COMPARISON, comparison=comparison)
+
+    def add_entry(self, trained: Trained, **results: Any) -> None:
+        """Keep a new model, select it, and end the live fit."""
+        from ppr.store import Entry
+
+        entries = self.project.entries
+        taken = {entry.name for entry in entries}
+        name = next(name for n in count(len(entries) + 1) if (name := f"Model {n}") not in taken)
+        self._keys.append(next(self._new_keys))
+        self.live = None
+        entries = (*entries, Entry(name, trained, **results))
+        self._edit(Change.ENTRIES | Change.ENTRY | Change.LIVE, entries=entries, selected=len(entries) - 1)
+
+    def update_entry(self, key: int | None, **fields: Any) -> None:
+        """Replace fields of the model that had this `entry_key`, unless it has been deleted since."""
+        if key is None or key not in self._keys:
+            return
+        entries, at = list(self.project.entries), self._keys.index(key)
+        entries[at] = replace(entries[at], **fields)
+        self._edit(Change.ENTRIES | (Change.ENTRY if key == self.entry_key else Change(0)), entries=tuple(entries))
+
+    def remove_entry(self, position: int) -> None:
+        entries = self.project.entries[:position] + self.project.entries[position + 1 :]
+        del self._keys[position]
+        self._edit(Change.ENTRIES | Change.ENTRY, entries=entries, selected=max(position - 1, 0) if entries else None)
+
+    def select_entry(self, position: int) -> None:
+        """Looking at another model is no edit, so it leaves a saved project saved."""
+        if position != self.project.selected:
+            was_saved = not self.unsaved
+            self._project = replace(self.project, selected=position)
+            if was_saved:
+                self._saved = self._project
+            self._announce(Change.ENTRY)
+
+    def select_rows(self, rows: Ints | None) -> None:
+        self.rows = rows if rows is not None and len(rows) else None
+        self._announce(Change.ROWS)
+
+    def set_live(self, live: LiveFit | None) -> None:
+        if live is not self.live:
+            self.live = live
+            self._announce(Change.LIVE)

@@ -1,0 +1,1 @@
+"""The pages, tabs and dialogs of the window. Each is imported when first shown."""

@@ -1,0 +1,228 @@
+"""The small parts that every page is built from. Text given to them is never read as markup."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ppr_gui.theme import ASSETS, GAP, MARGIN
+
+B = TypeVar("B", bound=QBoxLayout)
+Item = QWidget | QLayout | None  # None is a stretch
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps, and shows `text` as typed."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """Roles: title, heading, strong, muted, and the filled note, warning and error."""
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def button(text: str, action: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
+    """Roles: primary, link."""
+    made = QPushButton(text)
+    made.setProperty("role", role)
+    made.setToolTip(tip(hint))
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def row(*items: Item, margin: int = 0, gap: int = GAP) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), items, margin, gap)
+
+
+def column(*items: Item, margin: int = 0, gap: int = GAP) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), items, margin, gap)
+
+
+def _fill(box: B, items: Iterable[Item], margin: int, gap: int) -> B:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(gap)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+def holder(layout: QLayout, role: str = "") -> QFrame:
+    """A widget around a layout. Roles: page, card."""
+    made = QFrame()
+    made.setProperty("role", role)
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def rule() -> QFrame:
+    line = QFrame()
+    line.setProperty("role", "rule")
+    line.setFixedHeight(1)
+    return line
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+
+
+class Form(QFormLayout):
+    """Labelled fields. The labels of all forms share one width, so stacked forms line up."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setContentsMargins(0, 0, 0, 0)
+        self.setHorizontalSpacing(GAP)
+        self.setVerticalSpacing(6)
+        self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def add(self, name: str, field: QWidget, hint: str = "") -> None:
+        caption = label(name, wrap=True)
+        caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Average N fits") + GAP)
+        caption.setMinimumHeight(28)
+        field.setAccessibleName(name)
+        field.setAccessibleDescription(hint)
+        for widget in (caption, field):
+            widget.setToolTip(tip(hint))
+        self.addRow(caption, field)
+
+
+class Choice(QComboBox):
+    """A drop-down of (value, text) pairs. `chosen` fires for the user's choices only."""
+
+    chosen = Signal(object)
+
+    def __init__(self, items: Iterable[tuple[Any, str]] = (), name: str = "") -> None:
+        super().__init__()
+        self._values: list[Any] = []
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setMaxVisibleItems(16)
+        self.activated.connect(self._announce)
+        self.offer(items)
+
+    def offer(self, items: Iterable[tuple[Any, str]]) -> None:
+        pairs = list(items)
+        self._values = [value for value, _ in pairs]
+        self.clear()
+        self.addItems([text for _, text in pairs])
+
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def set_value(self, value: Any) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def choose(self, value: Any) -> None:
+        """Pick a value as the user would."""
+        self.set_value(value)
+        self._announce()
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 2 * MARGIN, 480))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change the settings that pass under the pointer
+
+    def _announce(self) -> None:
+        self.chosen.emit(self.value())
+
+
+class Banner(QLabel):
+    """A message in a coloured strip, which takes no room while there is nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.hide()
+
+    def say(self, text: str, role: str = "note") -> None:
+        restyle(self, "role", role)
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class Disclosure(QWidget):
+    """A heading that opens and closes its content."""
+
+    def __init__(self, title: str, content: QWidget) -> None:
+        super().__init__()
+        self._content = content
+        self.toggle = QToolButton(text=title, checkable=True)
+        self.toggle.setProperty("role", "link")
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.toggled.connect(self._open)
+        self.setLayout(column(self.toggle, content, gap=4))
+        self._open(False)
+
+    def _open(self, is_open: bool) -> None:
+        self.toggle.setIcon(QIcon(str(ASSETS / ("down.svg" if is_open else "right.svg"))))
+        self._content.setVisible(is_open)
+
+
+class EmptyState(QWidget):
+    """What a page says while it has nothing to show, with the buttons that change that."""
+
+    def __init__(self, title: str = "", text: str = "", *buttons: QPushButton) -> None:
+        super().__init__()
+        self._title, self._text = label(title, "heading"), label(text, "muted", wrap=True)
+        self._text.setFixedWidth(440)
+        for each in (self._title, self._text):
+            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = column(None, self._title, row(None, self._text, None), row(None, *buttons, None, margin=GAP), None)
+        self.setLayout(layout)
+
+    def say(self, title: str, text: str = "") -> None:
+        self._title.setText(title)
+        self._text.setText(text)
