@@ -1,7 +1,5 @@
 """The one module that plugin authors import."""
 
-import pluggy
-
 from ppr import figures
 from ppr.arrays import Bools, Floats, Ints, State
 from ppr.engine import Settings, Smoothed, fit_path
@@ -9,9 +7,8 @@ from ppr.errors import InputError
 from ppr.jit import kernel
 from ppr.model import Curve, FitPath
 from ppr.plugin.contracts import Context, Problem
+from ppr.plugin.hooks import hookimpl
 from ppr.plugin.options import option
-
-hookimpl = pluggy.HookimplMarker("ppr")
 
 __all__ = [
     "Bools",

@@ -1,0 +1,100 @@
+"""Finding plugins without running them. Nothing is taken from the working folder."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from importlib.metadata import distributions
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Literal
+from zlib import crc32
+
+from ppr.errors import PluginError
+from ppr.folders import user_folder
+from ppr.plugin.hooks import KINDS
+
+
+@dataclass(frozen=True)
+class Source:
+    """One module that may offer plugins."""
+
+    origin: Literal["built-in", "package", "file"]
+    name: str  # for people: "spline", "ppr-knn", "loess.py"
+    location: str  # for people: the file or folder
+    module: str  # what to import, as "module" or "module:object"
+    # A drop-in carries its code, so that an edit makes it a new source and a remote worker needs no file.
+    code: bytes | None = field(default=None, repr=False)
+
+    @property
+    def key(self) -> str:
+        """What identifies the source from one launch to the next."""
+        return self.location if self.origin == "file" else self.module
+
+    def load(self) -> object:
+        if self.origin != "file":
+            if self.location.endswith(".whl") and self.location not in sys.path:
+                sys.path.append(self.location)
+            return resolve_name(self.module) if ":" in self.module else import_module(self.module)
+        if self.code is None:
+            raise PluginError("The file could not be read.")
+        module = ModuleType(self.module)
+        module.__file__ = self.location
+        sys.modules[self.module] = module  # dataclasses and numba look a class's module up by name
+        exec(compile(self.code, self.location, "exec"), module.__dict__)
+        return module
+
+
+def plugin_folders() -> list[Path]:
+    """The user's plugin folder, then those in `PPR_PLUGIN_PATH`."""
+    extra = [Path(entry) for entry in os.environ.get("PPR_PLUGIN_PATH", "").split(os.pathsep) if entry.strip()]
+    return list(dict.fromkeys(folder.expanduser().resolve() for folder in [user_folder("plugins"), *extra]))
+
+
+@cache
+def built_in_sources(package: ModuleType) -> list[Source]:
+    """Modules of the package that use a hook. Their text is searched, because importing a kernel module is slow."""
+    sources = []
+    for kind in KINDS:
+        folder = Path(package.__path__[0], f"{kind}s")
+        for path in sorted([*folder.glob("*.py"), *folder.glob("*/__init__.py")]):
+            if b"@hookimpl" in path.read_bytes():
+                name = path.relative_to(folder).with_suffix("").parts[0]
+                sources.append(Source("built-in", name, str(path), f"{package.__name__}.{kind}s.{name}"))
+    return sources
+
+
+@cache
+def installed_sources() -> list[Source]:
+    """The entry points of the group `ppr`."""
+    places = [place for place in dict.fromkeys(sys.path) if not place.endswith(".whl")]
+    return [source for place in places if Path(place).resolve() != Path.cwd() for source in _entry_points(place)]
+
+
+def dropped_sources() -> list[Source]:
+    """The Python files and wheels in the plugin folders."""
+    paths = [path for folder in plugin_folders() for path in sorted(folder.glob("[!_.]*"))]
+    return [source for path in paths for source in file_sources(path)]
+
+
+def file_sources(path: Path) -> list[Source]:
+    """A Python file as a source, or the entry points of a wheel. Any other file gives none."""
+    if path.suffix == ".whl":
+        return _entry_points(str(path))
+    if path.suffix != ".py":
+        return []
+    try:
+        code = path.read_bytes()
+    except OSError:
+        code = None
+    return [Source("file", path.name, str(path), f"ppr_drop_in_{crc32(bytes(path)):08x}", code)]
+
+
+def _entry_points(place: str) -> list[Source]:
+    return [
+        Source("package", distribution.name, place, point.value)
+        for distribution in distributions(path=[place])
+        for point in distribution.entry_points.select(group="ppr")
+    ]

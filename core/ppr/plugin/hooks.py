@@ -1,0 +1,75 @@
+"""The three hooks. They only register classes, and are never called inside a fit."""
+
+import re
+from typing import Literal
+
+import pluggy
+
+from ppr.errors import PluginError
+from ppr.plugin.options import describe_options
+
+Kind = Literal["smoother", "classifier", "learner"]
+METHODS: dict[Kind, tuple[str, ...]] = {
+    "smoother": ("smooth",),
+    "classifier": ("fit", "probabilities"),
+    "learner": ("fit", "predict"),
+}
+KINDS = tuple(METHODS)
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+NAME_RULE = "a letter followed by letters, digits, _ or -"
+
+hookspec = pluggy.HookspecMarker("ppr")
+hookimpl = pluggy.HookimplMarker("ppr")
+
+
+class Hooks:
+    @hookspec
+    def ppr_smoothers(self) -> None:
+        """Return a list of one-dimensional smoother classes."""
+
+    @hookspec
+    def ppr_classifiers(self) -> None:
+        """Return a list of classes that turn class scores into probabilities."""
+
+    @hookspec
+    def ppr_learners(self) -> None:
+        """Return a list of whole-model classes."""
+
+
+def collect(module: object) -> dict[tuple[Kind, str], type]:
+    """The classes that a module's hooks offer, by kind and name. Each module gets its own manager, to fail alone."""
+    manager = pluggy.PluginManager("ppr")
+    manager.add_hookspecs(Hooks)
+    manager.register(module)
+    hooks = ", ".join(f"ppr_{kind}s" for kind in KINDS)
+    try:
+        manager.check_pending()
+    except pluggy.PluginValidationError as error:
+        raise PluginError(f"{str(error).partition(' in plugin')[0].capitalize()}. The hooks are {hooks}.") from error
+    offered: dict[tuple[Kind, str], type] = {}
+    for kind in KINDS:
+        for classes in getattr(manager.hook, f"ppr_{kind}s")():
+            if not isinstance(classes, list | tuple):
+                raise PluginError(f"ppr_{kind}s must return a list of classes.")
+            for cls in classes:
+                name = admit(kind, cls)
+                if (kind, name) in offered:
+                    raise PluginError(f"It offers two {kind}s named {name!r}.")
+                offered[kind, name] = cls
+    if not offered:
+        raise PluginError(f"It offers nothing. Put @hookimpl on one of {hooks}, and return a list of classes.")
+    return offered
+
+
+def admit(kind: Kind, cls: object) -> str:
+    """The name of a class that has what its kind needs. Raises `PluginError` if it lacks something."""
+    if not isinstance(cls, type):
+        raise PluginError(f"A {kind} must be a class, not an instance of {type(cls).__name__}.")
+    name = getattr(cls, "name", None)
+    if not (isinstance(name, str) and NAME.fullmatch(name)):
+        raise PluginError(f"The class {cls.__name__} needs a `name`: {NAME_RULE}.")
+    for method in METHODS[kind]:
+        if not callable(getattr(cls, method, None)):
+            raise PluginError(f"The {kind} {name!r} has no method `{method}`.")
+    describe_options(cls)
+    return name

@@ -1,0 +1,124 @@
+"""The plugins that loaded, and a record of each that did not."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from importlib import invalidate_caches
+from traceback import format_exception
+from typing import Any
+
+from ppr.errors import InputError
+from ppr.plugin.disabled import disabled_keys
+from ppr.plugin.discovery import Source, built_in_sources, dropped_sources, installed_sources
+from ppr.plugin.faults import describe_fault
+from ppr.plugin.guards import GUARDS
+from ppr.plugin.hooks import Kind, admit, collect
+from ppr.plugin.options import validate_options
+
+
+@dataclass(frozen=True)
+class Record:
+    """What came of loading one source."""
+
+    source: Source
+    classes: Mapping[tuple[Kind, str], type] = field(default_factory=dict)  # by kind and name
+    enabled: bool = True
+    error: str = ""  # why it failed, in one line
+    details: str = ""  # the traceback
+
+    @property
+    def status(self) -> str:
+        return "failed" if self.error else "loaded" if self.enabled else "disabled"
+
+
+class Registry:
+    """Plugin classes by kind and name. It never changes: to see new files, make another."""
+
+    def __init__(
+        self,
+        sources: tuple[Source, ...] = (),
+        disabled: frozenset[str] = frozenset(),
+        extras: tuple[tuple[Kind, type], ...] = (),
+    ) -> None:
+        self._sources, self._disabled, self._extras = sources, disabled, extras
+        self.records: list[Record] = []
+        for source in sources:
+            off = source.key in disabled
+            self.records.append(Record(source, enabled=False) if off else self._unless_repeated(load_source(source)))
+        self._classes = {key: cls for record in self.records for key, cls in record.classes.items()}
+        self._classes |= {(kind, admit(kind, cls)): cls for kind, cls in extras}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker in another process loads the same sources for itself.
+        return Registry, (self._sources, self._disabled, self._extras)
+
+    @property
+    def failures(self) -> list[Record]:
+        return [record for record in self.records if record.error]
+
+    def names(self, kind: Kind) -> list[str]:
+        """Built-ins first."""
+        return [name for own, name in self._classes if own == kind]
+
+    def get(self, kind: Kind, name: str) -> Any:
+        """The plugin's class. Raises `InputError` if there is none of that name."""
+        if name not in self.names(kind):
+            message = f"Unknown {kind} {name!r}. Choose one of {', '.join(self.names(kind))}."
+            for record in self.records:
+                if record.status != "loaded":
+                    state = f"failed to load: {record.error}" if record.error else "is disabled."
+                    message += f" The plugin {record.source.name} {state}"
+            raise InputError(message)
+        return self._classes[kind, name]
+
+    def title(self, kind: Kind, name: str) -> str:
+        """The plugin's name for people; it need not be loaded."""
+        return str(getattr(self._classes.get((kind, name)), "title", "") or name.replace("_", " ").capitalize())
+
+    def create(self, kind: Kind, name: str, options: Mapping[str, Any] | None = None) -> Any:
+        """An instance with validated options, guarded so that its faults become a `PluginError` that names it."""
+        cls = self.get(kind, name)
+        return GUARDS[kind](cls, validate_options(cls, options))
+
+    def including(self, kind: Kind, cls: type) -> "Registry":
+        """This registry plus a class that is in no plugin file. It replaces any of the same name."""
+        return Registry(self._sources, self._disabled, (*self._extras, (kind, cls)))
+
+    def _unless_repeated(self, record: Record) -> Record:
+        for earlier in self.records:
+            for kind, name in sorted(record.classes.keys() & earlier.classes.keys()):
+                owner = "a built-in" if earlier.source.origin == "built-in" else earlier.source.location
+                return replace(record, classes={}, error=f"The {kind} name {name!r} is already used by {owner}.")
+        return record
+
+
+@lru_cache(maxsize=256)
+def load_source(source: Source) -> Record:
+    """Run a source once, whatever it does."""
+    try:
+        return Record(source, collect(source.load()))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        reason = describe_fault(error, source.module.partition(":")[0]).rstrip(".")
+        return Record(source, error=f"{reason}.", details="".join(format_exception(error)))
+
+
+def default_registry() -> Registry:
+    """The built-ins, installed packages and drop-in files as they are now. Only new or edited files are run."""
+    import ppr_plugins
+
+    sources = (*built_in_sources(ppr_plugins), *installed_sources(), *dropped_sources())
+    return Registry(sources, disabled_keys())
+
+
+def reload_registry() -> Registry:
+    """The default registry with every package and drop-in found and run afresh."""
+    packages = {s.module.replace(":", ".").partition(".")[0] for s in installed_sources() + dropped_sources()}
+    for module in [name for name in sys.modules if name.partition(".")[0] in packages]:
+        del sys.modules[module]
+    invalidate_caches()
+    installed_sources.cache_clear()
+    load_source.cache_clear()
+    return default_registry()
