@@ -1,0 +1,54 @@
+"""Tables: reading and writing them, the roles of their columns, and their encoding for learners."""
+
+from ppr.data.atomic import replacing
+from ppr.data.columns import as_frame, as_labels, as_numbers, type_of, unique_names
+from ppr.data.encoder import Classes, Encoder
+from ppr.data.leaks import find_leaks
+from ppr.data.reading import SUFFIXES, load_table, parse_text, read_table, sheet_names
+from ppr.data.roles import Roles, row_notes, settle_task, usable_rows
+from ppr.data.sample_tables import Sample, load_sample, samples
+from ppr.data.suggest import Suggestion, suggest_roles
+from ppr.data.summary import ColumnSummary, summarise
+from ppr.data.table import COLUMN_TYPES, SEPARATORS, ColumnType, ReadOptions, Table
+from ppr.data.transforms import TRANSFORMS
+from ppr.data.variables import Category, Feature, Number
+from ppr.data.writing import OUTPUT_SUFFIXES, write_table
+
+__all__ = [
+    "COLUMN_TYPES",
+    "OUTPUT_SUFFIXES",
+    "SEPARATORS",
+    "SUFFIXES",
+    "TRANSFORMS",
+    "Category",
+    "Classes",
+    "ColumnSummary",
+    "ColumnType",
+    "Encoder",
+    "Feature",
+    "Number",
+    "ReadOptions",
+    "Roles",
+    "Sample",
+    "Suggestion",
+    "Table",
+    "as_frame",
+    "as_labels",
+    "as_numbers",
+    "find_leaks",
+    "load_sample",
+    "load_table",
+    "parse_text",
+    "read_table",
+    "replacing",
+    "row_notes",
+    "samples",
+    "settle_task",
+    "sheet_names",
+    "suggest_roles",
+    "summarise",
+    "type_of",
+    "unique_names",
+    "usable_rows",
+    "write_table",
+]

@@ -1,0 +1,137 @@
+"""What each column is for, and which rows take part."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
+
+import numpy as np
+import polars as pl
+
+from ppr.arrays import Bools, Floats, Ints
+from ppr.data.columns import as_labels, as_numbers, type_of
+from ppr.data.transforms import TRANSFORMS, Transform, check_domain
+from ppr.data.wording import count, listing, name_rows, quote, require_columns
+from ppr.errors import InputError
+
+Kind = Literal["number", "category"]
+TaskName = Literal["auto", "regression", "classification"]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns that are named nowhere here are ignored."""
+
+    targets: tuple[str, ...] = ()
+    predictors: tuple[str, ...] = ()
+    weight: str | None = None
+    group: str | None = None
+    kinds: Mapping[str, Kind] = field(default_factory=dict)  # only where the column's own type is overruled
+    transforms: Mapping[str, Transform] = field(default_factory=dict)
+    excluded_rows: tuple[int, ...] = ()  # positions in the whole table, from 0
+    task: TaskName = "auto"
+
+    def __post_init__(self) -> None:
+        for name in ("targets", "predictors", "excluded_rows"):
+            value = getattr(self, name)
+            object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
+        for what, values, allowed in (
+            ("task", [self.task], get_args(TaskName)),
+            ("kind of column", self.kinds.values(), get_args(Kind)),
+            ("transform", self.transforms.values(), TRANSFORMS),
+        ):
+            if wrong := [value for value in values if value not in allowed]:
+                raise InputError(f"{quote(wrong[0])} is not a {what}. Choose from: {', '.join(allowed)}.")
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that has a role."""
+        return (*self.targets, *self.predictors, *(name for name in (self.weight, self.group) if name is not None))
+
+    def kind(self, column: pl.Series) -> Kind:
+        return self.kinds.get(column.name, "number" if type_of(column) in ("number", "date") else "category")
+
+
+def check_roles(frame: pl.DataFrame, roles: Roles) -> None:
+    if not roles.targets:
+        raise InputError("Choose a target: the column to predict.")
+    require_columns([*roles.columns, *roles.kinds, *roles.transforms], frame.columns)
+    if not roles.predictors:
+        raise InputError("Choose at least one predictor.")
+    # A group may also predict; any other double role is a mistake, and a target among the predictors is a leak.
+    names = [*roles.targets, *roles.predictors, *([] if roles.weight is None else [roles.weight])]
+    if len(set(names)) < len(names):
+        twice = [quote(name) for name in dict.fromkeys(names) if names.count(name) > 1]
+        raise InputError(f"A column can have only one role, but {listing(twice)} has two.")
+
+
+def read_weights(frame: pl.DataFrame, name: str | None) -> Floats:
+    """One for each row; zero where the weight is missing."""
+    if name is None:
+        return np.ones(frame.height)
+    require_columns([name], frame.columns)
+    weights = as_numbers(frame[name])
+    wrong = (weights < 0) | np.isinf(weights)
+    if type_of(frame[name]) == "text":
+        wrong |= np.isnan(weights) & frame[name].is_not_null().to_numpy()
+    if wrong.any():
+        where = name_rows(np.flatnonzero(wrong))
+        raise InputError(f"Weights must be finite numbers, zero or more, but {quote(name)} is not in {where}.")
+    return np.nan_to_num(weights)
+
+
+def _left_out(frame: pl.DataFrame, roles: Roles) -> dict[str, Bools]:
+    """The rows that take no part, by reason."""
+    check_roles(frame, roles)
+    excluded = np.zeros(frame.height, bool)
+    positions = np.array(roles.excluded_rows, dtype=np.int64)
+    if len(outside := positions[(positions < 0) | (positions >= frame.height)]):
+        raise InputError(f"Cannot exclude {name_rows(outside)}: the table has {count(frame.height, 'row')}.")
+    excluded[positions] = True
+    reasons = {"excluded by choice": excluded}
+    for name in roles.targets:
+        column = frame[name]
+        numeric = roles.kind(column) == "number"
+        gaps = ~np.isfinite(as_numbers(column)) if numeric else as_labels(column).is_null().to_numpy()
+        reasons[f"no value of {quote(name)}"] = gaps
+    if roles.weight is not None:
+        kept = frame[roles.weight].clone().scatter(positions, None).to_frame()
+        reasons["weight zero or missing"] = (read_weights(kept, roles.weight) == 0) & ~excluded
+    return reasons
+
+
+def usable_rows(frame: pl.DataFrame, roles: Roles) -> Ints:
+    """Positions of the rows to learn from: not excluded, with a target, and of weight above zero.
+
+    This is also where mistakes in the roles are found, while rows still have the numbers that the user sees.
+    """
+    reasons = _left_out(frame, roles)
+    usable = ~np.logical_or.reduce(list(reasons.values()))
+    if not usable.any():
+        causes = listing([reason for reason, rows in reasons.items() if rows.any()]) or "the table is empty"
+        raise InputError(f"No row is left to learn from: {causes}.")
+    for name, transform in roles.transforms.items():
+        if name in roles.targets or name in roles.predictors:
+            if roles.kind(frame[name]) != "number":
+                raise InputError(f"Cannot take the {transform} of {quote(name)}: it is a category, not a number.")
+            check_domain(np.where(usable, as_numbers(frame[name]), np.nan), transform, name)
+    return np.flatnonzero(usable)
+
+
+def row_notes(frame: pl.DataFrame, roles: Roles) -> list[str]:
+    """A sentence for each reason that rows are left out, so that none is dropped unseen."""
+    found = {reason: np.flatnonzero(rows) for reason, rows in _left_out(frame, roles).items() if rows.any()}
+    return [f"{count(len(rows), 'row')} left out, {reason}: {name_rows(rows)}." for reason, rows in found.items()]
+
+
+def settle_task(frame: pl.DataFrame, roles: Roles) -> Roles:
+    """Replace the task "auto". Do this once on the whole table, so that every fold solves the same task."""
+    if roles.task != "auto":
+        return roles
+    rows = usable_rows(frame, roles)
+    target = frame[roles.targets[0]]
+    classes = roles.kind(target) == "category"
+    if not (classes or len(roles.targets) > 1 or target.name in roles.kinds or target.name in roles.transforms):
+        values = as_numbers(target)[rows]
+        low, high = values.min(), values.max()
+        classes = bool(low < high and ((values == low) | (values == high)).all())
+    return replace(roles, task="classification" if classes else "regression")
