@@ -1,0 +1,86 @@
+"""A scrolling page of blocks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
+
+from ppr.arrays import Ints
+from ppr.figures import Bars, Block, Chart, Surface, Table, Tree
+from ppr_gui.plots.view import BlockView
+
+SPACING = 8
+TWO_COLUMNS = 700  # the least width at which two blocks stand side by side
+
+
+class BlockList(QScrollArea):
+    """Blocks in reading order. Two narrow neighbours share a row, and a page of plots fills the height."""
+
+    rows_selected = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.views: list[BlockView] = []
+        self._selected: Ints = np.empty(0, int)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        page = QWidget()
+        self._grid = QGridLayout(page)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(SPACING)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setColumnStretch(1, 1)
+        self.setWidget(page)
+
+    def set_blocks(self, blocks: Sequence[Block]) -> None:
+        while len(self.views) > len(blocks):
+            view = self.views.pop()
+            view.hide()
+            view.deleteLater()
+        while len(self.views) < len(blocks):
+            view = BlockView()
+            view.set_selected(self._selected)
+            view.rows_selected.connect(self.rows_selected)
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            self.views.append(view)
+        for view, block in zip(self.views, blocks, strict=True):
+            view.set_block(block)
+            view.setMinimumHeight(_height(view))
+        self._arrange()
+
+    def set_selected(self, rows: Ints) -> None:
+        self._selected = rows
+        for view in self.views:
+            view.set_selected(rows)
+
+    def _is_narrow(self, view: BlockView) -> bool:
+        if isinstance(view.block, Table):
+            return view.content.natural_width() < self.width() / 2 - 40
+        return isinstance(view.block, Chart | Bars) and self.width() >= TWO_COLUMNS
+
+    def _arrange(self) -> None:
+        while self._grid.takeAt(0):
+            pass
+        for row in range(self._grid.rowCount()):
+            self._grid.setRowStretch(row, 0)
+        waiting, row, filled = list(self.views), 0, False
+        while waiting:
+            count = 2 if len(waiting) > 1 and all(map(self._is_narrow, waiting[:2])) else 1
+            here, waiting = waiting[:count], waiting[count:]
+            for column, view in enumerate(here):
+                self._grid.addWidget(view, row, column, 1, 2 // count)
+            grows = any(isinstance(view.block, Chart | Surface | Tree) for view in here)
+            self._grid.setRowStretch(row, grows)
+            row, filled = row + 1, filled or grows
+        self._grid.setRowStretch(row, not filled)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+
+def _height(view: BlockView) -> int:
+    if isinstance(view.block, Bars | Table | Tree):
+        return min(view.content.sizeHint().height() + 46, 760)
+    return 380 if isinstance(view.block, Surface) else 240 if isinstance(view.block, Chart) else 0

@@ -1,0 +1,184 @@
+"""A titled card around one or more plots, which saves or copies them as a picture."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSaveFile, QSize, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QHBoxLayout,
+    QMenu,
+    QMessageBox,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ppr.errors import InputError
+from ppr_gui.plots.canvas import LEFT, Canvas, Sheet, plain_tip
+from ppr_gui.plots.ink import Ink
+
+MARGIN = 10
+MOST_PIXELS = 30e6  # in a saved picture; a huge tree is drawn smaller
+
+
+class Heading(QWidget):
+    """One line of plain text: a title, then a quieter detail, shortened to fit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = self.detail = ""
+        self.colour: int | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def set_text(self, title: str, detail: str = "", colour: int | None = None) -> None:
+        if (title, detail, colour) != (self.title, self.detail, self.colour):
+            self.title, self.detail, self.colour = title, detail, colour
+            self.setToolTip(plain_tip(f"{title}\n{detail}".strip()))
+            self.setAccessibleName(f"{title} {detail}".strip())
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().height() + 4)
+
+    def paint(self, painter: QPainter) -> None:
+        sheet, box = Sheet(painter, Ink(self)), QRectF(self.rect())
+        if self.colour is not None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(sheet.ink.colour(self.colour))
+            painter.drawRoundedRect(QRectF(0, box.center().y() - 5, 10, 10), 3, 3)
+            box.setLeft(16)
+        font = QFont(self.font())
+        font.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(font)
+        painter.setPen(sheet.ink.text)
+        title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(box.width()))
+        painter.drawText(box, LEFT | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, title)
+        box.setLeft(box.left() + painter.fontMetrics().horizontalAdvance(title) + 8 * bool(title))
+        painter.setFont(sheet.ink.font)
+        detail = sheet.ink.metrics.elidedText(self.detail, Qt.TextElideMode.ElideRight, box.width())
+        sheet.text(box, detail, LEFT)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.paint(painter)
+
+
+class Panel(QWidget):
+    """Put plots in `body`, and any small controls in `header`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading = Heading()
+        self.menu_button = QToolButton(text="\N{MIDLINE HORIZONTAL ELLIPSIS}", autoRaise=True)
+        self.menu_button.setStyleSheet("QToolButton { padding: 0 }")
+        self.menu_button.setFixedSize(24, 20)
+        self.menu_button.setToolTip("Copy or save this")
+        self.menu_button.setAccessibleName("Copy or save")
+        self.menu_button.clicked.connect(self._menu_below_button)
+        self.header = QHBoxLayout()
+        self.header.setSpacing(4)
+        self.header.addWidget(self.heading, 1)
+        self.header.addWidget(self.menu_button)
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(MARGIN, 6, MARGIN, 8)
+        self.body.setSpacing(3)
+        self.body.addLayout(self.header)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, box = Ink(self), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect().adjusted(3, 3, -3, -3), ink.paper)
+            # Only the rim is smoothed: filling the whole card that way is slow.
+            painter.setClipRegion(event.region().subtracted(self.rect().adjusted(3, 3, -3, -3)))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(ink.edge, 1))
+            painter.setBrush(ink.paper)
+            painter.drawRoundedRect(box, 6, 6)
+
+    def _parts(self) -> list[tuple[Canvas | Heading, QRect]]:
+        parts: list[Canvas | Heading] = [*self.findChildren(Heading), *self.findChildren(Canvas)]
+        top = self.heading.geometry().bottom()  # a scrolled plot is saved whole
+        corners = [(part, part.mapTo(self, QPoint())) for part in parts if part.isVisibleTo(self)]
+        return [
+            (
+                part,
+                QRect(QPoint(max(at.x(), MARGIN), at.y() if part is self.heading else max(at.y(), top)), part.size()),
+            )
+            for part, at in corners
+        ]
+
+    def _picture_size(self) -> QSize:
+        boxes = [box for _, box in self._parts()]
+        return QSize(max(box.right() for box in boxes) + MARGIN, max(box.bottom() for box in boxes) + MARGIN)
+
+    def _draw(self, painter: QPainter) -> None:
+        painter.fillRect(QRect(QPoint(), self._picture_size()), QColor(Ink(self).paper))
+        for part, box in self._parts():
+            painter.save()
+            painter.translate(box.topLeft())
+            part.paint(painter)
+            painter.restore()
+
+    def image(self) -> QImage:
+        size = self._picture_size()
+        ratio = min(2.0, (MOST_PIXELS / (size.width() * size.height())) ** 0.5)
+        image = QImage(size * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        with QPainter(image) as painter:
+            self._draw(painter)
+        return image
+
+    def save(self, path: Path) -> None:
+        """As SVG if the name ends so, and otherwise as PNG."""
+        data = QBuffer()
+        data.open(QBuffer.OpenModeFlag.WriteOnly)
+        if path.suffix.lower() == ".svg":
+            svg = QSvgGenerator()
+            svg.setOutputDevice(data)
+            svg.setResolution(self.logicalDpiX())
+            svg.setSize(self._picture_size())
+            svg.setViewBox(QRect(QPoint(), svg.size()))
+            with QPainter(svg) as painter:
+                self._draw(painter)
+        else:
+            self.image().save(data, "PNG")  # type: ignore[call-overload]
+        file = QSaveFile(str(path))
+        if not (file.open(QSaveFile.OpenModeFlag.WriteOnly) and file.write(data.data()) >= 0 and file.commit()):
+            raise InputError(f"Could not save {path.name}: {file.errorString()}.")
+
+    def copy(self) -> None:
+        QApplication.clipboard().setImage(self.image())
+
+    def fill_menu(self, menu: QMenu) -> None:
+        menu.addAction("&Copy picture", self.copy)
+        menu.addAction("Save as &PNG…", lambda: self._ask_to_save("png"))
+        menu.addAction("Save as &SVG…", lambda: self._ask_to_save("svg"))
+
+    def _ask_to_save(self, kind: str) -> None:
+        name = "".join(letter if letter.isalnum() else " " for letter in self.heading.title).split() or ["plot"]
+        dialog = QFileDialog(self, "Save plot", f"{'-'.join(name)[:80].lower()}.{kind}", f"{kind.upper()} (*.{kind})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(kind)
+        try:
+            if dialog.exec():
+                self.save(Path(dialog.selectedFiles()[0]))
+        except InputError as error:
+            QMessageBox.warning(self, "Save plot", plain_tip(str(error)))
+        dialog.deleteLater()
+
+    def _show_menu(self, at: QPoint) -> None:
+        if self.menu_button.isVisible():
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.fill_menu(menu)
+            menu.popup(at)
+
+    def _menu_below_button(self) -> None:
+        self._show_menu(self.menu_button.mapToGlobal(self.menu_button.rect().bottomLeft()))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._show_menu(event.globalPos())

@@ -1,0 +1,73 @@
+"""A decision tree, drawn from left to right so that a large one only needs scrolling down."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QPen
+
+from ppr.figures import Node, Tree
+from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
+from ppr_gui.plots.ink import Ink, mix
+
+GAP = 38  # between the boxes of one level and the next
+NARROWEST, WIDEST = 76, 220
+
+
+@dataclass(frozen=True)
+class _Place:
+    node: Node
+    depth: int
+    row: float
+    children: tuple["_Place", ...]
+
+
+class TreeCanvas(Canvas[Tree]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._places: list[_Place] = []
+        self._leaves = self._levels = self._lines = 1
+
+    def set_block(self, block: Tree) -> None:
+        super().set_block(block)
+        self._places, self._leaves = [], 0
+        self._place(block.root, 0)
+        self._levels = 1 + max(place.depth for place in self._places)
+        self._lines = 1 + max(place.node.text.count("\n") for place in self._places)
+        self.setAccessibleDescription(f"A tree with {self._leaves} leaves")
+        self.setMinimumSize(self.sizeHint())
+
+    def _place(self, node: Node, depth: int) -> _Place:
+        children = tuple(self._place(child, depth + 1) for child in node.children)
+        row = (children[0].row + children[-1].row) / 2 if children else self._leaves
+        self._leaves += not children
+        self._places.append(_Place(node, depth, row, children))
+        return self._places[-1]
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._levels * (NARROWEST + GAP) - GAP, int(self._leaves * (self._lines * Ink(self).line + 12)))
+
+    def draw(self, sheet: Sheet, block: Tree) -> None:
+        ink, painter = sheet.ink, sheet.painter
+        width = min((self.width() - 2 + GAP) / self._levels - GAP, WIDEST)
+        pitch = self.height() / self._leaves
+        visible = painter.clipBoundingRect() if painter.hasClipping() else QRectF(self.rect())
+
+        def box_of(place: _Place) -> QRectF:
+            height = (place.node.text.count("\n") + 1) * ink.line + 6
+            return QRectF(1 + place.depth * (width + GAP), (place.row + 0.5) * pitch - height / 2, width, height)
+
+        for place in self._places:
+            box = box_of(place)
+            for child, answer in zip(map(box_of, place.children), ("yes", "no"), strict=False):
+                fork, start, end = box.right() + 8, box.center().y(), child.center().y()
+                corners = (box.right(), start), (fork, start), (fork, end), (child.left(), end)
+                painter.setPen(QPen(mix(ink.edge, ink.muted, 0.4), 1.2))
+                painter.drawPolyline([QPointF(*corner) for corner in corners])
+                sheet.text(QRectF(fork + 4, end - ink.line * (answer == "yes"), GAP, ink.line), answer, LEFT)
+            if box.intersects(visible):
+                painter.setPen(QPen(ink.edge if place.children else ink.colour(0), 1))
+                painter.setBrush(mix(ink.paper, ink.muted if place.children else ink.colour(0), 0.12))
+                painter.drawRoundedRect(box, 4, 4)
+                for i, text in enumerate(place.node.text.split("\n")):
+                    row = QRectF(box.left() + 4, box.top() + 3 + i * ink.line, width - 8, ink.line)
+                    sheet.text(row, text, colour=ink.muted if i else ink.text)

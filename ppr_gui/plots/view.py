@@ -1,0 +1,130 @@
+"""One widget that draws any block."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QPlainTextEdit, QScrollArea, QWidget
+
+from ppr.arrays import Ints
+from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
+from ppr_gui.plots.bars import BarsCanvas
+from ppr_gui.plots.chart import ChartCanvas
+from ppr_gui.plots.panel import Panel
+from ppr_gui.plots.surface import SurfaceCanvas
+from ppr_gui.plots.table import TableView
+from ppr_gui.plots.tree import TreeCanvas
+
+PAINTERS = {Chart: ChartCanvas, Bars: BarsCanvas, Surface: SurfaceCanvas, Tree: TreeCanvas, Table: TableView}
+
+
+class Paragraph(QLabel):
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setMinimumWidth(1)
+
+    def set_block(self, block: Text) -> None:
+        self.setText(block.text)
+
+
+class Listing(QPlainTextEdit):
+    """Text whose line breaks matter."""
+
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setStyleSheet("QPlainTextEdit { border: none }")
+        self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+
+    def set_block(self, block: Text) -> None:
+        self.setPlainText(block.text)
+        self.setAccessibleName(block.title)
+        lines = sum(1 + len(line) // 100 for line in block.text.split("\n"))
+        self.setMinimumHeight(min(lines + 1, 26) * self.fontMetrics().lineSpacing() + 8)
+
+
+class BlockView(Panel):
+    """Shows `empty` until it has a block. A block of the same kind is redrawn in place."""
+
+    clicked = Signal(float)  # the x of a chart's marker, when `pickable`
+    rows_selected = Signal(object)
+
+    def __init__(self, block: Block | None = None, empty: str = "", pickable: bool = False) -> None:
+        super().__init__()
+        self.block: Block | None = None
+        self.content: Any = None  # the widget that draws the block
+        self._holder: QWidget | None = None
+        self._pickable = pickable
+        self._selected: Ints = np.empty(0, int)
+        self._hint = Paragraph()
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self._hint.setText(empty)
+        self.body.addWidget(self._hint, 1)
+        self.set_block(block)
+
+    def set_block(self, block: Block | None, detail: str = "") -> None:
+        self.block = block
+        if block is not None:
+            kind = (Listing if block.fixed else Paragraph) if isinstance(block, Text) else PAINTERS[type(block)]
+            if type(self.content) is not kind:
+                self._install(kind())
+            self.content.set_block(block)
+        title = block.title if block else ""
+        self.heading.set_text(title, detail)
+        self.setAccessibleName(title)
+        self.heading.setVisible(bool(title) or not isinstance(block, Text))
+        self.menu_button.setVisible(block is not None and not isinstance(self.content, Paragraph))
+        self._hint.setVisible(block is None)
+        if self._holder:
+            self._holder.setVisible(block is not None)
+
+    def set_message(self, text: str, title: str = "") -> None:
+        """Show a hint or a failure in place of a block."""
+        self._hint.setText(text)
+        self.set_block(None)
+        self.heading.set_text(title)
+
+    def set_selected(self, rows: Ints) -> None:
+        self._selected = rows
+        if isinstance(self.content, ChartCanvas):
+            self.content.set_selected(rows)
+
+    def set_mark(self, x: float | None) -> None:
+        if isinstance(self.content, ChartCanvas):
+            self.content.set_mark(x)
+
+    def _install(self, content: QWidget) -> None:
+        if self._holder:
+            self._holder.hide()
+            self._holder.deleteLater()
+        self.content = self._holder = content
+        if isinstance(content, ChartCanvas):
+            content.set_selected(self._selected)
+            content.clicked.connect(self.clicked)
+            content.rows_selected.connect(self.rows_selected)
+            if self._pickable:
+                content.make_pickable()
+        elif isinstance(content, TreeCanvas):
+            self._holder = area = QScrollArea(widgetResizable=True)
+            area.setFrameShape(QFrame.Shape.NoFrame)
+            area.setBackgroundRole(QPalette.ColorRole.Base)
+            area.setWidget(content)
+        self.body.addWidget(self._holder, 1)
+
+    def copy(self) -> None:
+        if isinstance(self.block, Table | Text):
+            QApplication.clipboard().setText(
+                self.block.text if isinstance(self.block, Text) else self.content.as_text()
+            )
+        else:
+            super().copy()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        if isinstance(self.block, Table | Text):
+            menu.addAction("&Copy", self.copy)
+        else:
+            super().fill_menu(menu)
