@@ -1,0 +1,40 @@
+"""A PPR model written out."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ppr.data import Encoder
+from ppr.explain.directions import count_members, output_label
+from ppr.figures import Text
+from ppr.model import Model
+
+MOST_FEATURES = 40  # in one projection
+
+
+def equation(model: Model, encoder: Encoder) -> Text:
+    """In the predictors' own units. Of an average, the first fit is written out."""
+    members = count_members(model)
+    terms = [term for term in model.terms if term.member == 0]
+    lines = [
+        f"{output_label(encoder, k)} = "
+        + _sum(constant, [(members * term.coefficients[k], f"f{term.id + 1}(z{term.id + 1})") for term in terms])
+        for k, constant in enumerate(model.intercept)
+    ]
+    names = [feature.name if feature.kind == "value" else f"[{feature.name}]" for feature in encoder.features]
+    for term in terms:
+        slopes = term.direction / model.scaling.scale
+        ranked = [j for j in np.argsort(-np.abs(term.direction * model.scaling.spread)) if slopes[j]]
+        parts = _sum(-slopes @ model.scaling.centre, [(slopes[j], names[j]) for j in ranked[:MOST_FEATURES]])
+        rest = f" + {len(ranked) - MOST_FEATURES} smaller parts" if len(ranked) > MOST_FEATURES else ""
+        lines += ["", f"z{term.id + 1} = {parts}{rest}"]
+    if terms:
+        marks = " [ ] is 1 when true, else 0." if any(f.kind != "value" for f in encoder.features) else ""
+        lines += ["", f"Each f is a ridge function with mean 0 and variance 1.{marks}"]
+    if members > 1:
+        lines.append(f"The model is the mean of {members} such fits. The exports hold them all.")
+    return Text("\n".join(lines), "Equation" if members == 1 else "Equation of the first fit", fixed=True)
+
+
+def _sum(constant: float, parts: Iterable[tuple[float, str]]) -> str:
+    return f"{constant:.4g}" + "".join(f" {'-' if slope < 0 else '+'} {abs(slope):.4g} {name}" for slope, name in parts)

@@ -1,0 +1,41 @@
+"""Prediction intervals from the errors a model made on rows it had not seen."""
+
+import numpy as np
+
+from ppr.arrays import Floats
+from ppr.errors import InputError
+from ppr.pipeline import HeldOut
+
+
+def interval(held_out: HeldOut | None, predicted: Floats, level: float) -> tuple[Floats, Floats] | None:
+    """Lower and upper ends on the model's scale, rows by responses. None if the errors are too few for the level."""
+    if not 0 < level < 1:
+        raise InputError(f"The interval's level must lie between 0 and 1, such as 0.9, not {level:g}.")
+    if held_out is None or (len(held_out.w) + 1) * (1 - level) < 1 - 1e-9:
+        return None
+    low, high = np.empty_like(predicted), np.empty_like(predicted)
+    for k, (fitted, observed) in enumerate(zip(held_out.outputs.T, held_out.y.T, strict=True)):
+        errors = observed - fitted
+        knots, sizes = _typical_error(fitted, np.abs(errors), held_out.w)
+        below, above = _tails(errors / np.interp(fitted, knots, sizes), held_out.w, level)
+        size = np.interp(predicted[:, k], knots, sizes)
+        low[:, k], high[:, k] = predicted[:, k] + below * size, predicted[:, k] + above * size
+    return low, high
+
+
+def _typical_error(fitted: Floats, errors: Floats, w: Floats) -> tuple[Floats, Floats]:
+    """The size of errors along the predictions, drawn towards their overall size where rows are few."""
+    bins = np.array_split(np.argsort(fitted, kind="stable"), int(np.clip(len(w) // 100, 1, 10)))
+    capped = np.minimum(errors, np.quantile(errors, 0.98))  # one wild row must not widen its whole bin
+    overall = np.average(capped, weights=w) or 1.0
+    sizes = [(len(b) * np.average(capped[b], weights=w[b]) + 20 * overall) / (len(b) + 20) for b in bins]
+    return np.array([np.median(fitted[b]) for b in bins]), np.array(sizes)
+
+
+def _tails(scores: Floats, w: Floats, level: float) -> tuple[float, float]:
+    """A new error falls below the i-th of n with chance i / (n + 1). The interval always holds the prediction."""
+    order = np.argsort(scores)
+    weights = w[order] / w.mean()
+    chance = (np.cumsum(weights) + (1 - weights) / 2) / (len(w) + 1)
+    below, above = np.interp([(1 - level) / 2, (1 + level) / 2], chance, scores[order])
+    return min(below, 0.0), max(above, 0.0)

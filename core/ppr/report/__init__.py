@@ -1,0 +1,1 @@
+"""Reports, scoring code and the commands that reproduce a fit."""

@@ -1,0 +1,22 @@
+"""Figures as SVG, for the HTML page and the PDF alike."""
+
+from ppr.figures import Bars, Chart, Surface, Tree
+from ppr.report.drawing.canvas import Canvas
+from ppr.report.drawing.charts import draw_bars, draw_chart
+from ppr.report.drawing.surface import draw_surface
+from ppr.report.drawing.tree import draw_tree
+
+Figure = Chart | Bars | Surface | Tree
+
+
+def draw(figure: Figure) -> Canvas:
+    """A tree takes the page's width, and any other figure half of it."""
+    match figure:
+        case Chart():
+            return draw_chart(figure)
+        case Bars():
+            return draw_bars(figure)
+        case Surface():
+            return draw_surface(figure)
+        case Tree():
+            return draw_tree(figure)
