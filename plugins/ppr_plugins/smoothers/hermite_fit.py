@@ -4,6 +4,8 @@ import numpy as np
 
 from ppr.plugin import Floats, kernel
 
+RIDGE = 1e-10
+
 
 @kernel
 def fill_functions(z: Floats, scale: float, out: Floats) -> None:
@@ -27,7 +29,9 @@ def eliminate(moments: Floats, n: int, critical: Floats, coefficients: Floats) -
     last = len(moments) - 1
     inside, floor = np.zeros(last, np.int64), np.zeros(last)
     for j in range(last):
-        floor[j] = 1e-12 * moments[j, j]
+        # At small scales the functions are nearly collinear, and sweeping would lose every digit without this.
+        floor[j] = 3 * RIDGE * moments[j, j]
+        moments[j, j] *= 1 + RIDGE * (j > 0)
     count, entering = 0, 0
     while True:
         pivot = entering

@@ -1,174 +1,64 @@
-"""Growing, backfitting and pruning, one term at a time."""
+"""Backfitting as the driver uses it: finished on all rows, and judged on rows that it has not seen."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ppr.arrays import Floats
-from ppr.engine.backfit.leverage import SEARCH, curve_variances, direction_leverages, held_out
-from ppr.engine.backfit.ridge import Ridge, RidgeFitter
-from ppr.engine.backfit.rows import Rows
-from ppr.engine.backfit.starts import leading_response, start_directions
-from ppr.engine.sample import Sample
-from ppr.engine.settings import Settings
-from ppr.engine.smoother import Smoother
+from ppr.engine.backfit.bands import curve_variances
+from ppr.engine.backfit.procedure import Backfit, Backfitter
 from ppr.engine.solver import Assessment
-from ppr.model import Model, Term
-from ppr.task import Task
 
-SEARCH_ROWS = 8000  # or 50 for each column; the other rows join when a fit is finished
-FINALISTS = 3  # start directions that get a few steps before one is chosen
-TRIAL_STEPS = 3
-MAX_STEPS = 15
-MAX_SWEEPS = 40
+FOLDS = 4
+AMPLE_ROWS = 100  # for each parameter of a term; with this many, counting parameters does as well as folds
+SEARCH_COST = 2.0  # a direction is searched for, so it follows the noise further than its parameters say
 FINAL_SWEEPS = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Backfit:
-    terms: tuple[Term, ...]  # in the units of the sample
-    intercept: Floats
-    error: float
-    rows: int
-    restore: Callable[[Floats, Iterable[Term]], Model]
-
-    @property
-    def ids(self) -> tuple[int, ...]:
-        return tuple(term.id for term in self.terms)
-
-    def model(self) -> Model:
-        return self.restore(self.intercept, self.terms)
-
-
-class BackfitSolver:
-    def __init__(self, sample: Sample, smoother: Smoother, settings: Settings, task: Task) -> None:
-        self.sample, self.settings, self.task = sample, settings, task
-        self.rng = np.random.default_rng(settings.seed)
-        search = sample.take(slice(max(SEARCH_ROWS, 50 * sample.u.shape[1])))
-        self.fitter = RidgeFitter(Rows.of(search, task), smoother, task)
-        self.restore = sample.take(np.arange(1)).model  # of one row, so that fits do not keep the table alive
-
-    def start(self) -> Backfit:
-        return self._freeze(self.fitter, [])
-
-    def grow(self, fit: Backfit, term_id: int) -> Backfit:
-        fitter, rows = self.fitter, self.fitter.rows
-        ridges = [Ridge.of(term, rows.u) for term in fit.terms]
-        residual = _residual(rows, ridges)
-        error = rows.mean_square(residual)
-
-        def score(ridge: Ridge) -> float:
-            left = max(error - float(ridge.coefficients @ ridge.coefficients), 0.0)
-            return left / max(1 - (ridge.df or 0) / len(residual), 0.01) ** 2
-
-        def pursue(ridge: Ridge, steps: int) -> Ridge:
-            for _ in range(steps):
-                before, ridge = ridge, fitter.improve(ridge, residual)
-                if self._converged(score(before), score(ridge)):
-                    return min(before, ridge, key=score)
-            return ridge
-
-        mix = leading_response(rows, residual)
-        directions = start_directions(rows, residual @ mix, self.settings.starts, self.rng, self.task)
-        starts = sorted((fitter.begin(term_id, direction, mix, residual) for direction in directions), key=score)
-        best = min((pursue(ridge, TRIAL_STEPS) for ridge in starts[:FINALISTS]), key=score)
-        return self._freeze(fitter, [*ridges, pursue(best, MAX_STEPS)])
-
-    def refit(self, fit: Backfit) -> Backfit:
-        return self._backfit(self.fitter, fit, MAX_SWEEPS)
-
-    def prune(self, fit: Backfit) -> Backfit:
-        weakest = min(fit.terms, key=lambda term: float(term.coefficients @ term.coefficients))
-        kept = [Ridge.of(term, self.fitter.rows.u) for term in fit.terms if term is not weakest]
-        return self._freeze(self.fitter, kept)
-
+class BackfitSolver(Backfitter):
     def finish(self, fit: Backfit) -> Backfit:
-        sample, fitter = self.sample, self.fitter
-        if fit.rows < len(sample.w):
-            fitter = replace(fitter, rows=replace(fitter.rows, u=sample.u, y=sample.y, w=sample.w))
-            fit = self._backfit(fitter, fit, FINAL_SWEEPS)
+        sample, k = self.sample, self.sample.n_held_out
         n, q = sample.y.shape
-        noise = fit.error / max(q * (1 - self._df(fit) / n), 0.05)
+        if fit.rows < n:
+            rows = replace(self.fitter.rows, u=sample.u, y=sample.y, w=sample.w)
+            fit = self.sweep(replace(self.fitter, rows=rows), fit, FINAL_SWEEPS)
+        noise = fit.error / max(q * (n - fit.df), 1)
         terms = []
         for term in fit.terms:
             self.task.check()
-            k = sample.n_held_out
-            variances = curve_variances(Ridge.of(term, sample.u[:k]), sample.w[:k], term.df) * k / n
-            terms.append(replace(term, errors=np.sqrt(noise * variances / (term.coefficients**2 + 1e-300).sum())))
+            variances = noise * curve_variances(term, sample.u[:k], sample.w[:k] / sample.w[:k].mean())
+            terms.append(replace(term, errors=np.sqrt(variances / max(term.coefficients @ term.coefficients, 1e-12))))
         return replace(fit, terms=tuple(terms))
 
     def assess(self, fit: Backfit) -> Assessment:
-        sample, k = self.sample, self.sample.n_held_out
-        used = min(k, fit.rows)  # the other rows had no part in the fit, so they are held out already
-        rows = replace(self.fitter.rows, u=sample.u[:used], y=sample.y[:used], w=sample.w[:used])
-        residual = sample.y[:k] - fit.intercept
-        leverages = np.empty((used, len(fit.terms)))
-        for m, term in enumerate(fit.terms):
-            self.task.check()
-            ridge = Ridge.of(term, sample.u[:k])
-            residual -= ridge.fitted
-            ridge = replace(ridge, z=ridge.z[:used], slopes=ridge.slopes[:used])
-            leverages[:, m] = rows.w * np.interp(ridge.z, term.curve.knots, curve_variances(ridge, rows.w, term.df))
-            leverages[:, m] += SEARCH * direction_leverages(ridge, rows, self._distances[:used], self.task)
-        coefficients = np.array([term.coefficients for term in fit.terms]).reshape(len(fit.terms), sample.y.shape[1])
-        shared = rows.w / fit.rows * (1 + len(fit.terms) * (1 - 1 / max(sample.y.shape[1], 1)))
-        residual[:used] = held_out(residual[:used], rows.y, leverages * (used / fit.rows), shared, coefficients)
-        return Assessment(fit.rows, self._df(fit), residual)
+        """Leverages cannot judge a backfit on few rows: it moves rows onto flat stretches, where they have none."""
+        (n, p), k = self.sample.u.shape, self.sample.n_held_out
+        if fit.terms and n == len(self.fitter.rows.w) and n < AMPLE_ROWS * (p + 10):
+            residuals = np.empty_like(self.sample.y)
+            for number, fold in enumerate(self._folds):
+                residuals[number::FOLDS] = fold.residuals(len(fit.terms))
+            return Assessment(n, fit.df, residuals[:k])
+        residuals = fit.residuals(self.sample.u[:k], self.sample.y[:k])
+        residuals[: fit.rows] /= max(1 - (1 + SEARCH_COST * (fit.df - 1)) / fit.rows, 0.1)
+        return Assessment(fit.rows, fit.df, residuals)
 
     @cached_property
-    def _distances(self) -> Floats:
-        parts = []
-        for block in np.array_split(self.sample.u[: self.sample.n_held_out], 20):
-            self.task.check()
-            parts.append(((block @ self.fitter.rows.whiten) ** 2).sum(axis=1))
-        return np.concatenate(parts)
-
-    def _df(self, fit: Backfit) -> float:
-        p, q = self.sample.u.shape[1], self.sample.y.shape[1]
-        return 1 + sum((term.df - 1) + (p - 1) + (q - 1) for term in fit.terms) / max(q, 1)
-
-    def _converged(self, before: float, after: float) -> bool:
-        return before - after <= max(self.settings.relative_tolerance * before, self.settings.absolute_tolerance)
-
-    def _backfit(self, fitter: RidgeFitter, fit: Backfit, sweeps: int) -> Backfit:
-        """Refit each term to what the others leave, until the error stops falling."""
-        rows = fitter.rows
-        ridges = []
-        for term in fit.terms:
-            self.task.check()
-            ridges.append(Ridge.of(term, rows.u))
-        residual = _residual(rows, ridges)
-        error = np.inf
-        for _ in range(sweeps):
-            for m, ridge in enumerate(ridges):
-                residual += ridge.fitted
-                ridges[m] = fitter.improve(ridge, residual)
-                residual -= ridges[m].fitted
-            residual -= rows.w @ residual / len(residual)
-            before, error = error, rows.mean_square(residual)
-            if before < np.inf and self._converged(before, error):
-                break
-        return self._freeze(fitter, ridges)
-
-    def _freeze(self, fitter: RidgeFitter, ridges: list[Ridge]) -> Backfit:
-        """Keep the terms and let go of their rows."""
-        rows = fitter.rows
-        residual, terms = _residual(rows, ridges), []
-        for ridge in ridges:
-            df = ridge.df or fitter.measured(ridge, residual + ridge.fitted).df or 0.0
-            low, high = float(ridge.z.min()), float(ridge.z.max())
-            terms.append(
-                Term(ridge.id, ridge.direction, ridge.curve, ridge.coefficients, low, high, df, note=ridge.note)
-            )
-        intercept = rows.w @ rows.y / len(rows.w)
-        error = rows.mean_square(residual) / (rows.mean_square(rows.y - intercept) or 1.0)
-        return Backfit(tuple(terms), intercept, error, len(rows.w), self.restore)
+    def _folds(self) -> list["_Fold"]:
+        return [_Fold(self, number) for number in range(min(FOLDS, len(self.sample.w)))]
 
 
-def _residual(rows: Rows, ridges: list[Ridge]) -> Floats:
-    residual = rows.y - rows.w @ rows.y / len(rows.w)
-    if ridges:
-        residual -= np.array([ridge.values for ridge in ridges]).T @ np.array([ridge.coefficients for ridge in ridges])
-    return residual
+class _Fold:
+    """The same procedure without some rows, grown as far as it is asked to go."""
+
+    def __init__(self, whole: Backfitter, number: int) -> None:
+        held = np.arange(len(whole.sample.w)) % FOLDS == number
+        self.u, self.y = whole.sample.u[held], whole.sample.y[held]
+        kept = whole.sample.take(np.flatnonzero(~held))
+        self.backfitter = Backfitter(kept, whole.fitter.smoother, whole.settings, whole.task)
+        self.fits = [self.backfitter.start()]
+
+    def residuals(self, n_terms: int) -> Floats:
+        while len(self.fits) <= n_terms:
+            self.fits.append(self.backfitter.refit(self.backfitter.grow(self.fits[-1], len(self.fits))))
+        return self.fits[n_terms].residuals(self.u, self.y)
