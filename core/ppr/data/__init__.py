@@ -4,7 +4,7 @@ from ppr.data.atomic import replacing
 from ppr.data.columns import as_frame, as_labels, as_numbers, type_of, unique_names
 from ppr.data.encoder import Classes, Encoder
 from ppr.data.leaks import find_leaks
-from ppr.data.reading import SUFFIXES, load_table, parse_text, read_table, sheet_names
+from ppr.data.read import SUFFIXES, load_table, parse_text, read_table, sheet_names
 from ppr.data.roles import Roles, row_notes, settle_task, usable_rows
 from ppr.data.sample_tables import Sample, load_sample, samples
 from ppr.data.suggest import Suggestion, suggest_roles

@@ -53,5 +53,5 @@ class Table:
     frame: pl.DataFrame
     name: str
     notes: tuple[str, ...] = ()  # all that reading did or doubted, in sentences
-    options: ReadOptions = field(default_factory=ReadOptions)  # with what was worked out filled in
+    options: ReadOptions = field(default_factory=ReadOptions)  # as they were given
     warnings: tuple[str, ...] = ()  # those of the notes that the user should act on

@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 import polars as pl
 
-from ppr.data.reading import parse_text
+from ppr.data.read import parse_text
 from ppr.data.roles import Roles
 from ppr.data.surfaces import SURFACES
 from ppr.data.table import Table

@@ -1,0 +1,105 @@
+"""The ways in: a file of any supported format, or pasted text."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ppr.data.limits import check_bytes
+from ppr.data.read.cells import Cells
+from ppr.data.read.delimited import read_delimited, read_text_file
+from ppr.data.read.log import Log
+from ppr.data.read.statistical import READERS, read_parquet, read_statistical
+from ppr.data.read.tidy import tidy
+from ppr.data.read.workbook import open_workbook, read_workbook
+from ppr.data.table import ReadOptions, Table
+from ppr.errors import InputError
+from ppr.task import Task
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", *READERS)
+_WORKBOOK, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"  # how such files begin, whatever their suffix
+
+
+def load_table(path: str | Path, options: ReadOptions | None = None, task: Task | None = None) -> Table:
+    """The table in a file, with notes on all that was done to read it."""
+    path, options, task, log = Path(path), options or ReadOptions(), task or Task(), Log()
+    task.progress(None, f"Reading {path.name}")
+    with _naming(f"'{path.name}'"):
+        frame = tidy(_read_cells(path, options, log, task), options, log, task)
+    return Table(frame, path.name, tuple(log.notes), options, tuple(log.warnings))
+
+
+def read_table(path: str | Path, **options: Any) -> pl.DataFrame:
+    """The table in a file. Keywords are the fields of `ReadOptions`; doubts about the file become warnings."""
+    table = load_table(path, ReadOptions(**options))
+    for text in table.warnings:
+        warnings.warn(text, stacklevel=2)
+    return table.frame
+
+
+def parse_text(text: str, options: ReadOptions | None = None, task: Task | None = None) -> Table:
+    """The table in text from the clipboard."""
+    options, task, log = options or ReadOptions(), task or Task(), Log()
+    with _naming("the pasted text"):
+        check_bytes(len(text))
+        frame = tidy(read_delimited(io.StringIO(text, newline=None), len(text), options, log, task), options, log, task)
+    return Table(frame, "Pasted table", tuple(log.notes), options, tuple(log.warnings))
+
+
+def sheet_names(path: str | Path) -> list[str]:
+    """Empty unless the file is a workbook."""
+    path = Path(path)
+    with _naming(f"'{path.name}'"):
+        if _signature(path) not in _WORKBOOK:
+            return []
+        with _library("workbook", Task()):
+            return open_workbook(path).sheet_names
+
+
+def _signature(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError(f"There is no such file: {path}" if not path.exists() else "It is not a file.")
+    check_bytes(path.stat().st_size)
+    with path.open("rb") as stream:
+        return stream.read(4)
+
+
+def _read_cells(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
+    signature, suffix = _signature(path), path.suffix.lower()
+    for matches, kind, read in (
+        (signature in _WORKBOOK, "workbook", read_workbook),
+        (signature == _PARQUET or suffix == ".parquet", "Parquet file", read_parquet),
+        (suffix in READERS, f"{suffix} file", read_statistical),
+    ):
+        if matches:
+            with _library(kind, task):
+                return read(path, options, log, task)
+    with path.open("rb") as stream:
+        return read_text_file(stream, options, log, task)
+
+
+@contextmanager
+def _naming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Cannot read {source}. {error}") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {source}. {error.strerror or error}.") from error
+
+
+@contextmanager
+def _library(kind: str, task: Task) -> Iterator[None]:
+    """Each format's library has its own errors for a damaged file, and those in Rust may also panic."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        task.check()
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise InputError(f"It is damaged, protected by a password, or not a {kind} ({cause}).") from error

@@ -1,0 +1,194 @@
+"""Giving one column its type. Whatever does not fit, or could be read two ways, is named."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from ppr.data.columns import as_labels, type_of
+from ppr.data.read.dates import may_be_dates, read_dates
+from ppr.data.read.log import Log
+from ppr.data.read.missing import ANYWHERE, blank_out, is_gap
+from ppr.data.read.numbers import OTHER_MARK, Numerals, is_code, sample
+from ppr.data.table import ColumnType, ReadOptions
+from ppr.data.wording import SHOWN, count, listing, quote
+from ppr.errors import InputError
+
+_TRUTHS = {"true": True, "false": False}
+_LOOSE_TRUTHS = _TRUTHS | {
+    "1": True,
+    "0": False,
+    "yes": True,
+    "no": False,
+    "t": True,
+    "f": False,
+    "y": True,
+    "n": False,
+}
+_PLURAL = {"number": "numbers", "date": "dates", "boolean": "true or false"}
+
+
+class AmbiguousError(InputError):
+    """A column can be read in two ways."""
+
+
+@dataclass(frozen=True)
+class Converter:
+    options: ReadOptions
+    decimal: str | None  # what the table as a whole proves
+    day_first: bool | None
+    separator: str | None
+    log: Log
+
+    def convert(self, column: pl.Series) -> pl.Series:
+        wanted = self.options.types.get(column.name) or self.options.expected.get(column.name)
+        if column.dtype != pl.String and wanted not in (None, type_of(column)):
+            column = column.cast(pl.Int64) if (type_of(column), wanted) == ("boolean", "number") else as_labels(column)
+        if column.dtype == pl.String:
+            try:
+                column = self._from_text(blank_out(column, self.options.missing), wanted).alias(column.name)
+            except AmbiguousError:
+                if wanted or not self.options.expected:  # a model ignores the other columns of a new file
+                    raise
+        return self._settle(column)
+
+    def _from_text(self, cells: pl.Series, wanted: ColumnType | None) -> pl.Series:
+        some = sample(cells)
+        if wanted is None and not blank_out(cells, ANYWHERE).count():
+            wanted = "number"
+        kind = wanted or _likely_type(some, cells)
+        if kind == "text":
+            return self._text(cells)
+        gaps = is_gap(cells)
+        present = cells.set(gaps, None)
+        if kind == "boolean":
+            truths = _LOOSE_TRUTHS if wanted else _TRUTHS
+            values = present.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        else:
+            values = self._numbers(present) if kind == "number" else self._dates(present)
+        misfits = (values.is_null() & ~gaps).arg_true()
+        if not len(misfits):
+            return values
+        named = listing([f"{quote(cells[row])} in row {row + 1}" for row in misfits[:SHOWN]], len(misfits))
+        name = quote(cells.name)
+        if wanted:
+            self.log.warn(f"{name} must hold {_PLURAL[kind]}, so these count as missing: {named}.")
+            return values
+        if kind != "boolean" and len(misfits) <= max(2, 0.2 * present.count()) and len(misfits) < values.count():
+            self.log.warn(
+                f"{name} is read as text, because it holds {count(len(misfits), 'cell')} that cannot be read with its "
+                f"{_PLURAL[kind]}: {named}. Correct the file, or make the column's type {kind} to treat them as missing."
+            )
+        return self._text(cells)
+
+    def _text(self, cells: pl.Series) -> pl.Series:
+        levels = blank_out(cells, ANYWHERE).drop_nulls().unique()
+        if len(levels) > 1 and levels.str.contains("^[A-Z]{2}$").all() and (cells == "NA").any():
+            self.log.warn(f"'NA' in {quote(cells.name)} is kept as a code like the others. If not, call it missing.")
+            return blank_out(cells, tuple(spelling for spelling in ANYWHERE if spelling != "NA"))
+        if len(alike := levels.filter(levels.str.to_lowercase().is_duplicated())) and len(levels) <= 1000:
+            pairs = listing([quote(level) for level in sorted(alike, key=lambda level: (level.lower(), level))])
+            self.log.warn(f"{quote(cells.name)} has levels that differ only in capitals, and are kept apart: {pairs}.")
+        cells = blank_out(cells, ANYWHERE)
+        return cells.str.normalize("NFC") if levels.str.contains(r"\p{M}").any() else cells
+
+    def _numbers(self, cells: pl.Series) -> pl.Series:
+        numerals = Numerals.of(cells)
+        votes, two_ways = numerals.votes(), numerals.two_ways()
+        decimal = self.options.decimal or (max(votes, key=votes.__getitem__) if any(votes.values()) else self.decimal)
+        decimal = decimal or (self._guess_decimal(numerals, cells) if two_ways.any() else ".")
+        values = numerals.read(decimal)
+        if all(votes.values()) and not two_ways.any() and not self.options.decimal:
+            self.log.note(f"{quote(cells.name)} uses both a point and a comma as the decimal mark.")
+            values = values.fill_null(numerals.read(OTHER_MARK[decimal]))
+        if numerals.units.count():
+            # 5 kg is not 5 g, nor is 5% 5: cells in another unit than the commonest do not fit.
+            units = numerals.units.filter(values.is_not_null())
+            unit = units.drop_nulls().mode().min()
+            odd = (numerals.units != unit).fill_null(False)
+            if unit is not None and (unit == "%" or 2 * units.count() < len(units)):
+                bare = 2 * units.count() < len(units)
+                symbol = numerals.units.str.contains(r"\p{Sc}").fill_null(False)
+                odd |= numerals.units.is_not_null() & ~symbol if bare else numerals.units.is_null() & (values != 0)
+            values = values.set(odd.fill_null(False), None)
+            if unit is not None and not odd.any():
+                meaning = "fractions, so 12% is 0.12" if unit == "%" else f"numbers, without {quote(unit)}"
+                self.log.note(f"{quote(cells.name)} is read as {meaning}.")
+        return values
+
+    def _guess_decimal(self, numerals: Numerals, cells: pl.Series) -> str:
+        """With only cells such as 1,234 to go by, the separator or a currency must decide."""
+        two_ways = numerals.two_ways()
+        row = int(two_ways.arg_true()[0])
+        mark = "," if "," in numerals.text[row] else "."
+        if not numerals.text.filter(two_ways).str.contains(OTHER_MARK[mark], literal=True).any():
+            money = numerals.units.str.contains(r"\p{Sc}").any()
+            # Beside 950, the cell 1,234 is a thousand and more; beside 2, it may be a little over one.
+            short = numerals.text.filter(~two_ways).str.contains("^-?[0-9]{3}$").any()
+            small = numerals.text.filter(two_ways).str.contains("^-?[0-9]{1,2}[.,]").all()
+            if money or (short and small and (mark == ",") == (self.separator != ";")):
+                return OTHER_MARK[mark]
+            if (mark == ",") == (self.separator == ";") and not (short and small):
+                return mark
+        text = numerals.text[row]
+        raise AmbiguousError(
+            f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {text.replace(mark, '')} or "
+            f"{text.replace(mark, '.')}, and nothing in the table says which. Set the decimal mark to '.' or ','."
+        )
+
+    def _dates(self, cells: pl.Series) -> pl.Series:
+        if self.options.day_first is not None:
+            return read_dates(cells, self.options.day_first)
+        day, month = read_dates(cells, True), read_dates(cells, False)
+        if day.count() != month.count():
+            return day if day.count() > month.count() else month
+        if self.day_first is None and (day != month).any():
+            row = int((day != month).arg_true()[0])
+            raise AmbiguousError(
+                f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {day[row]:%d %B} or "
+                f"{month[row]:%d %B}, and nothing in the table says which. Say whether the day comes first."
+            )
+        return day if self.day_first else month
+
+    def _settle(self, column: pl.Series) -> pl.Series:
+        """One type for the same values, whatever the format: whole numbers are integers, and midnights are dates."""
+        if column.dtype == pl.Datetime:
+            column = column.dt.cast_time_unit("us").dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+            return column.dt.date() if (column == column.dt.truncate("1d")).all() else column
+        if type_of(column) != "number" or column.dtype == pl.Duration:
+            return column
+        codes = Numerals.of(pl.Series(self.options.missing, dtype=pl.String)).read(self.decimal or ".").drop_nulls()
+        floats = column.cast(pl.Float64)
+        gaps = ~floats.is_finite() | floats.is_in(codes.to_list()) if len(codes) else ~floats.is_finite()
+        if gaps.any():
+            if infinite := int(floats.is_infinite().sum()):
+                self.log.warn(f"{quote(column.name)} has {count(infinite, 'infinite value')}, treated as missing.")
+            column, floats = (values.set(gaps.fill_null(False), None) for values in (column, floats))
+        if column.dtype.is_integer():
+            return (
+                column
+                if column.dtype == pl.UInt64 and (floats >= 2.0**63).any()
+                else column.cast(pl.Int64, strict=False)
+            )
+        whole = all(((part == part.floor()) & (part.abs() < 2.0**53)).all() for part in (floats.head(50), floats))
+        return floats.cast(pl.Int64) if whole and floats.count() else floats
+
+
+def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:
+    if not len(some):
+        rare = cells.filter(~is_gap(cells))
+        return _likely_type(rare, cells) if len(rare) else "text"
+    if some.str.to_lowercase().is_in(list(_TRUTHS)).all():
+        return "boolean"
+    if 2 * Numerals.of(some).numeric().sum() >= len(some):
+        return "text" if is_code(cells) else "number"
+    if may_be_dates(some) and 2 * max(read_dates(some, order).count() for order in (True, False)) >= len(some):
+        return "date"
+    return "text"
+
+
+def shared_day_order(columns: list[pl.Series]) -> bool | None:
+    """Whether the day comes first, if the table's dates prove it."""
+    dates = [cells for cells in map(sample, columns) if may_be_dates(cells)]
+    leads = {read_dates(cells, True).count() - read_dates(cells, False).count() for cells in dates}
+    orders = {lead > 0 for lead in leads if lead}
+    return orders.pop() if len(orders) == 1 else None

@@ -1,0 +1,61 @@
+"""Dates and times as people write them."""
+
+import polars as pl
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAME = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_DAY, _YEAR, _NTH = r"(?<day>[0-9]{1,2})", r"(?<year>[0-9]{4}|[0-9]{2})", r"(?:st|nd|rd|th|\.)?"
+_NUMBER, _WORD, _WEEKDAY = r"(?<month>[0-9]{1,2})", rf"(?<month>{_NAME})\.?", r"(?:[a-z]{3,9},? )?"
+_CLOCK = (
+    r"(?:[ t:,]+(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:\.[0-9]+)?))? ?(?<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?<sign>[-+])(?<zone>[0-9]{2}):?(?<part>[0-9]{2})?)?)?"
+)
+_SURE = (
+    rf"(?<year>[0-9]{{4}})[-/.]{_NUMBER}[-/.]{_DAY}",
+    rf"{_DAY}\. ?{_NUMBER}\. ?{_YEAR}",  # nobody who writes dots puts the month first
+    rf"{_WEEKDAY}{_DAY}{_NTH}[- /]?{_WORD},?[- /]?{_YEAR}",
+    rf"{_WEEKDAY}{_WORD}[- ]{_DAY}{_NTH},?[- ]{_YEAR}",
+)
+_BY_ORDER = {True: rf"{_DAY}[-/]{_NUMBER}[-/]{_YEAR}", False: rf"{_NUMBER}[-/]{_DAY}[-/]{_YEAR}"}
+
+
+def _whole(form: str) -> str:
+    return f"(?i)^{form}{_CLOCK}$"
+
+
+def may_be_dates(cells: pl.Series) -> bool:
+    """A quick look, to spare most columns the full reading."""
+    return cells.str.contains(rf"(?i)[0-9][-/.] ?[0-9]+[-/.] ?[0-9]|{_NAME}.*[0-9]{{2}}").any()
+
+
+def read_dates(cells: pl.Series, day_first: bool) -> pl.Series:
+    """Times, in UTC where a zone is given; null where a cell is no date with this order of day and month."""
+    distinct = cells.drop_nulls().unique()
+    found = [
+        _read(matching, _whole(form))
+        for form in (*_SURE, _BY_ORDER[day_first])
+        if len(matching := distinct.filter(distinct.str.contains(_whole(form))))
+    ]
+    if not found:
+        return cells.clear(len(cells)).cast(pl.Int64).cast(pl.Datetime("us"))
+    known = pl.concat(found).unique("cell")
+    return cells.replace_strict(known["cell"], known["time"], default=None, return_dtype=pl.Datetime("us"))
+
+
+def _read(cells: pl.Series, pattern: str) -> pl.DataFrame:
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Float64).fill_null(0)
+
+    month = pl.col("month").str.head(3).replace({name: str(n) for n, name in enumerate(_MONTHS, 1)})
+    # A year of two digits falls in 1930 to 2029, as in Excel.
+    century = pl.when(pl.col("year").str.len_bytes() > 2).then(0).when(number("year") < 30).then(2000).otherwise(1900)
+    year = (number("year") + century).cast(pl.Int64)
+    day = pl.format("{}-{}-{}", year, month, "day").str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
+    hour = pl.when(pl.col("half").is_null()).then(number("hour"))
+    hour = hour.otherwise(number("hour") % 12 + 12 * (pl.col("half") == "pm"))
+    zone = (60 * number("zone") + number("part")) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    seconds = 60 * (60 * hour + number("minute") - zone) + number("second")
+    time = day + pl.duration(microseconds=(seconds * 1e6).round().cast(pl.Int64))
+    valid = (number("hour") <= 24) & (number("minute") < 60) & year.is_between(1000, 9998)
+    parts = cells.str.to_lowercase().str.extract_groups(pattern).struct.unnest()
+    return parts.select(cell=cells, time=pl.when(valid).then(time))

@@ -1,0 +1,243 @@
+"""Text files to cells, a block at a time, so that a large file is never held whole and Stop is heard."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO, TextIO
+
+import polars as pl
+
+from ppr.data.limits import check_shape
+from ppr.data.read.cells import Cells, compact, spelled_columns
+from ppr.data.read.layout import HEAD_ROWS, Layout, find_layout
+from ppr.data.read.log import Log
+from ppr.data.read.numbers import shared_decimal
+from ppr.data.table import SEPARATORS, ReadOptions
+from ppr.data.wording import count, quote
+from ppr.errors import InputError
+from ppr.task import Task
+
+BLOCK = 4_000_000  # characters; also the longest that a line or a quoted cell may be
+_SPARE = 3  # columns read beyond the header, to notice rows that are too long
+_NAMES = {character: name for name, character in SEPARATORS.items()}
+
+
+def find_encoding(stream: BinaryIO) -> str:
+    """Judged by the first stretch of the file that is not plain ASCII."""
+    while (block := stream.read(BLOCK)).isascii():
+        if not block:
+            return "utf-8"
+    from bs4 import UnicodeDammit
+
+    block += b"" if block[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else stream.readline(BLOCK)
+    return UnicodeDammit(block, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
+
+
+def read_text_file(stream: BinaryIO, options: ReadOptions, log: Log, task: Task) -> Cells:
+    encoding = options.encoding or find_encoding(stream)
+    size = stream.seek(0, io.SEEK_END)
+    try:
+        text = io.TextIOWrapper(stream, encoding)
+    except LookupError:
+        raise InputError(f"There is no encoding {quote(encoding)}. Try utf-8, cp1252 or utf-16.") from None
+    if encoding != "utf-8":
+        log.note(f"Read the text as {encoding}.")
+    try:
+        return read_delimited(text, size, options, log, task)
+    except UnicodeError as error:
+        raise InputError(f"Some of its text is not {encoding}. Set the encoding, or save it as UTF-8.") from error
+    finally:
+        text.detach()
+
+
+def read_delimited(text: TextIO, size: int, options: ReadOptions, log: Log, task: Task) -> Cells:
+    source = _Source.examine(text, size, options, log, task)
+    parts: list[pl.DataFrame] = []
+    decimal, as_text = options.decimal, source.spelled(options)
+    for part in source.parts():
+        if not parts:
+            decimal = decimal or shared_decimal(part.head(HEAD_ROWS))
+            # Between semicolons, 1.234 is not plainly a little over one.
+            mark = decimal or ("," if source.separator == ";" else ".")
+        parts.append(compact(part, mark, as_text))
+        as_text |= {column.name for column in parts[-1] if column.dtype == pl.String}
+        check_shape(sum(map(len, parts)), part.width - _SPARE)
+    if not parts:
+        raise InputError("It has a header, but no rows.")
+    # A column that turned out to be text needs its earlier cells as they were written.
+    late = [name for name in parts[0].columns if name in as_text and parts[0][name].dtype != pl.String]
+    columns = dict(pl.concat([part.select(late) for part in source.parts()]).to_dict()) if late else {}
+    pieces = {name: [part[name] for part in parts] for name in parts[0].columns}
+    parts.clear()
+    for name in list(pieces):  # one at a time, so that the table is never held twice
+        piece = pieces.pop(name)
+        columns[name] = (columns.pop(name) if name in late else pl.concat(piece)).rechunk()
+    frame, names = source.fit_header(pl.DataFrame(columns))
+    return Cells(frame, names, decimal, source.separator)
+
+
+@dataclass(frozen=True)
+class _Source:
+    text: TextIO
+    size: int
+    separator: str
+    layout: Layout
+    first_line: int  # how many lines come before the data
+    width: int
+    task: Task
+
+    @classmethod
+    def examine(cls, text: TextIO, size: int, options: ReadOptions, log: Log, task: Task) -> "_Source":
+        text.seek(0)
+        skipped = sum(1 for _ in islice(iter(lambda: text.readline(BLOCK), ""), options.skip_rows or 0))
+        start = _next_block(text).removeprefix("\ufeff")
+        if "\0" in start.rstrip("\0") or start.lstrip()[:9].lower().startswith(
+            ("<html", "<!doctype", "<?xml", "<table", '{"', "[{")
+        ):
+            raise InputError("It is not a table of text. If it is text in UTF-16, set the encoding.")
+        lines, separator = list(islice(io.StringIO(start), 5 * HEAD_ROWS)), options.separator
+        if lines and (hint := re.fullmatch(r'"?sep=([^\w"\n])"?[,;\t]*\s*', lines[0], re.ASCII)) and hint[1].isascii():
+            separator, lines, skipped = separator or hint[1], lines[1:], skipped + 1
+        separator = separator or _find_separator(lines)
+        if separator != ",":
+            log.note(f"Cells are separated by {_NAMES.get(separator, quote(separator))}s.")
+        rows, ends = [], [0]
+        for row, end in islice(_split(lines, separator, strict=False), HEAD_ROWS):
+            check_shape(1, len(row))
+            rows.append(row)
+            ends.append(end)
+        layout = find_layout(rows, options, log)
+        width = max([len(layout.names), *map(len, rows[layout.start :])])
+        source = cls(text, size, separator, layout, skipped + ends[layout.start], width, task)
+        if separator == " " and len(lengths := {len(row) for row in rows[layout.start : -1] if row}) > 1:
+            raise InputError(
+                f"Its cells seem to be separated by spaces, but rows have {min(lengths)} to {max(lengths)} of them, "
+                "so it is unclear which belongs where. Set the separator, or save it as CSV."
+            )
+        return source
+
+    def spelled(self, options: ReadOptions) -> set[str]:
+        names = self.layout.names
+        shifted = spelled_columns(("", *names), self.width, options) if self.width == len(names) + 1 > 1 else set()
+        return spelled_columns(names, self.width, options) | shifted
+
+    def parts(self) -> Iterator[pl.DataFrame]:
+        """The data as text, in columns called 0, 1, 2 and so on."""
+        self.text.seek(0)
+        line, done = self.first_line, 0
+        for _ in range(line):
+            self.text.readline(BLOCK)
+        while block := _next_block(self.text):
+            self.task.check()
+            self.task.progress(min(1.0, done / max(1, self.size)), "Reading rows")
+            data = self._regular(block.removeprefix("\ufeff").rstrip("\0\x1a"), line).encode(errors="replace")
+            if data:
+                yield pl.read_csv(
+                    data,
+                    has_header=False,
+                    separator=self.separator,
+                    schema={str(position): pl.String for position in range(self.width + _SPARE)},
+                    missing_columns="insert",
+                    extra_columns="ignore",
+                    truncate_ragged_lines=True,
+                )
+            line, done = line + data.count(b"\n"), done + len(block)
+
+    def _regular(self, block: str, line: int) -> str:
+        """The block in the strict form that polars reads: no stray quotes, and no runs of separating spaces."""
+        gap = f"\\x{ord(self.separator):02x}"
+        spaced = self.separator == " "
+        cell = r'(?:"(?:[^"]|"")*"|[^"\s]+)' if spaced else rf'(?:"(?:[^"]|"")*"|[^"\n{gap}]*)'
+        if not (spaced or '"' in block) or pl.Series([block]).str.contains(rf"^(?:{cell}[\n{gap}])*{cell}?$").item():
+            return block
+        block = block if spaced else re.sub(rf'" +(?={gap}|$)', '"', block, flags=re.MULTILINE)
+        regular, end = io.StringIO(), 0
+        writer = csv.writer(regular, delimiter=self.separator, lineterminator="\n")
+        try:
+            for row, end in _split(list(io.StringIO(block)), self.separator, strict=True):  # noqa: B007 - names the line
+                writer.writerow(row)
+        except csv.Error as error:
+            raise InputError(f"Line {line + end + 1} has a quotation mark that is unclosed or out of place.") from error
+        return regular.getvalue()
+
+    def fit_header(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, tuple[str, ...]]:
+        """Match cells to names, and refuse rows that have more cells than there are names."""
+        names = self.layout.names
+        filled = [
+            column.str.strip_chars().ne("") if column.dtype == pl.String else column.is_not_null() for column in frame
+        ]
+        filled = [mask.fill_null(False) for mask in filled]
+        extent = max((position + 1 for position, mask in enumerate(filled) if mask.any()), default=0)
+        if names and extent == len(names) + 1 and _are_row_names(frame.to_series(), filled[len(names)]):
+            names = ("", *names)  # R's write.table gives its row names no header
+        width = len(names) or self.width
+        if extent > width:
+            row = min(int(mask.arg_true()[0]) for mask in filled[width:] if mask.any())
+            raise InputError(
+                f"Line {self.first_line + row + 1} has more cells than the {count(width, 'column')} of the table. "
+                f"A cell that contains a {_NAMES.get(self.separator, self.separator)} must be in quotation marks; "
+                "or set the separator or the rows to skip."
+            )
+        return frame[:, :width], names
+
+
+def _are_row_names(first: pl.Series, last_filled: pl.Series) -> bool:
+    first = first.drop_nulls()
+    whole = first.dtype == pl.String or bool((first == first.round()).all() and (first >= 0).all())
+    counting = first.dtype != pl.String and bool((first.diff() == 1).all())
+    return whole and not first.is_duplicated().any() and (counting or 2 * last_filled.sum() > len(first))
+
+
+def _next_block(text: TextIO) -> str:
+    """Whole lines, ending outside quotation marks if that is possible."""
+    block = text.read(BLOCK)
+    block += (rest := text.readline(BLOCK))
+    if len(rest) >= BLOCK:
+        raise InputError(f"It has a line of over {BLOCK:,} characters, so it is not a table of text.")
+    more, odd = [], '"' in block and block.count('"') % 2 == 1
+    while odd and len(more) < 1000 and (line := text.readline(BLOCK)):
+        more.append(line)
+        odd ^= line.count('"') % 2 == 1
+    return block + "".join(more)
+
+
+def _split(lines: list[str], separator: str, strict: bool) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, and how many lines have been read by its end."""
+    csv.field_size_limit(max(csv.field_size_limit(), 4 * BLOCK))
+    cleaned = (line.replace("\t", " ").strip() + "\n" for line in lines) if separator == " " else lines
+    reader = csv.reader(cleaned, delimiter=separator, skipinitialspace=True, strict=strict)
+    for row in reader:
+        yield row, reader.line_num
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The character that splits the most lines into the same number of cells."""
+    lines = [line for line in lines[:HEAD_ROWS] if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+
+    def agreement(separator: str) -> float:
+        lengths = [len(row) for row, _ in _split(lines, separator, strict=False)]
+        lengths = lengths[len(lengths) // 3 :]  # titles and comments come first
+        length, rows = max(Counter(lengths).items(), key=lambda item: (item[0] > 1, item[1]), default=(0, 0))
+        return (rows + sum(1 < other != length for other in lengths) / 2) / len(lengths) if length > 1 else 0.0
+
+    scores = {separator: agreement(separator) for separator in "\t;|,"}
+    if lines and "," not in lines[0] and all(_only_decimal_commas(line) for line in lines[1:]):
+        scores[","] = 0.0
+    # Commas turn up in numbers and in prose, so the others win when they come close.
+    best = max(scores, key=lambda separator: scores[separator] - 0.2 * (separator == ","))
+    if scores[best] >= 0.4:
+        return best
+    spaced = sum(bool(re.search(r'(^|\s)[-+]?[0-9.,]+(e[-+]?[0-9]+)?(\s|$)|" "', line.strip()[:500])) for line in lines)
+    if agreement(" ") >= 0.6 and 2 * spaced >= len(lines) and any(len(line.split()) > 1 for line in lines[:1]):
+        return " "
+    return ";" if scores[","] == 0 and any("," in line for line in lines) else ","
+
+
+def _only_decimal_commas(line: str) -> bool:
+    return all(re.fullmatch(r"[^,]*|[-+]?[0-9.]+,[0-9]+", word) for word in line.split())

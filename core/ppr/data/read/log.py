@@ -1,0 +1,17 @@
+"""What reading did to a file, and what it doubted."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Log:
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        self.notes.append(text)
+
+    def warn(self, text: str) -> None:
+        """A note that the user should act on."""
+        self.notes.append(text)
+        self.warnings.append(text)

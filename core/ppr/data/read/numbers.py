@@ -1,0 +1,111 @@
+"""Numbers as people write them: decimal commas, thousands marks, signs, currencies, percentages and units."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from ppr.data.read.missing import is_gap
+
+SAMPLE = 1000
+OTHER_MARK = {".": ",", ",": "."}
+_SPACE = "\u00a0\u2009\u202f "
+_CURRENCY = r"(?:US|[ACRS]|AU|CA|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr\.?|Fr\.|zł|Kč"
+_PREFIX = rf"^([-+]?)[{_SPACE}]*({_CURRENCY})[{_SPACE}]*"
+_SUFFIX = rf"([0-9.)])(?:[{_SPACE}]*(%|°[CF]?|{_CURRENCY})|[{_SPACE}]+(\p{{L}}[\p{{L}}/²³]*[23.]?))$"
+_EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1,234 is a little over one, or over a thousand
+
+
+def _pattern(decimal: str) -> str:
+    group = f"[{OTHER_MARK[decimal]}{_SPACE}'\u2019]"
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}})"
+    whole = whole if decimal == "." else whole.rpartition("|")[0] + ")"  # the last form is India's lakh and crore
+    return rf"^[-+]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+
+
+_NUMBER = {decimal: _pattern(decimal) for decimal in OTHER_MARK}
+
+
+@dataclass(frozen=True, eq=False)
+class Numerals:
+    """A column's cells, stripped to sign, digits and marks."""
+
+    text: pl.Series
+    units: pl.Series  # what was stripped: a currency, "%" or a unit; null where nothing was
+
+    @classmethod
+    def of(cls, cells: pl.Series) -> "Numerals":
+        if not cells.str.contains(r"[^0-9.,+-]|[0-9]-$").any():
+            return cls(cells, cells.clear(len(cells)))
+        text = cells.str.replace_all("[\u2212\u2013]", "-").str.replace(r"^'", "").str.replace(r"^\((.*)\)$", "-$1")
+        ends = text.str.extract_groups(_SUFFIX).struct.unnest()
+        units = text.str.extract(_PREFIX, 2).fill_null(ends.to_series(1)).fill_null(ends.to_series(2))
+        if units.count():
+            text = text.str.replace(_PREFIX, "$1").str.replace(_SUFFIX, "$1").str.replace(r"^\((.*)\)$", "-$1")
+        return cls(text.str.replace(r"^([0-9.,]+)-$", "-$1"), units)
+
+    def fits(self, decimal: str) -> pl.Series:
+        return self.text.str.contains(_NUMBER[decimal]).fill_null(False)
+
+    def numeric(self) -> pl.Series:
+        return self.fits(".") | self.fits(",")
+
+    def two_ways(self) -> pl.Series:
+        return self.text.str.contains(_EITHER_WAY).fill_null(False)
+
+    def votes(self) -> dict[str, int]:
+        """For each decimal mark, how many cells can be read with it alone."""
+        point, comma = self.fits("."), self.fits(",")
+        return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+
+    def read(self, decimal: str) -> pl.Series:
+        """Floats; null where a cell is no number with this decimal mark. 12% is 0.12, as in a spreadsheet."""
+        digits = self.text.str.replace_all(f"[{OTHER_MARK[decimal]}{_SPACE}'\u2019]", "")
+        digits = digits.str.replace(",", ".", literal=True) if decimal == "," else digits
+        percent = (self.units == "%").fill_null(False)
+        if percent.any():
+            digits = (digits + "e-2").zip_with(percent, digits)  # dividing by 100 would round twice
+        return digits.cast(pl.Float64, strict=False).set(~self.fits(decimal), None)
+
+
+def sample(cells: pl.Series) -> pl.Series:
+    """Some of the cells that are not gaps, from top to bottom."""
+    cells = cells.drop_nulls()
+    cells = cells.gather_every(1 + len(cells) // SAMPLE)
+    return cells.filter(~is_gap(cells))
+
+
+def shared_decimal(columns: Iterable[pl.Series]) -> str | None:
+    """The decimal mark that a table's columns of numbers prove, unless they prove none or both."""
+    marks = set()
+    for cells in columns:
+        numerals = Numerals.of(sample(cells).str.strip_chars())
+        if 2 * numerals.numeric().sum() > len(numerals.text):
+            votes = numerals.votes()
+            marks |= {mark for mark in votes if votes[mark] > votes[OTHER_MARK[mark]]}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def is_code(cells: pl.Series) -> bool:
+    """Digits that a number would spoil: postcodes with leading zeros, or identifiers too long for a float."""
+    if not cells.head(20).str.contains(r"^[0-9]+$").any() and cells.head(20).count():
+        return False
+    digits = cells.str.contains(r"^[0-9]+$")
+    if not digits.any() or not (digits.all() or is_gap(cells.filter(~digits)).all()):
+        return False
+    lengths = cells.str.len_bytes()
+    return (cells.str.starts_with("0") & (lengths > 3)).any() or int(lengths.filter(digits).sum()) >= 16 * digits.sum()
+
+
+def plain_numbers(cells: pl.Series, decimal: str) -> pl.Series | None:
+    """Floats, if every cell is a bare number or a gap. This is what keeps a large clean file quick and small."""
+    if decimal == ",":
+        if cells.str.contains(r"[0-9]\.|\.[0-9]").any():
+            return None
+        cells = cells.str.replace(",", ".", literal=True)
+    values = cells.cast(pl.Float64, strict=False)
+    if values.null_count() > cells.null_count():
+        values = cells.str.strip_chars().cast(pl.Float64, strict=False)
+        if not is_gap(cells.filter(values.is_null()).unique().str.strip_chars()).all() or not values.count():
+            return None  # a column of nothing but "None" or "-" may yet be text
+    return None if is_code(cells) else values

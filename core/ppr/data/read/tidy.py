@@ -1,0 +1,59 @@
+"""The one step from any format's cells to a typed table."""
+
+import polars as pl
+
+from ppr.data.limits import check_shape
+from ppr.data.read.cells import Cells, column_names, is_unnamed
+from ppr.data.read.convert import Converter, shared_day_order
+from ppr.data.read.extras import drop_extras
+from ppr.data.read.log import Log
+from ppr.data.read.missing import BLANKS, blank_out
+from ppr.data.read.numbers import shared_decimal
+from ppr.data.table import ReadOptions
+from ppr.data.wording import listing, quote, require_columns
+from ppr.errors import InputError
+from ppr.task import Task
+
+
+def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFrame:
+    check_shape(*cells.frame.shape)
+    header, names = cells.header, column_names(cells.header, cells.frame.width)
+    frame = pl.DataFrame({name: _trim(column, task) for name, column in zip(names, cells.frame, strict=True)})
+    decimal = cells.decimal or shared_decimal(column for column in frame if column.dtype == pl.String)
+    if cells.from_sheet:
+        frame = drop_extras(frame, header, decimal or ".", options.keep_all, log)
+    if frame.is_empty():
+        raise InputError("It has a header, but no rows." if header else "There is no table in it.")
+    if decimal == ",":
+        log.note("Numbers have a decimal comma.")
+    if repeats := [quote(new) for old, new in zip(header, names, strict=False) if not is_unnamed(old) and old != new]:
+        log.note(f"Repeated column names were made distinct: {listing(repeats)}.")
+    require_columns(options.types, names)
+
+    day_first = shared_day_order([column for column in frame if column.dtype == pl.String])
+    converter, columns = Converter(options, decimal, day_first, cells.separator, log), {}
+    for position, column in enumerate(frame):
+        task.check()
+        task.progress(position / frame.width, "Working out column types")
+        unnamed = position >= len(header) or is_unnamed(header[position])
+        if unnamed and not column.count() and (header or not columns or not any(frame[:, position:].count().row(0))):
+            continue
+        column = converter.convert(column)
+        index = unnamed and header and (not columns or header[position]) and not options.keep_all
+        if index and column.dtype.is_integer() and column.n_unique() == column.count() and frame.width > 1:
+            log.note("Left out an unnamed column of row numbers.")
+        else:
+            columns[column.name] = column
+    if not columns:
+        raise InputError("There is no table in it.")
+    return pl.DataFrame(columns)
+
+
+def _trim(column: pl.Series, task: Task) -> pl.Series:
+    task.check()
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Time):
+        return column
+    text = column.cast(pl.String).str.strip_chars(BLANKS)
+    if text.str.starts_with('="').any():  # how exports keep Excel from dropping leading zeros
+        text = text.str.replace(r'^="([^"]*)"$', "$1")
+    return blank_out(text, ("",))
