@@ -3,15 +3,17 @@
 from ppr import figures
 from ppr.arrays import Bools, Floats, Ints, State
 from ppr.engine import Settings, Smoothed, fit_path
-from ppr.errors import InputError
+from ppr.errors import Cancelled, InputError
 from ppr.jit import kernel
 from ppr.model import Curve, FitPath
 from ppr.plugin.contracts import Context, Problem
+from ppr.plugin.folds import inner_folds, subset
 from ppr.plugin.hooks import hookimpl
 from ppr.plugin.options import option
 
 __all__ = [
     "Bools",
+    "Cancelled",
     "Context",
     "Curve",
     "FitPath",
@@ -25,6 +27,8 @@ __all__ = [
     "figures",
     "fit_path",
     "hookimpl",
+    "inner_folds",
     "kernel",
     "option",
+    "subset",
 ]

@@ -1,0 +1,58 @@
+"""Out-of-sample outputs for training rows, from which probabilities are calibrated and intervals are set."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ppr.arrays import Floats, Ints, State
+from ppr.errors import InputError, PluginError
+from ppr.pipeline.fitting import fit_learner
+from ppr.plugin import Context, Problem, inner_folds, subset
+
+FOLDS = 5
+MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    rows: Ints  # positions among the training rows; a sample of them when they are many
+    outputs: Floats  # responses on the model's scale, or class scores before the classifier
+    y: Floats  # what was observed: responses on the same scale, or class indicators
+    w: Floats
+
+
+def find_held_out(learner: Any, state: State, problem: Problem, context: Context) -> HeldOut | None:
+    """The learner's own out-of-sample outputs, or else cross-validated ones. None if the rows are too few."""
+    if hasattr(learner, "held_out"):
+        rows, outputs = _offered(learner, state, problem)
+    else:
+        rows, outputs = _cross_validated(learner, problem, context)
+    return HeldOut(rows, outputs, problem.y[rows], problem.w[rows]) if len(rows) else None
+
+
+def _offered(learner: Any, state: State, problem: Problem) -> tuple[Ints, Floats]:
+    offered = learner.held_out(state)
+    try:
+        rows, outputs = offered
+        rows = np.arange(len(problem.w))[rows]
+        return rows, np.asarray_chkfinite(outputs, dtype=float).reshape(len(rows), len(problem.outputs))
+    except (TypeError, ValueError, IndexError) as error:
+        raise PluginError(
+            f"The learner {learner.name!r} must give held_out as rows and their finite outputs."
+        ) from error
+
+
+def _cross_validated(learner: Any, problem: Problem, context: Context) -> tuple[Ints, Floats]:
+    rows, outputs = [np.zeros(0, dtype=int)], [np.zeros((0, len(problem.outputs)))]
+    quiet, rng = replace(context, task=context.task.quiet()), np.random.default_rng(context.seed)
+    splits = inner_folds(problem, FOLDS, context.seed)
+    for k, (kept, held) in enumerate(splits):
+        context.task.progress((k + 1) / (len(splits) + 1), "Measuring the error on unseen rows")
+        try:
+            state = fit_learner(learner, subset(problem, kept), quiet)
+        except InputError:
+            continue  # these rows are too few for a learner that took all of them
+        rows.append(rng.permutation(held)[:MOST_ROWS])
+        outputs.append(learner.predict(state, problem.x[rows[-1]]))
+    return np.concatenate(rows), np.concatenate(outputs)

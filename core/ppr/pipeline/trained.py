@@ -1,0 +1,125 @@
+"""A fitted model with all it needs to predict on a table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from ppr.arrays import Floats, Ints, State
+from ppr.data import Encoder
+from ppr.errors import InputError
+from ppr.figures import Block, Text
+from ppr.model import FitPath
+from ppr.pipeline.decision import Decision
+from ppr.pipeline.held_out import HeldOut
+from ppr.pipeline.recipe import Recipe
+from ppr.pipeline.summary import path_blocks, size_text
+from ppr.plugin.registry import Registry
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """Plain data. The registry is passed to whatever needs the learner's or the classifier's code."""
+
+    recipe: Recipe  # its roles' task is settled
+    encoder: Encoder
+    state: State  # the learner's
+    method: str  # the learner's title
+    n_rows: int
+    shares: Floats  # each class's share of the training weight; empty for regression
+    held_out: HeldOut | None = None
+    calibration: State | None = None  # the classifier's state, where the learner gives scores
+    sample: Floats | None = None  # some encoded rows, on which the directions of an average are compared
+    notes: tuple[str, ...] = ()  # rows left out, and what encoding did
+
+    @property
+    def path(self) -> FitPath | None:
+        path = self.state.get("path")
+        return path if isinstance(path, FitPath) else None
+
+    @property
+    def title(self) -> str:
+        return self.method if self.path is None else f"{self.method}, {size_text(self.path)}"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The classes as text, in the order of the probabilities. Empty for regression."""
+        return self.encoder.outputs if self.encoder.classes else ()
+
+    @property
+    def positive(self) -> str:
+        return self.recipe.decision.positive_class(self.classes, self.shares)
+
+    def outputs(self, frame: pl.DataFrame, registry: Registry) -> Floats:
+        """Rows by outputs: responses on the model's scale, or probabilities under the decision's priors."""
+        return self.outputs_at(self.encoder.x(frame), registry)
+
+    def outputs_at(self, x: Floats, registry: Registry) -> Floats:
+        """The same for rows that are already encoded."""
+        recipe = self.recipe
+        if not len(x):
+            return np.zeros((0, len(self.encoder.outputs)))
+        outputs = registry.create("learner", recipe.learner, recipe.options).predict(self.state, x)
+        if self.calibration is not None:
+            classifier = registry.create("classifier", recipe.classifier, recipe.classifier_options)
+            outputs = classifier.probabilities(self.calibration, outputs)
+        return recipe.decision.adjust(outputs, self.classes, self.shares)
+
+    def choose(self, probabilities: Floats) -> Ints:
+        """Each row's predicted class, as a position in `classes`."""
+        return self.recipe.decision.choose(probabilities, self.classes, self.positive)
+
+    def decide(self, outputs: Floats) -> np.ndarray:
+        """Predictions from `outputs`: class labels as the table held them, or responses in their original units.
+
+        There is one value for each row, or with several responses a row of values.
+        """
+        if self.classes:
+            return np.array(self.encoder.classes)[self.choose(outputs)]
+        restored = self.encoder.restore(outputs)
+        return restored[:, 0] if restored.shape[1] == 1 else restored
+
+    def predict(self, frame: pl.DataFrame, registry: Registry) -> np.ndarray:
+        return self.decide(self.outputs(frame, registry))
+
+    def with_terms(self, n_terms: int, registry: Registry) -> "Trained":
+        """Another size of the same path, without a new fit."""
+        if self.path is None:
+            raise InputError(f"{self.method} has no number of terms to choose.")
+        path = self.path.choose(n_terms)
+        recipe = self.recipe.with_terms(n_terms) if n_terms else self.recipe
+        held_out = self.held_out and replace(self.held_out, outputs=path.chosen.held_out)
+        resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
+        return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)
+
+    def calibrated(self, scores: HeldOut, registry: Registry) -> "Trained":
+        """With the recipe's classifier fitted to these scores."""
+        classifier = registry.create("classifier", self.recipe.classifier, self.recipe.classifier_options)
+        return replace(self, calibration=classifier.fit(scores.outputs, scores.y.argmax(axis=1), scores.w))
+
+    def with_decision(self, decision: Decision) -> "Trained":
+        decision.check(self.classes)
+        return replace(self, recipe=replace(self.recipe, decision=decision))
+
+    def slim(self) -> "Trained":
+        """Only what predicting needs: no steps, no other sizes, no training rows."""
+        state = self.state
+        if path := self.path:
+            chosen = replace(path.chosen, held_out=path.chosen.held_out[:0].copy())
+            rows = path.held_out_rows[:0].copy()
+            state = state | {"path": replace(path, sizes=(chosen,), chosen=chosen, steps=(), held_out_rows=rows)}
+        return replace(self, state=state, held_out=None, sample=None)
+
+    def blocks(self, registry: Registry) -> list[Block]:
+        """The fit's summary, and the learner's own view."""
+        features, outputs = self.encoder.feature_names, self.encoder.outputs
+        target = self.recipe.roles.targets[0] if self.classes else ", ".join(outputs)
+        lead = f"{self.title}, for {target}, on {self.n_rows:,} rows and {len(features):,} features."
+        blocks: list[Block] = [Text(" ".join([lead, *self.notes]))]
+        if self.path is not None:
+            blocks += path_blocks(self.path, features, outputs, self.sample)
+        if self.recipe.learner in registry.names("learner"):
+            learner = registry.create("learner", self.recipe.learner, self.recipe.options)
+            if hasattr(learner, "describe"):
+                blocks += learner.describe(self.state, features, outputs)
+        return blocks

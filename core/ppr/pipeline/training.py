@@ -1,0 +1,104 @@
+"""Encode the rows, fit the learner, and calibrate its scores."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ppr.arrays import Ints
+from ppr.data import Encoder, Roles, as_labels, row_notes, settle_task, usable_rows
+from ppr.errors import InputError
+from ppr.pipeline.fitting import fit_learner
+from ppr.pipeline.held_out import HeldOut, find_held_out
+from ppr.pipeline.recipe import Recipe
+from ppr.pipeline.trained import Trained
+from ppr.plugin import Context, Problem
+from ppr.plugin.registry import Registry
+from ppr.task import Task
+
+SAMPLE_ROWS = 500
+
+
+def train(frame: pl.DataFrame, recipe: Recipe, registry: Registry, task: Task | None = None) -> Trained:
+    """Fit on the usable rows of a whole table. `task.partial` gets the `Encoder`, then what the learner sends."""
+    task = task or Task()
+    task.progress(None, "Preparing the table")
+    used, _, roles = prepare(frame, recipe.roles)
+    recipe = replace(recipe, roles=roles)
+    check_recipe(recipe, registry)
+    task.check()
+    encoder, problem = encode(used, roles)
+    recipe.decision.check(encoder.outputs if encoder.classes else ())
+    task.partial(encoder)
+    trained = train_encoded(encoder, problem, recipe, registry, task)
+    left_out = row_notes(frame, roles) if used.height < frame.height else []
+    return replace(trained, notes=(*left_out, *encoder.notes()))
+
+
+def prepare(frame: pl.DataFrame, roles: Roles) -> tuple[pl.DataFrame, Ints, Roles]:
+    """The rows and columns that take part, those rows' positions in the table, and the roles with the task settled."""
+    roles = settle_task(frame, roles)
+    rows = usable_rows(frame, roles)
+    used = frame[list(dict.fromkeys([*roles.columns, *roles.kinds, *roles.transforms]))]
+    return (used if len(rows) == frame.height else used[rows]), rows, roles
+
+
+def encode(used: pl.DataFrame, roles: Roles) -> tuple[Encoder, Problem]:
+    """Learn the encoding from these prepared rows alone, and apply it to them."""
+    encoder = Encoder.fit(used, roles)
+    x, y, w = encoder.x(used), encoder.y(used), encoder.weights(used)
+    groups = group_codes(used, roles)
+    return encoder, Problem(x, y, w, encoder.feature_names, encoder.outputs, bool(encoder.classes), groups)
+
+
+def group_codes(frame: pl.DataFrame, roles: Roles) -> Ints | None:
+    """A number for each row's group. A row with none is a group by itself."""
+    if roles.group is None:
+        return None
+    codes = as_labels(frame[roles.group]).rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
+    return np.where(codes > 0, codes, -np.arange(len(codes)))
+
+
+def learners_for(task_name: str, registry: Registry) -> list[str]:
+    """The learners that can do "regression" or "classification", PPR first and the baseline last."""
+    names = registry.names("learner")
+    suited = [name for name in names if task_name in getattr(registry.get("learner", name), "tasks", (task_name,))]
+    return sorted(suited, key=lambda name: (name == "baseline") - (name == "ppr"))
+
+
+def check_recipe(recipe: Recipe, registry: Registry) -> Any:
+    """Refuse an unknown or unsuited plugin, or a bad option, before any work is done. Returns the learner."""
+    learner, task_name = registry.create("learner", recipe.learner, recipe.options), recipe.roles.task
+    if task_name not in getattr(learner, "tasks", (task_name,)):
+        title, others = registry.title("learner", recipe.learner), ", ".join(learners_for(task_name, registry))
+        raise InputError(f"{title} cannot do {task_name}. Choose one of {others}.")
+    if task_name == "classification" and getattr(learner, "gives_scores", False):
+        registry.create("classifier", recipe.classifier, recipe.classifier_options)
+    return learner
+
+
+def train_encoded(
+    encoder: Encoder, problem: Problem, recipe: Recipe, registry: Registry, task: Task, intervals: bool = True
+) -> Trained:
+    """Fit on encoded rows. Without `intervals`, out-of-sample outputs are found only if a classifier needs them."""
+    if problem.classes and len(problem.outputs) < 2:
+        raise InputError(f"There is only one class to learn from, {problem.outputs[0]!r}. Two or more are needed.")
+    if not problem.x.shape[1]:
+        raise InputError("The predictors hold no values to learn from.")
+    learner, context = check_recipe(recipe, registry), Context(recipe.seed, task, registry)
+    method = registry.title("learner", recipe.learner)
+    task.progress(None, f"Fitting {method}")
+    state = fit_learner(learner, problem, context)
+    scores = problem.classes and getattr(learner, "gives_scores", False)
+    wanted = scores or (intervals and not problem.classes)
+    held_out = find_held_out(learner, state, problem, context) if wanted else None
+    shares = problem.w @ problem.y / problem.w.sum() if problem.classes else np.zeros(0)
+    trained = Trained(recipe, encoder, state, method, len(problem.w), shares, held_out)
+    if trained.path is not None and trained.path.members > 1:
+        trained = replace(trained, sample=problem.x[trained.path.held_out_rows[:SAMPLE_ROWS]])
+    if not scores:
+        return trained
+    if held_out is None:  # a handful of rows, none of which can be spared
+        held_out = HeldOut(np.arange(len(problem.w)), learner.predict(state, problem.x), problem.y, problem.w)
+    return trained.calibrated(held_out, registry)

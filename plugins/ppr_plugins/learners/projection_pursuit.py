@@ -1,0 +1,147 @@
+"""Projection pursuit as a learner: the engine, its smoother, and the options that steer them."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from ppr.plugin import (
+    Cancelled,
+    Context,
+    FitPath,
+    Floats,
+    Ints,
+    Problem,
+    Settings,
+    State,
+    figures,
+    fit_path,
+    hookimpl,
+    inner_folds,
+    option,
+)
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class ProjectionPursuit:
+    """A sum of smooth curves, each along its own direction through the predictors."""
+
+    name = "ppr"
+    title = "PPR"
+    gives_scores = True
+    tunes_itself = True
+    stops_itself = True
+
+    n_terms: int | Literal["auto"] = option(
+        "auto", "How many curves the model keeps. Auto lets the criterion choose.", label="Terms", minimum=1, maximum=50
+    )
+    max_terms: int | None = option(
+        None,
+        "How many terms are grown before pruning. Left empty: two more than are kept, or until they stop helping.",
+        label="Grow to",
+        minimum=1,
+        maximum=50,
+        advanced=True,
+    )
+    smoother: str = option("spline", "How each curve is drawn through its points.", plugin="smoother")
+    smoother_options: dict[str, Any] = option({})  # noqa: RUF009
+    solver: Literal["auto", "joint", "backfit"] = option(
+        "auto",
+        "Joint refines all terms together, and is more accurate. Backfit is the classic method, one term at a time. "
+        "Auto is joint where the smoother allows it.",
+        advanced=True,
+    )
+    n_average: int = option(
+        1,
+        "Averages this many fits, each to a part of the rows. Slower and harder to read, and often more accurate.",
+        label="Average N fits",
+        minimum=1,
+        maximum=200,
+    )
+    criterion: Literal["loo", "gcv", "aic", "bic"] = option(
+        Settings.criterion,
+        "What chooses the number of terms. Leave-one-out (loo) and GCV estimate the error on new rows; AIC is "
+        "similar, and BIC prefers fewer terms. With a group column, cross-validation by group chooses instead.",
+        advanced=True,
+    )
+    starts: int = option(
+        Settings.starts, "How many directions are tried for each new term.", minimum=1, maximum=1000, advanced=True
+    )
+    relative_tolerance: float = option(
+        Settings.relative_tolerance,
+        "Refining ends when the error falls by less than this fraction of itself.",
+        minimum=0,
+        advanced=True,
+    )
+    absolute_tolerance: float = option(
+        Settings.absolute_tolerance,
+        "Refining ends when the error falls by less than this fraction of the target's variance.",
+        minimum=0,
+        advanced=True,
+    )
+    response_weights: tuple[float, ...] | None = option(
+        None, "With several targets, how much each one counts. Left empty, they count alike.", advanced=True
+    )
+    every_size: bool = option(
+        False, "Grows all the way and prunes to one term, so that every size can be looked at.", advanced=True
+    )
+
+    def fit(self, problem: Problem, context: Context) -> State:
+        smoother = context.registry.create("smoother", self.smoother, self.smoother_options)
+        shared = {item.name: getattr(self, item.name) for item in fields(Settings) if hasattr(self, item.name)}
+        settings = Settings(**shared, scale_responses=not problem.classes, seed=context.seed)
+        path = fit_path(problem.x, problem.y, problem.w, smoother, settings, context.task)
+        if problem.groups is None or path.stopped or len(path.sizes) == 1:
+            return {"path": path}
+        return _validate_by_group(path, problem, smoother, settings, context)
+
+    def predict(self, state: State, x: Floats) -> Floats:
+        return state["path"].model.predict(x)
+
+    def held_out(self, state: State) -> tuple[Ints, Floats]:
+        return state["path"].held_out_rows, state["path"].chosen.held_out
+
+    def grid(self, problem: Problem) -> dict[str, list[Any]]:
+        return {"n_terms": [n for n in (1, 2, 3, 4, 6, 8) if n <= (self.max_terms or n)]}
+
+    def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
+        if "by_group" not in state:
+            return []
+        return [figures.Table("Cross-validation by group", ["Terms", "Unexplained variance"], state["by_group"])]
+
+
+def _validate_by_group(path: FitPath, problem: Problem, smoother: Any, settings: Settings, context: Context) -> State:
+    """Leaving out one row says little when its group stays in, so hold out whole groups to judge each size."""
+    every = replace(settings, n_terms="auto", max_terms=path.sizes[-1].n_terms, every_size=True)
+    splits = inner_folds(problem, FOLDS, context.seed)
+    rows, outputs = [], []
+    for k, (kept, held) in enumerate(splits):
+        context.task.progress(k / len(splits), "Cross-validating by group")
+        try:
+            inner = fit_path(problem.x[kept], problem.y[kept], problem.w[kept], smoother, every, context.task.quiet())
+        except Cancelled:
+            break
+        if inner.stopped:
+            break
+        rows.append(np.random.default_rng(context.seed).permutation(held)[: len(path.held_out_rows)])
+        nearest = [min(inner.sizes, key=lambda own: abs(own.n_terms - size.n_terms)) for size in path.sizes]
+        outputs.append([own.model.predict(problem.x[rows[-1]]) for own in nearest])
+    path = replace(path, stopped=context.task.cancelled)
+    if not rows:
+        return {"path": path}
+    held, predicted = np.concatenate(rows), np.concatenate(outputs, axis=1)
+    y, w = problem.y[held], problem.w[held]
+    squares = w @ (predicted - y) ** 2
+    total = np.maximum(w @ (y - w @ y / w.sum()) ** 2, 1e-300)
+    errors = squares.sum(axis=1) / total.sum() if problem.classes else (squares / total).mean(axis=1)
+    sizes = tuple(replace(size, held_out=own) for size, own in zip(path.sizes, predicted, strict=True))
+    n_terms = sizes[errors.argmin()].n_terms if settings.n_terms == "auto" else path.chosen.n_terms
+    table = [[size.n_terms, float(error)] for size, error in zip(sizes, errors, strict=True)]
+    return {"path": replace(path, sizes=sizes, held_out_rows=held).choose(n_terms), "by_group": table}
+
+
+@hookimpl
+def ppr_learners() -> list[type]:
+    return [ProjectionPursuit]
