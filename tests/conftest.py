@@ -1,7 +1,6 @@
 """Every test runs with its own user folders, without a screen, and with repeatable property tests."""
 
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,8 +9,6 @@ from ppr.plugin.registry import default_registry
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.pop("PPR_PLUGIN_PATH", None)
-# Compiled kernels outlive the temporary user folders, so that only the first run compiles them.
-os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".numba_cache"))
 
 settings.register_profile(
     "quick", max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -10,5 +10,9 @@ def kernel(function: F) -> F:
     """Compile with numba on first call: cached on disk, free of the GIL, and free to reorder sums."""
     import numba
 
+    from ppr.kernel_cache import attach_cache
+
     flags = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(F, numba.njit(cache=True, nogil=True, fastmath=flags, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, fastmath=flags, error_model="numpy")(function)
+    attach_cache(compiled, function)
+    return cast(F, compiled)

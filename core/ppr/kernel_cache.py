@@ -1,0 +1,60 @@
+"""numba's disk cache, made safe for an installed app: a missing, full or damaged cache costs only a compilation."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from inspect import getfile
+from pathlib import Path
+from typing import Any
+
+from numba.core import caching
+from numba.extending import is_jitted
+
+from ppr import __version__
+from ppr.folders import user_folder
+
+
+def attach_cache(compiled: Any, function: Callable[..., Any]) -> None:
+    with suppress(OSError, RuntimeError):  # no source file, or nowhere to write
+        compiled._cache = _Cache(function)
+
+
+class _Locator(caching.InTreeCacheLocator):
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self.file = Path(file)
+        # A kernel's machine code includes that of the kernels it calls.
+        self.inputs = {file} | {getfile(value.py_func) for value in function.__globals__.values() if is_jitted(value)}
+
+    def get_cache_path(self) -> str:
+        """Beside the source, like bytecode; in the user's folder when the install is frozen or read-only."""
+        chosen = os.environ.get("NUMBA_CACHE_DIR")
+        if not chosen and not hasattr(sys, "frozen") and os.access(self.file.parent, os.W_OK):
+            return str(super().get_cache_path())
+        return str(Path(chosen or user_folder("cache") / "kernels", self.get_suitable_cache_subpath(self.file)))
+
+    def get_source_stamp(self) -> tuple[str, bytes]:
+        # When frozen, numba would hash the executable, so `ppr` and `ppr-gui` would erase each other's work.
+        return __version__, sha256(b"".join(Path(file).read_bytes() for file in sorted(self.inputs))).digest()
+
+
+class _Implementation(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012
+
+
+class _Cache(caching.FunctionCache):
+    _impl_class = _Implementation
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a truncated file can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)

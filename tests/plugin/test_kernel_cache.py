@@ -1,0 +1,43 @@
+import runpy
+import sys
+
+import pytest
+
+SOURCE = "from ppr.plugin import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
+
+
+@pytest.fixture
+def launch(tmp_path, monkeypatch):
+    """Runs a kernel as a fresh launch of the frozen app would, and says whether it came from the cache."""
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    (tmp_path / "kernels.py").write_text(SOURCE)
+
+    def run():
+        twice = runpy.run_path(str(tmp_path / "kernels.py"), run_name="__main__")["twice"]
+        assert twice(2.0) == 4.0
+        return bool(twice.stats.cache_hits)
+
+    return run
+
+
+def test_both_programs_share_one_cache_in_the_users_folder(launch, ppr_home, tmp_path, monkeypatch):
+    assert not launch()
+    monkeypatch.setattr(sys, "executable", __file__)
+    assert launch()
+    assert list((ppr_home / "cache").rglob("*.nbi"))
+    assert not (tmp_path / "__pycache__").exists()
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_truncated_cache_heals(launch, ppr_home, pattern):
+    launch()
+    (file,) = ppr_home.rglob(pattern)
+    file.write_bytes(file.read_bytes()[:40])
+    assert not launch()
+    assert launch()
+
+
+def test_kernels_run_with_nowhere_to_cache(launch, ppr_home):
+    (ppr_home / "cache").touch()
+    assert not launch()
