@@ -4,7 +4,7 @@ import os
 import sys
 from dataclasses import dataclass, field
 from functools import cache
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from importlib.metadata import distributions
 from pathlib import Path
 from pkgutil import resolve_name
@@ -31,12 +31,12 @@ class Source:
     @property
     def key(self) -> str:
         """What identifies the source from one launch to the next."""
-        return self.location if self.origin == "file" else self.module
+        return self.module if self.module and self.origin != "file" else self.location
 
     def load(self) -> object:
         if self.origin != "file":
-            if self.location.endswith(".whl") and self.location not in sys.path:
-                sys.path.append(self.location)
+            if self.location.endswith(".whl"):
+                self._reach_wheel()
             return resolve_name(self.module) if ":" in self.module else import_module(self.module)
         if self.code is None:
             raise PluginError("The file could not be read.")
@@ -45,6 +45,21 @@ class Source:
         sys.modules[self.module] = module  # dataclasses and numba look a class's module up by name
         exec(compile(self.code, self.location, "exec"), module.__dict__)
         return module
+
+    def _reach_wheel(self) -> None:
+        """Make this wheel the one that its package is imported from."""
+        if not self.module:
+            raise PluginError("The wheel is damaged, or has no entry point in the group ppr.")
+        project = Path(self.location).name.partition("-")[0]
+        sys.path[:] = [place for place in sys.path if not Path(place).match(f"{project}-*.whl")] + [self.location]
+        invalidate_caches()
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop the source's package from Python's modules, so that the next load reads it again."""
+        package = self.module.replace(":", ".").partition(".")[0]
+        for name in [name for name in sys.modules if name.partition(".")[0] == package]:
+            del sys.modules[name]
 
 
 def plugin_folders() -> list[Path]:
@@ -82,7 +97,7 @@ def dropped_sources() -> list[Source]:
 def file_sources(path: Path) -> list[Source]:
     """A Python file as a source, or the entry points of a wheel. Any other file gives none."""
     if path.suffix == ".whl":
-        return _entry_points(str(path))
+        return _entry_points(str(path)) or [Source("package", path.name, str(path), "")]
     if path.suffix != ".py":
         return []
     try:

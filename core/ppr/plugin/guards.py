@@ -162,6 +162,13 @@ class LearnerGuard(Guard):
             result = result[:, None]
         return self._numbers(result, (len(x), None), "the predictions")
 
+    def _checked_held_out(self, state: State) -> tuple[Ints, Floats]:
+        result = self._run(self.plugin.held_out, state)
+        if not (isinstance(result, tuple) and len(result) == 2):
+            raise self._fault("returned something other than (rows, outputs) from held_out")
+        rows = self._numbers(result[0], (None,), "the held-out rows").astype(np.intp)
+        return rows, self._numbers(result[1], (len(rows), None), "the held-out outputs")
+
     def _checked_grid(self, problem: Problem) -> dict[str, Any]:
         grid = self._run(self.plugin.grid, problem)
         if not (isinstance(grid, dict) and all(isinstance(v, list | tuple) for v in grid.values())):

@@ -1,7 +1,6 @@
 """The plugins that loaded, and a record of each that did not."""
 
-import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib import invalidate_caches
@@ -30,6 +29,12 @@ class Record:
     @property
     def status(self) -> str:
         return "failed" if self.error else "loaded" if self.enabled else "disabled"
+
+    def clash(self, offered: Iterable[tuple[Kind, str]]) -> str:
+        """A message if this source already has one of those kinds and names, or else nothing."""
+        owner = "a built-in" if self.source.origin == "built-in" else self.source.location
+        taken = sorted(self.classes.keys() & offered)
+        return " ".join(f"The {kind} name {name!r} is already used by {owner}." for kind, name in taken)
 
 
 class Registry:
@@ -87,9 +92,8 @@ class Registry:
 
     def _unless_repeated(self, record: Record) -> Record:
         for earlier in self.records:
-            for kind, name in sorted(record.classes.keys() & earlier.classes.keys()):
-                owner = "a built-in" if earlier.source.origin == "built-in" else earlier.source.location
-                return replace(record, classes={}, error=f"The {kind} name {name!r} is already used by {owner}.")
+            if clash := earlier.clash(record.classes):
+                return replace(record, classes={}, error=clash)
         return record
 
 
@@ -105,19 +109,22 @@ def load_source(source: Source) -> Record:
         return Record(source, error=f"{reason}.", details="".join(format_exception(error)))
 
 
-def default_registry() -> Registry:
-    """The built-ins, installed packages and drop-in files as they are now. Only new or edited files are run."""
+def default_sources() -> tuple[Source, ...]:
+    """The built-ins, installed packages and drop-in files as they are now."""
     import ppr_plugins
 
-    sources = (*built_in_sources(ppr_plugins), *installed_sources(), *dropped_sources())
-    return Registry(sources, disabled_keys())
+    return (*built_in_sources(ppr_plugins), *installed_sources(), *dropped_sources())
+
+
+def default_registry() -> Registry:
+    """The registry of the default sources. Only files that are new or edited since the last call are run."""
+    return Registry(default_sources(), disabled_keys())
 
 
 def reload_registry() -> Registry:
     """The default registry with every package and drop-in found and run afresh."""
-    packages = {s.module.replace(":", ".").partition(".")[0] for s in installed_sources() + dropped_sources()}
-    for module in [name for name in sys.modules if name.partition(".")[0] in packages]:
-        del sys.modules[module]
+    for source in installed_sources():
+        source.forget()
     invalidate_caches()
     installed_sources.cache_clear()
     load_source.cache_clear()

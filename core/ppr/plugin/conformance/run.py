@@ -1,0 +1,90 @@
+"""Running the checks, and reporting on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from threading import Thread
+from time import monotonic
+from typing import Any
+
+from ppr.figures import Block, Table
+from ppr.plugin.conformance import classifier, learner, smoother
+from ppr.plugin.conformance.trial import Check, Trial
+from ppr.plugin.contracts import Context
+from ppr.plugin.faults import describe_fault
+from ppr.plugin.hooks import Kind
+from ppr.plugin.registry import Registry, default_registry
+from ppr.task import Task
+
+_CHECKS = {"smoother": smoother.CHECKS, "classifier": classifier.CHECKS, "learner": learner.CHECKS}
+
+
+@dataclass(frozen=True)
+class Result:
+    check: str
+    passed: bool
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    kind: Kind
+    name: str
+    results: tuple[Result, ...]
+
+    @property
+    def failures(self) -> list[Result]:
+        return [result for result in self.results if not result.passed]
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    def blocks(self) -> list[Block]:
+        title = f"The {self.kind} {self.name!r} {'passes' if self.passed else 'fails'}"
+        rows = [(result.check, "ok" if result.passed else "FAILED", result.detail) for result in self.results]
+        return [Table(title, ("Check", "Result", "Detail"), rows)]
+
+
+def check_plugin(
+    kind: Kind,
+    cls: Any,
+    registry: Registry | None = None,
+    task: Task | None = None,
+    options: Mapping[str, Any] | None = None,
+    seconds: float = 60,
+) -> Report:
+    """Try a plugin class on ordinary and awkward inputs. A check that outlasts `seconds` fails, and ends the run."""
+    task = task or Task()
+    registry = (registry or default_registry()).including(kind, cls)
+    trial = Trial(registry.create(kind, cls.name, options), Context(0, task.quiet(), registry))
+    results: list[Result] = []
+    for name, check in _CHECKS[kind].items():
+        task.progress(len(results) / len(_CHECKS[kind]), f"Checking {cls.name}: {name}")
+        answers: list[Result] = []
+        # A stuck plugin cannot be interrupted, only left behind.
+        thread = Thread(target=_judge, args=(name, check, trial, answers), daemon=True)
+        thread.start()
+        deadline = monotonic() + seconds
+        while thread.is_alive() and monotonic() < deadline and not task.cancelled:
+            thread.join(0.05)
+        task.check()
+        if not answers:
+            trial.context.task.cancel()
+            return Report(kind, cls.name, (*results, Result("time", False, f"{name}: no answer in {seconds:g} s.")))
+        results += answers
+    return Report(kind, cls.name, tuple(results))
+
+
+def assert_conforms(kind: Kind, cls: type, **options: Any) -> None:
+    """For pytest: raise `AssertionError` with every failure of the class, created with these options."""
+    report = check_plugin(kind, cls, options=options)
+    if not report.passed:
+        lines = [f"{failure.check}: {failure.detail}" for failure in report.failures]
+        raise AssertionError("\n".join([f"The {kind} {report.name!r} fails:", *lines]))
+
+
+def _judge(name: str, check: Check, trial: Trial, answers: list[Result]) -> None:
+    try:
+        answers.append(Result(name, True, check(trial) or ""))
+    except Exception as error:
+        answers.append(Result(name, False, describe_fault(error, "")))
