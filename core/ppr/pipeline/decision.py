@@ -83,7 +83,7 @@ class Decision:
         return risk.argmin(axis=1)
 
     def cut(self, classes: Sequence[str], positive: str) -> float:
-        """The probability from which the positive class is chosen: the threshold, or that implied by two classes' costs."""
+        """The probability from which the positive class is chosen: the threshold, or what two classes' costs imply."""
         if self.threshold is not None:
             return self.threshold
         if len(classes) != 2:

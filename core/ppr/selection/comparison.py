@@ -1,0 +1,146 @@
+"""How several learners did on the same folds, and what can honestly be said of their differences."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ppr.figures import Bars, Block, Cell, Table, Text, show
+from ppr.pipeline import Recipe
+from ppr.selection.grid import settings_text
+from ppr.selection.metrics import METRICS
+from ppr.selection.plan import Plan
+from ppr.selection.score import Score
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """One learner. With neither a score nor an error, it has not finished."""
+
+    recipe: Recipe  # with the settings that tuning chose most often, ready to fit
+    title: str
+    score: Score | None = None
+    error: str = ""
+    tuned: dict[str, Any] = field(default_factory=dict)  # those settings
+    seconds: float = 0.0  # summed over folds, tuning included
+    margins: dict[str, float] = field(default_factory=dict)  # by rival: half the 95% interval of the difference
+
+    @property
+    def name(self) -> str:
+        return self.recipe.learner
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.score.metrics if self.score else {}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    recipe: Recipe
+    plan: Plan
+    description: str
+    metric: str
+    rows: tuple[Standing, ...]  # best first, then those unfinished, then those that failed
+    stopped: bool = False
+
+    @property
+    def ranked(self) -> list[Standing]:
+        return [row for row in self.rows if self.metric in row.metrics]
+
+    @property
+    def reference(self) -> Standing | None:
+        """What differences are measured from: PPR or, without it, the best."""
+        return next((row for row in self.ranked if row.name == "ppr"), next(iter(self.ranked), None))
+
+    def difference(self, row: Standing, rival: Standing) -> tuple[float, float, float]:
+        """The row's metric less the rival's, and the ends of its 95% interval; those are NaN if rows are too few."""
+        value = row.metrics[self.metric] - rival.metrics[self.metric]
+        margin = row.margins.get(rival.name, np.nan)
+        return value, value - margin, value + margin
+
+    def differs(self, row: Standing, rival: Standing) -> bool:
+        _, low, high = self.difference(row, rival)
+        return low > 0 or high < 0
+
+    @property
+    def verdict(self) -> str:
+        """One sentence."""
+        waiting = [row for row in self.rows if not (row.score or row.error)]
+        if waiting and not self.stopped:
+            return f"{len(self.rows) - len(waiting)} of {len(self.rows)} methods are done."
+        if not self.ranked:
+            return "No method could be scored."
+        ours = next((row for row in self.rows if row.name == "ppr" and row.error), None)
+        caveat = f"; {ours.title} failed" if ours else f"; {len(waiting)} did not finish" if waiting else ""
+        return f"{self._finding()}{caveat}."
+
+    def _finding(self) -> str:
+        best, *rest = self.ranked
+        if not rest:
+            return f"Only {best.title} was scored, with {METRICS[self.metric].word} {show(best.metrics[self.metric])}"
+        baseline = next((row for row in self.ranked if row.name == "baseline"), None)
+        if baseline and not any(self.differs(row, baseline) for row in self.ranked[: self.ranked.index(baseline)]):
+            leader = rest[0] if best is baseline else best
+            gap = self._gap(leader, baseline)
+            return f"No method predicts clearly better than ignoring the predictors, not even {leader.title} ({gap})"
+        rival = next((row for row in rest if row.name == "ppr"), rest[0])
+        gap = self._gap(best, rival)
+        if best.metrics[self.metric] == rival.metrics[self.metric]:
+            return f"{best.title} and {rival.title} predict equally well ({gap})"
+        if not self.differs(best, rival):
+            return f"{best.title} scores best, but its lead over {rival.title} could be chance ({gap})"
+        if rival.name == "ppr":
+            return f"{rival.title} loses here: {best.title} predicts clearly better ({gap})"
+        return f"{best.title} predicts best, clearly ahead of {rival.title} ({gap})"
+
+    def _gap(self, row: Standing, rival: Standing) -> str:
+        _, low, high = self.difference(row, rival)
+        own, other = (show(each.metrics[self.metric]) for each in (row, rival))
+        interval = f"; 95% interval of the difference {_span(low, high)}" if low == low else ""
+        return f"{METRICS[self.metric].word} {own} against {other}{interval}"
+
+    def leaderboard(self) -> Table:
+        """Its rows are in the order of `rows`."""
+        others = ("error_rate", "auc", "log_loss") if METRICS[self.metric].classes else ("rmse", "r2")
+        shown, reference, rows = [name for name in others if name != self.metric], self.reference, []
+        for row in self.rows:
+            gap: list[Cell] = [None, None]
+            if reference and row is not reference and self.metric in row.metrics:
+                value, low, high = self.difference(row, reference)
+                gap = [_signed(value), _span(low, high) if low == low else None]
+            state = "failed" if row.error else "stopped" if self.stopped else "waiting"
+            rest = [settings_text(row.tuned), round(row.seconds, 2)] if row.score else [None, None]
+            value_or_state = row.metrics.get(self.metric) if row.score else state
+            rows.append([row.title, value_or_state, *gap, *(row.metrics.get(name) for name in shown), *rest])
+        against = f"Difference from {reference.title}" if reference else "Difference"
+        labels = [METRICS[name].label for name in shown]
+        columns = ["Method", METRICS[self.metric].label, against, "95% interval", *labels, "Tuned to", "Seconds"]
+        return Table(f"Leaderboard, by {self.description}", columns, rows, 0 if self.ranked else None)
+
+    def differences(self) -> Bars | None:
+        """Each method against the reference. The baseline would only squeeze the scale, so it is shown only alone."""
+        reference, metric = self.reference, METRICS[self.metric]
+        rivals = [row for row in self.ranked if row is not reference]
+        rivals = [row for row in rivals if row.name != "baseline"] or rivals
+        if reference is None or not rivals:
+            return None
+        values, low, high = np.array([self.difference(row, reference) for row in rivals]).T
+        side = "above" if metric.larger_is_better else "below"
+        label = f"Difference in {metric.word}, with 95% interval ({side} zero beats {reference.title})"
+        low, high = np.fmin(low, values), np.fmax(high, values)
+        return Bars(f"Against {reference.title}", label, [row.title for row in rivals], values, low, high, dots=True)
+
+    def failures(self) -> list[Text]:
+        return [Text(row.error, f"{row.title} failed") for row in self.rows if row.error]
+
+    def blocks(self) -> list[Block]:
+        bars = self.differences()
+        return [Text(self.verdict, "Verdict"), self.leaderboard(), *([bars] if bars else []), *self.failures()]
+
+
+def _signed(value: float) -> str:
+    return f"{value:+,.0f}" if 100 <= abs(value) < 1e12 else f"{value:+.3g}" if value else "0"
+
+
+def _span(low: float, high: float) -> str:
+    return f"{_signed(low)} to {_signed(high)}"

@@ -1,0 +1,82 @@
+"""Running folds side by side: on threads, or on whatever backend joblib has been given."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
+from importlib import import_module
+from itertools import product
+from typing import Any, TypeVar
+
+from ppr.errors import Cancelled, PPRError
+from ppr.task import Task
+
+K = TypeVar("K")
+R = TypeVar("R")
+
+MOST_THREADS = 8  # each holds a copy of its fold, and they share one interpreter
+
+
+class _JobTask(Task):
+    """Stops with the whole run. Sent to another process it becomes a plain task, and its job runs to the end."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Task, ()
+
+
+def run_jobs(
+    jobs: Iterable[tuple[K, Callable[[Task], R]]], task: Task
+) -> Generator[tuple[K, R | PPRError], None, None]:
+    """Yield each job's key with its result, or with the error that ended it, as they finish. Stop ends the stream."""
+    from joblib import Parallel, cpu_count, delayed
+    from joblib.parallel import get_active_backend
+    from threadpoolctl import threadpool_limits
+
+    import_module("scipy.linalg")  # it brings a second BLAS, which the limit would miss if it were loaded later
+    inner = _JobTask(parent=task)
+    backend, n_jobs = get_active_backend()
+    everywhere = -1 if type(backend).__name__.startswith("Dask") else min(cpu_count(), MOST_THREADS)
+    parallel = Parallel(n_jobs or everywhere, prefer="threads", batch_size=1, return_as="generator_unordered")
+    with threadpool_limits(1, "blas"):
+        results = parallel(delayed(_attempt)(key, job, inner) for key, job in jobs if not inner.cancelled)
+        try:
+            for key, result in results:
+                if not isinstance(result, Cancelled):
+                    yield key, result
+        except GeneratorExit:
+            inner.cancel()
+            list(results)
+            raise
+        finally:
+            inner.cancel()
+
+
+def _attempt(key: K, job: Callable[[Task], R], task: Task) -> tuple[K, R | PPRError]:
+    try:
+        task.check()
+        return key, job(task)
+    except PPRError as error:
+        return key, error
+
+
+def run_on_folds(
+    works: Sequence[Callable[[Any, Task], R]], splits: Sequence[Any], names: Sequence[str], task: Task
+) -> Iterator[tuple[int, list[R] | PPRError]]:
+    """Run each piece of work on every split. Yield its position with its folds' results in order, or its first error.
+
+    One that fails is given up, and the others go on.
+    """
+    results: list[dict[int, R]] = [{} for _ in works]
+    failed: set[int] = set()
+    pairs = product(range(len(works)), range(len(splits)))
+    jobs = (((i, k), partial(works[i], splits[k])) for i, k in pairs if i not in failed)
+    task.progress(0.0, names[0])
+    for count, ((i, k), result) in enumerate(run_jobs(jobs, task), 1):
+        if i in failed:
+            continue
+        if isinstance(result, PPRError):
+            failed.add(i)
+            yield i, result
+            continue
+        results[i][k] = result
+        task.progress(count / (len(works) * len(splits)), f"{names[i]}: {len(results[i])} of {len(splits)} folds")
+        if len(results[i]) == len(splits):
+            yield i, [results[i].pop(k) for k in range(len(splits))]

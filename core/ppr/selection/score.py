@@ -1,0 +1,53 @@
+"""Held-out metrics, how much they vary, and how far two models differ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppr.arrays import Floats
+from ppr.selection.metrics import METRICS
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    metrics: dict[str, float]  # over all held-out rows together; one that is undefined is left out
+    parts: dict[str, Floats]  # in each fold, or in batches of a single held-out set; NaN where undefined
+    folds: int
+
+    def loss(self, metric: str) -> float:
+        """For ranking: smaller is better, and undefined is worst."""
+        return METRICS[metric].sign * self.metrics[metric] if metric in self.metrics else np.inf
+
+    def sd(self, metric: str) -> float | None:
+        """The standard deviation over folds."""
+        values = _defined(self.parts.get(metric, np.zeros(0)))
+        return float(values.std(ddof=1)) if self.folds > 1 and len(values) > 1 else None
+
+    def margin(self, metric: str, overlap: float, rival: "Score | None" = None) -> float | None:
+        """Half the width of a 95% interval for the metric or, on the same folds, for its difference from a rival's.
+
+        Folds share training rows, so their errors are not independent. Nadeau and Bengio's correction adds
+        `overlap`, the ratio of held-out to training rows, to the usual 1 / folds.
+        """
+        from scipy.special import stdtrit
+
+        if metric not in self.parts:
+            return None
+        values = _defined(self.parts[metric] - (rival.parts[metric] if rival else 0))
+        if len(values) < 2:
+            return None
+        variance = values.var(ddof=1) * (1 / len(values) + (overlap if self.folds > 1 else 0))
+        return float(stdtrit(len(values) - 1, 0.975) * np.sqrt(variance))
+
+    def error(self, metric: str, repeats: int) -> float | None:
+        """The usual standard error. Repeats reuse the same rows, so they do not shrink it."""
+        values = _defined(self.parts[metric])
+        return standard_error(values, repeats if self.folds > 1 else 1) if len(values) > 1 else None
+
+
+def standard_error(values: Floats, repeats: int) -> float:
+    return float(values.std(ddof=1) / np.sqrt(max(len(values) / repeats, 1)))
+
+
+def _defined(values: Floats) -> Floats:
+    return values[np.isfinite(values)]

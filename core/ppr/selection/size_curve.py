@@ -1,0 +1,50 @@
+"""Training and held-out error against the number of terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppr.arrays import Floats, Ints
+from ppr.figures import Band, Chart, Layer, Line, Rule, Table
+from ppr.selection.metrics import METRICS
+from ppr.selection.score import standard_error
+
+
+@dataclass(frozen=True, eq=False)
+class SizeCurve:
+    metric: str
+    training: Floats  # folds by sizes, from one term up
+    held_out: Floats
+    repeats: int
+
+    @property
+    def sizes(self) -> Ints:
+        return np.arange(1, self.held_out.shape[1] + 1)
+
+    @property
+    def best(self) -> int:
+        """The size with the best mean held-out error."""
+        return int(np.argmin(METRICS[self.metric].sign * self.held_out.mean(axis=0))) + 1
+
+    def chart(self) -> Chart:
+        x, layers = self.sizes.astype(float), list[Layer]()
+        for label, colour, values in (("Training", 1, self.training), ("Held out", 0, self.held_out)):
+            mean = values.mean(axis=0)
+            if len(values) > 1:
+                layers.append(Band(x, mean - self._errors(values), mean + self._errors(values), colour, bars=True))
+            layers.append(Line(x, mean, label, colour, markers=True))
+        layers.append(Rule("vertical", self.best, "best"))
+        label = METRICS[self.metric].label + " ± standard error" * (len(self.held_out) > 1)
+        return Chart("Error by number of terms", "Terms", label, layers, whole_x=True)
+
+    def table(self) -> Table:
+        columns: dict[str, np.ndarray] = {"Terms": self.sizes}
+        for label, values in (("Training", self.training), ("Held out", self.held_out)):
+            columns[label] = values.mean(axis=0)
+            if len(values) > 1:
+                columns[f"{label}, standard error"] = self._errors(values)
+        rows = list(zip(*(column.tolist() for column in columns.values()), strict=True))
+        return Table(f"{METRICS[self.metric].label} by number of terms", list(columns), rows, self.best - 1)
+
+    def _errors(self, values: Floats) -> Floats:
+        return np.array([standard_error(column, self.repeats) for column in values.T])
