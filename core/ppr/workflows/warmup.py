@@ -1,0 +1,69 @@
+"""Get the slow first call of everything over with, before the user needs it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from threading import get_ident
+
+import numpy as np
+import polars as pl
+from numba.core import event
+
+from ppr.data import Roles
+from ppr.pipeline import Recipe
+from ppr.plugin import Context, Problem
+from ppr.plugin.registry import Registry
+from ppr.task import Task
+from ppr.workflows.fit import fit
+
+_ROWS = 40
+_MANY_ROWS = 1100  # backfitting takes another route above a thousand rows
+
+
+def warm_up(registry: Registry, task: Task | None = None) -> None:
+    """Fit tiny problems with each built-in, the default first, so that kernels compile or load from the cache.
+
+    The progress text speaks of compiling only once that has really begun.
+    """
+    task = task or Task()
+    steps = list(_steps(registry, task.quiet()))
+    for done, (title, step) in enumerate(steps):
+        task.check()
+        task.progress(done / len(steps), f"Loading {title}")
+        announce = partial(task.progress, done / len(steps), f"Compiling {title} for this computer, once only")
+        with event.install_listener("numba:compile", _OnCompile(announce)):
+            step()
+
+
+def _steps(registry: Registry, task: Task) -> Iterator[tuple[str, Callable[[], object]]]:
+    x = np.random.default_rng(0).normal(size=(_MANY_ROWS, 2))
+    y = np.tanh(x[:, 0]) + 0.1 * np.cos(99 * x[:, 1])
+    frame = pl.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": y, "class": np.where(y > 0, "up", "down")})
+
+    def ppr(target: str = "y", rows: int = _ROWS, **options: object) -> Callable[[], object]:
+        recipe = Recipe(Roles(targets=(target,), predictors=("a", "b")), options={"max_terms": 2, **options})
+        return partial(fit, frame.head(rows), recipe, registry, task)
+
+    def learn(name: str) -> object:
+        problem = Problem(x[:_ROWS], y[:_ROWS, None], np.ones(_ROWS), ("a", "b"), ("y",))
+        return registry.create("learner", name).fit(problem, Context(0, task, registry))
+
+    yield "PPR", ppr()
+    yield "PPR", ppr("class")
+    for record in registry.records:
+        for (kind, name), cls in record.classes.items() if record.source.origin == "built-in" else ():
+            if kind == "smoother":
+                yield registry.title(kind, name), ppr(rows=_MANY_ROWS, smoother=name, solver="backfit", max_terms=1)
+            elif kind == "learner" and "regression" in getattr(cls, "tasks", ("regression",)):
+                yield registry.title(kind, name), partial(learn, name)
+
+
+class _OnCompile(event.Listener):
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self.announce, self.thread = announce, get_ident()
+
+    def on_start(self, event: object) -> None:
+        if get_ident() == self.thread:
+            self.announce()
+
+    def on_end(self, event: object) -> None:
+        """numba requires this method."""
