@@ -1,0 +1,82 @@
+"""What goes into the bundle, and what stays out."""
+
+import re
+import sys
+from pathlib import Path
+
+from PyInstaller.depend.bindepend import get_imports
+
+Entry = tuple[str, str, str]  # as PyInstaller has them: the name in the bundle, the source and the kind
+
+ROOT = Path(__file__).resolve().parents[1]
+PACKAGES = {"ppr": ROOT / "core", "ppr_plugins": ROOT / "plugins", "ppr_gui": ROOT}
+
+# Optional partners of our libraries, and tools that share their environment.
+UNUSED_LIBRARIES = """
+    _pytest dask distributed fsspec hypothesis IPython matplotlib mypy pandas pip pkg_resources psutil pyarrow
+    pydantic.mypy pydantic.v1 PyInstaller pytest setuptools tornado yaml
+    numba.cuda.tests numba.tests numpy.distutils numpy.f2py.tests pyqtgraph.examples pyqtgraph.opengl
+    PySide6.QtDBus PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtSql PySide6.QtUiTools
+"""
+UNUSED_STANDARD = """
+    _curses _curses_panel _dbm _gdbm _tkinter antigravity curses dbm distutils ensurepip idlelib lib2to3 nis pydoc_data
+    readline test this tkinter turtle turtledemo venv
+"""
+EXCLUDED = (UNUSED_LIBRARIES + UNUSED_STANDARD).split()
+
+_UNUSED_FILES = re.compile(
+    r"""
+    PySide6/(Qt/)?translations/
+    | PySide6/(Qt/)?plugins/(egldeviceintegrations|generic|networkinformation|tls)/
+    | PySide6/(Qt/)?plugins/.*q(eglfs|gif|gtk3|linuxfb|minimal|pdf|tga|tiff|vkkhrdisplay|vnc|wbmp|webp|tvirtual)
+    | PySide6/opengl32sw
+    | sklearn/datasets/(data|descr|images|tests)/.*\.(csv|gz|jpg|rst|txt)$
+    | .*\.(pyi|pyx|pxd|pxi|tp|h|hpp|c|cpp|lib|a)$
+    """,
+    re.VERBOSE,
+)
+
+
+def hidden_imports() -> list[str]:
+    """Our own modules, many of which load by name, and what plugins are promised."""
+    own = [
+        ".".join(path.relative_to(base).with_suffix("").parts).removesuffix(".__init__")
+        for package, base in PACKAGES.items()
+        for path in (base / package).rglob("*.py")
+    ]
+    standard = [name for name in sys.stdlib_module_names if not name.startswith("_") and name not in EXCLUDED]
+    return sorted(own + standard + (ROOT / "packaging" / "plugin-imports.txt").read_text().split())
+
+
+def data_files() -> list[tuple[str, str]]:
+    files = [
+        (str(path), str(path.parent.relative_to(base)))
+        for package, base in PACKAGES.items()
+        for path in (base / package).rglob("*")
+        if path.is_file() and path.suffix != ".py" and "__pycache__" not in path.parts
+    ]
+    return [*files, (str(ROOT / "docs"), "ppr_gui/manual")]
+
+
+def trim(binaries: list[Entry], data: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """Drop unused files, then the shared libraries that only they needed, then links to any of those."""
+    binaries, data = (
+        [entry for entry in entries if not _UNUSED_FILES.match(Path(entry[0]).as_posix())]
+        for entries in (binaries, data)
+    )
+    if sys.platform == "linux":
+        binaries = _needed(binaries)
+        kept = {name for name, _, _ in binaries}
+        data = [(name, target, kind) for name, target, kind in data if kind != "SYMLINK" or target in kept]
+    return binaries, data
+
+
+def _needed(binaries: list[Entry]) -> list[Entry]:
+    def is_dependency(name: str) -> bool:
+        return name.startswith("PySide6/Qt/lib/") or ("/" not in name and not name.startswith("libpython"))
+
+    optional = {Path(entry[0]).name: entry for entry in binaries if entry[2] == "BINARY" and is_dependency(entry[0])}
+    needed = [entry for entry in binaries if entry not in optional.values()]
+    for _, source, _ in needed:  # the list grows as it is read
+        needed += [optional.pop(name) for name, _ in get_imports(source) if name in optional]
+    return needed

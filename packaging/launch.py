@@ -1,0 +1,19 @@
+"""Where both frozen programs start. The executable's name says which one this is."""
+
+import os
+import sys
+from multiprocessing import freeze_support
+from pathlib import Path
+
+if __name__ == "__main__":
+    freeze_support()
+    # A browser or file manager that the app starts must not pick up the bundled libraries.
+    os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")
+    if Path(sys.executable).stem == "ppr":
+        from ppr.cli import main as command_line
+
+        command_line()
+    else:
+        from ppr_gui.app import main as window
+
+        sys.exit(window())

@@ -1,0 +1,67 @@
+"""Gathering the licence of everything that the bundle holds."""
+
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable
+from importlib.metadata import Distribution, distributions
+from pathlib import Path
+
+_LICENCE = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
+_COMMON = Path("/usr/share/common-licenses")  # Debian's copyright files refer to these texts
+
+HEADER = """\
+PPR Workbench includes the software below. Each one's licence is in the folder of its name.
+Qt and PySide6 are used unmodified under the LGPL, version 3. They are separate shared libraries, which you may
+replace. Their source is at https://code.qt.io.
+
+"""
+
+
+def write_licences(sources: Iterable[str], folder: Path) -> None:
+    """`sources` are the files that went into the bundle."""
+    bundled = {Path(source) for source in sources}
+    shutil.rmtree(folder, ignore_errors=True)
+    lines = [f"Python {sys.version.split()[0]}: PSF-2.0"]
+    places = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
+    _copy([path for path in places if path.exists()], folder / "Python")
+    for package in distributions():
+        files = [Path(str(file.locate())) for file in package.files or []]
+        if package.name != "ppr-workbench" and not bundled.isdisjoint(files):
+            lines.append(f"{package.name} {package.version}: {_declared(package)}")
+            texts = [path for path in files if _is_licence(path)]
+            _copy(texts, folder / package.name)
+            (folder / package.name / "METADATA.txt").write_text(package.read_text("METADATA") or "", "utf-8")
+    for name in _system_packages(bundled):
+        lines.append(f"{name}: a system library; see its copyright file")
+        _copy(Path("/usr/share/doc", name).glob("copyright"), folder / name)
+    _copy([path for path in _COMMON.glob("*") if not path.is_symlink()], folder / "common-licenses")
+    (folder / "README.txt").write_text(HEADER + "\n".join(sorted(lines, key=str.lower)) + "\n", "utf-8")
+
+
+def _is_licence(path: Path) -> bool:
+    return path.suffix not in (".py", ".pyc") and bool(_LICENCE.search(path.name) or path.parent.name == "licenses")
+
+
+def _declared(package: Distribution) -> str:
+    metadata = package.metadata
+    classifiers = [text.split(" :: ")[-1] for text in metadata.get_all("Classifier", []) if text.startswith("License")]
+    named = [*metadata.get_all("License-Expression", []), *classifiers, *metadata.get_all("License", [])]
+    return named[0].splitlines()[0] if named else "see its folder"
+
+
+def _system_packages(files: set[Path]) -> set[str]:
+    if not shutil.which("dpkg-query"):
+        return set()
+    patterns = [f"*/{path.name}" for path in files if path.is_relative_to("/usr/lib") or path.is_relative_to("/lib")]
+    found = subprocess.run(["dpkg-query", "--search", *patterns], capture_output=True, text=True).stdout
+    return {line.partition(":")[0] for line in found.splitlines() if not line.startswith("diversion")}
+
+
+def _copy(files: Iterable[Path], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in files:
+        target = folder / path.name
+        shutil.copyfile(path, target.with_name(f"{path.parent.name}-{path.name}") if target.exists() else target)

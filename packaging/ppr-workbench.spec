@@ -1,0 +1,58 @@
+"""The bundle, for Linux, Windows and macOS. build.py makes the icons and then runs this."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, SPECPATH)
+
+from contents import EXCLUDED, PACKAGES, ROOT, data_files, hidden_imports, trim
+from licences import write_licences
+
+from ppr import __version__
+
+build = ROOT / "build"
+icon = {"win32": str(build / "ppr-workbench.ico"), "darwin": str(build / "ppr-workbench.icns")}.get(sys.platform)
+
+found = Analysis(
+    [str(Path(SPECPATH, "launch.py"))],
+    pathex=[str(base) for base in PACKAGES.values()],
+    hiddenimports=hidden_imports(),
+    datas=data_files(),
+    excludes=EXCLUDED,
+    # numba caches only kernels that have a source file, and the built-in plugins are found by theirs.
+    module_collection_mode={"ppr": "pyz+py", "ppr_plugins": "py"},
+)
+binaries, data = trim(found.binaries, found.datas)
+write_licences([source for _, source, _ in [*found.pure, *found.scripts, *binaries]], build / "licences")
+
+modules = PYZ(found.pure)
+programs = [
+    EXE(modules, found.scripts, [("X utf8", None, "OPTION")], name=name, console=console, icon=icon, exclude_binaries=True)
+    for name, console in (("ppr-gui", False), ("ppr", True))
+]
+folder = COLLECT(*programs, binaries, data, name="ppr-workbench")
+
+if sys.platform == "darwin":
+    project = "org.ppr-workbench.project"
+    BUNDLE(
+        folder,
+        name="PPR Workbench.app",
+        icon=icon,
+        bundle_identifier="org.ppr-workbench",
+        version=__version__,
+        info_plist={
+            "CFBundleExecutable": "ppr-gui",
+            "LSBackgroundOnly": False,
+            "NSHighResolutionCapable": True,
+            "CFBundleDocumentTypes": [
+                {"CFBundleTypeName": "PPR Workbench project", "CFBundleTypeRole": "Editor", "LSItemContentTypes": [project]}
+            ],
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": project,
+                    "UTTypeConformsTo": ["public.data"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["ppr"]},
+                }
+            ],
+        },
+    )
