@@ -3,6 +3,7 @@
 from ppr import figures
 from ppr.arrays import Bools, Floats, Ints, State
 from ppr.engine import Settings, Smoothed, fit_path
+from ppr.engine.scaling import find_scaling
 from ppr.errors import Cancelled, InputError
 from ppr.jit import kernel
 from ppr.model import Curve, FitPath
@@ -25,6 +26,7 @@ __all__ = [
     "Smoothed",
     "State",
     "figures",
+    "find_scaling",
     "fit_path",
     "hookimpl",
     "inner_folds",

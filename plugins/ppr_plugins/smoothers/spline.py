@@ -69,7 +69,7 @@ class Spline:
             log_weight = np.interp(-self.df, -df[:, 0], np.log(_WEIGHTS.ravel()))
             return float(np.exp(log_weight)), 0
         error = np.maximum(total - (kept * (2 - kept) * squares).sum(axis=2), 0) + 1e-12 * total
-        cost = 1.4 if self.offers_basis else 1.0
+        cost = 2.0 if self.offers_basis else 1.0  # plain GCV follows the noise that a fitted direction has lined up
         score = error / np.maximum(1 - cost * df / n, 1e-9 / df) ** 2
         weight, order = np.unravel_index(score.argmin(), score.shape)
         return float(_WEIGHTS.ravel()[weight]), int(order)

@@ -1,0 +1,107 @@
+"""The forward pass of MARS (Friedman, 1991): add the best pair of hinges, again and again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppr.plugin import Floats, Ints
+from ppr_plugins.learners.mars_basis import Hinge, Product, evaluate
+from ppr_plugins.learners.mars_kernels import best_hinge, open_parent
+
+MAX_KNOTS = 200
+RISK = 0.05  # the chance, in Friedman's rules for spacing knots, that a run of noise passes for a bend
+
+
+@dataclass(eq=False)
+class Parent:
+    """A term that hinges may multiply, on the rows where it is not zero."""
+
+    product: Product
+    rows: Ints
+    values: Floats
+    table: Floats
+    seen: int = 0  # how many of the model's columns `table` allows for
+
+
+class ForwardPass:
+    def __init__(self, columns: Floats, y: Floats, w: Floats, degree: int, max_terms: int) -> None:
+        """`columns` is features by rows."""
+        p, n = columns.shape
+        self.columns, self.degree, self.max_terms, self.root = columns, degree, max_terms, np.sqrt(w)
+        self.end_span = max(1, min(int(3 - np.log2(RISK / p)), n // 5))
+        self._place_knots(int(np.log2(p * n / RISK) / 2.5))
+        self.products: list[Product] = []
+        self.parents: list[Parent] = []
+        self.basis = np.empty((max_terms, n))  # orthonormal
+        self.residual = np.ascontiguousarray(y.T * self.root)
+        self._add(())
+
+    @property
+    def error(self) -> float:
+        return float(np.vdot(self.residual, self.residual))
+
+    def search(self, toll: float) -> Iterator[tuple[float, Product, Hinge]]:
+        """For each parent in turn, the gain of its best hinge. A knot must gain `toll` more than a straight line."""
+        size = len(self.products)
+        if size + 1 == self.max_terms:
+            toll = np.inf  # there is no room for a pair
+        stacks = {
+            seen: np.vstack([self.basis[seen:size], self.residual]).T.copy() for seen in {p.seen for p in self.parents}
+        }
+        for parent in self.parents:
+            columns = stacks[parent.seen].take(parent.rows, axis=0)
+            columns *= parent.values[:, None]
+            gain, j, k = best_hinge(
+                parent.rows, columns, size - parent.seen, self.bins, self.offsets, self.gaps, toll, parent.table
+            )
+            parent.seen = size
+            yield gain, parent.product, Hinge(j, float(self.knots[j, k]), 1)
+
+    def add_pair(self, parent: Product, hinge: Hinge) -> bool:
+        """Add the hinge and its mirror image, each unless the model already spans it. Say whether either was new."""
+        added = self._add((*parent, hinge))
+        mirrored = hinge.knot > self.knots[hinge.feature, 0] and self._add((*parent, hinge._replace(sign=-1)))
+        return added or mirrored
+
+    def _place_knots(self, spacing: int) -> None:
+        """Knots are data values, at least `spacing` rows apart or else a predictor's every distinct value."""
+        p, n = self.columns.shape
+        count = max(min(n // max(spacing, 1), MAX_KNOTS), min(n, 8))
+        ranks = np.arange(count) * n // count
+        self.knots, self.bins, self.offsets = np.empty((p, count)), np.empty((p, n), np.uint8), np.empty((p, n))
+        for j, (column, ordered) in enumerate(zip(self.columns, np.sort(self.columns), strict=True)):
+            knots = _distinct(ordered)
+            if len(knots) > count:
+                knots = _distinct(ordered[ranks])
+            bins = knots.searchsorted(column, side="right") - 1
+            self.knots[j, : len(knots)], self.knots[j, len(knots) :] = knots, ordered[-1]
+            self.bins[j], self.offsets[j] = bins, column - knots[bins]
+        self.gaps = np.diff(self.knots, append=self.knots[:, -1:])
+
+    def _add(self, product: Product) -> bool:
+        size, values = len(self.products), evaluate(product, self.columns) * self.root
+        basis = self.basis[:size]
+        outside = values - (basis @ values) @ basis
+        outside -= (basis @ outside) @ basis  # a second pass removes what rounding left
+        length = outside @ outside
+        if size == self.max_terms or not length > 1e-9 * (values @ values):
+            return False
+        self.basis[size] = outside / np.sqrt(length)
+        self.residual -= (self.residual @ self.basis[size])[:, None] * self.basis[size]
+        self.products.append(product)
+        if len(product) < self.degree:
+            rows, table = np.flatnonzero(values), np.empty((*self.gaps.shape, 3))
+            # A product resting on few rows is the likeliest way to fit noise, so it needs twice as many.
+            end_span = self.end_span * (2 if product else 1)
+            open_parent(rows, values[rows], self.bins, self.offsets, self.gaps, end_span, table)
+            if product:
+                table[[hinge.feature for hinge in product], :, 2] = np.inf
+            else:
+                table[:, 0, 2] = 1e-8 * table[:, 0, 0]  # a rare level may enter by itself
+            self.parents.append(Parent(product, rows, values[rows], table))
+        return True
+
+
+def _distinct(ordered: Floats) -> Floats:
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] > ordered[:-1]]])
