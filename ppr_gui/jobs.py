@@ -38,6 +38,11 @@ class Job:
     outcome: tuple[Any, BaseException | None] | None = None
     deadline: float = float("inf")
 
+    @property
+    def level(self) -> int:
+        """Quiet jobs are too many to log."""
+        return logging.INFO if self.title else logging.DEBUG
+
     def run(self, function: Callable[[Task], Any]) -> None:
         self.task.on_progress = lambda fraction, text: setattr(self, "progress", (fraction, text))
         self.task.on_partial = self.newest.append
@@ -54,6 +59,8 @@ class Jobs(QObject):
 
     changed = Signal()  # a job started, was asked to stop, or ended
     progressed = Signal()
+    noticed = Signal(str)  # a line for the status bar
+    written = Signal(object)  # the path of a file that the user may want to open
     failed = Signal(str, object)  # the title and error of a job that has no `on_error`
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
@@ -84,7 +91,9 @@ class Jobs(QObject):
         job = self._jobs[key] = Job(key, title, on_result, on_partial, on_error, on_end, lasting)
         # A daemon, so that a stuck plugin cannot keep the program alive.
         threading.Thread(target=job.run, args=(function,), name=f"job {key}", daemon=True).start()
-        self._timer.start()
+        log.log(job.level, "Job started: %s", key)
+        if not self._timer.isActive():
+            self._timer.start()
         self.changed.emit()
 
     def running(self, key: str | None = None) -> bool:
@@ -94,6 +103,10 @@ class Jobs(QObject):
     def shown(self) -> list[Job]:
         """The jobs that have a title, oldest first."""
         return [job for job in self._jobs.values() if job.title]
+
+    @property
+    def stoppable(self) -> bool:
+        return any(not job.lasting and not job.task.cancelled for job in self.shown)
 
     def stop(self, key: str | None = None) -> None:
         """Ask one job, or all that Stop applies to, to finish early. What they return is still delivered."""
@@ -127,7 +140,7 @@ class Jobs(QObject):
             if outcome:
                 self._finish(job, *outcome)
             elif time.monotonic() > job.deadline:
-                log.warning("The job %r did not answer Stop and was left behind", job.key)
+                log.warning("Job left behind, as it did not answer Stop: %s", job.key)
                 self.drop(job.key)
         if not self._jobs:
             self._timer.stop()
@@ -141,10 +154,11 @@ class Jobs(QObject):
         job.outcome = None  # an error's traceback holds the job, and with it the job's arrays
         try:
             if error is None:
+                log.log(job.level, "Job done: %s", job.key)
                 if job.on_result:
                     job.on_result(result)
             elif not isinstance(error, Cancelled):
-                log.error("The job %r failed", job.key, exc_info=error)
+                log.error("Job failed: %s", job.key, exc_info=error)
                 if job.on_error:
                     job.on_error(error)
                 else:

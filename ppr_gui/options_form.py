@@ -142,7 +142,7 @@ class OptionsForm(QWidget):
             editor.setPlaceholderText("auto" if option.optional else "")
             editor.textChanged.connect(edited)
         self.fields[key] = field
-        form.add(option.label, field, option.help or f"Enter {option.wanted}.")
+        form.add(option.label.replace("&", "&&"), field, option.help or f"Enter {option.wanted}.")
 
     def _choices(self, option: Option, value: Any) -> list[tuple[Any, str]]:
         kind: Any = option.plugin

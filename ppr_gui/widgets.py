@@ -127,7 +127,8 @@ class Form(QFormLayout):
         caption = label(name, wrap=True)
         caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Average N fits") + GAP)
         caption.setMinimumHeight(28)
-        field.setAccessibleName(name)
+        caption.setBuddy(field)
+        field.setAccessibleName(name.replace("&", ""))
         field.setAccessibleDescription(hint)
         for widget in (caption, field):
             widget.setToolTip(tip(hint))
@@ -141,6 +142,7 @@ class Choice(QComboBox):
 
     def __init__(self, items: Iterable[tuple[Any, str]] = (), name: str = "") -> None:
         super().__init__()
+        self._pairs: list[tuple[Any, str]] = []
         self._values: list[Any] = []
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -152,7 +154,9 @@ class Choice(QComboBox):
 
     def offer(self, items: Iterable[tuple[Any, str]]) -> None:
         pairs = list(items)
-        self._values = [value for value, _ in pairs]
+        if pairs == self._pairs:  # an open list stays open
+            return
+        self._pairs, self._values = pairs, [value for value, _ in pairs]
         self.clear()
         self.addItems([text for _, text in pairs])
 

@@ -10,22 +10,26 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ppr_gui.state.sources import Source, without_suffix
+
 if TYPE_CHECKING:  # the window paints before numpy and polars are imported
     import polars as pl
 
     from ppr.arrays import Ints
     from ppr.data import Encoder, Roles
     from ppr.model import Snapshot
-    from ppr.pipeline import Recipe, Trained
+    from ppr.pipeline import Decision, Recipe, Trained
     from ppr.plugin.registry import Registry
     from ppr.selection import Plan
     from ppr.store import Entry, Project
+    from ppr_gui.state.review import Review
 
 
 class Change(Flag):
     DATA = auto()  # another table or project; every other flag comes with it
     ROLES = auto()
     RECIPE = auto()  # the settings being edited, roles included
+    REVIEW = auto()  # what the roles amount to has been worked out
     PLAN = auto()
     ENTRIES = auto()  # the list of models
     ENTRY = auto()  # another model is selected, or the selected one changed
@@ -49,6 +53,9 @@ class Session:
     def __init__(self) -> None:
         self.generation = 0  # counts the tables opened
         self.path: Path | None = None  # the project's file
+        self.source: Source | None = None  # where a newly read table came from
+        self.sample: str | None = None  # or which sample it is
+        self.review: Review | None = None
         self.live: LiveFit | None = None
         self.rows: Ints | None = None  # selected table rows
         self._project: Project | None = None
@@ -94,6 +101,11 @@ class Session:
         return self._project
 
     @property
+    def name(self) -> str:
+        """What to call the project, and the files made from it."""
+        return self.path.stem if self.path else without_suffix(self.project.table.name)
+
+    @property
     def frame(self) -> pl.DataFrame:
         return self.project.table.frame
 
@@ -121,12 +133,21 @@ class Session:
     def unsaved(self) -> bool:
         return self._project is not self._saved
 
-    def open(self, project: Project | None, path: Path | None = None, *, unsaved: bool = False) -> None:
+    def open(
+        self,
+        project: Project | None,
+        path: Path | None = None,
+        *,
+        source: Source | None = None,
+        sample: str | None = None,
+        unsaved: bool = False,
+    ) -> None:
         """Replace everything. None closes the project."""
         self.generation += 1
         self._project, self._saved, self.path = project, None if unsaved else project, path
         self._keys = [next(self._new_keys) for _ in project.entries] if project else []
-        self.live = self.rows = None
+        self.source, self.sample = source, sample
+        self.live = self.rows = self.review = None
         self._announce(~Change(0))
 
     def mark_saved(self, project: Project, path: Path) -> None:
@@ -144,6 +165,29 @@ class Session:
 
     def edit_recipe(self, **fields: Any) -> None:
         self.set_recipe(replace(self.recipe, **fields))
+
+    def edit_roles(self, roles: Roles) -> None:
+        """Settings that speak of one target's classes or responses do not carry over to another."""
+        from ppr.pipeline import Decision
+
+        if (roles.targets, roles.task) == (self.roles.targets, self.roles.task):
+            self.edit_recipe(roles=roles)
+        else:
+            options = {name: value for name, value in self.recipe.options.items() if name != "response_weights"}
+            self.edit_recipe(roles=roles, decision=Decision(), options=options)
+
+    def set_decision(self, decision: Decision) -> None:
+        """A decision needs no new fit, so it also applies at once to the selected model, if that has these classes."""
+        self.edit_recipe(decision=decision)
+        entry = self.entry
+        same_target = entry is not None and entry.trained.recipe.roles.targets == self.roles.targets
+        if entry and same_target and self.review and entry.trained.classes == self.review.classes:
+            validation = entry.validation and entry.validation.with_decision(decision)
+            self.update_entry(self.entry_key, trained=entry.trained.with_decision(decision), validation=validation)
+
+    def set_review(self, review: Review) -> None:
+        self.review = review
+        self._announce(Change.REVIEW)
 
     def set_plan(self, plan: Plan) -> None:
         if plan != self.project.plan:
@@ -172,7 +216,10 @@ class Session:
         entries[at] = replace(entries[at], **fields)
         self._edit(Change.ENTRIES | (Change.ENTRY if key == self.entry_key else Change(0)), entries=tuple(entries))
 
-    def remove_entry(self, position: int) -> None:
+    def remove_entry(self, key: int | None) -> None:
+        if key is None or key not in self._keys:
+            return
+        position = self._keys.index(key)
         entries = self.project.entries[:position] + self.project.entries[position + 1 :]
         del self._keys[position]
         self._edit(Change.ENTRIES | Change.ENTRY, entries=entries, selected=max(position - 1, 0) if entries else None)

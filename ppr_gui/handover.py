@@ -1,0 +1,69 @@
+"""Handing work over: the report, scoring code, and the command that reproduces a fit."""
+
+from importlib import import_module
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from ppr.task import Task
+from ppr_gui import dialogs
+from ppr_gui.documents import Documents
+from ppr_gui.jobs import Jobs
+from ppr_gui.state import Session
+
+EXPORTS = {"python": ("Python file", ".py"), "sql": ("SQL query", ".sql")}
+
+
+class Handover:
+    def __init__(self, session: Session, jobs: Jobs, documents: Documents, window: QWidget) -> None:
+        self._session, self._jobs, self._documents, self._window = session, jobs, documents, window
+
+    def report(self) -> None:
+        kinds = {"Web page": ".html", "PDF document": ".pdf"}
+        if not (path := dialogs.ask_save(self._window, "Save report", f"{self._session.name} report", kinds)):
+            return
+        project, registry = self._session.project, self._session.registry
+
+        def write(task: Task) -> None:
+            from ppr.workflows.report import write_report
+
+            write_report(project, path, registry, task)
+
+        self._jobs.start("report", write, lambda _: self._jobs.written.emit(path), title="Writing the report")
+
+    def export(self, language: str) -> None:
+        entry, (kind, suffix) = self._session.entry, EXPORTS[language]
+        if not (entry and (path := dialogs.ask_save(self._window, "Export model", "model", {kind: suffix}))):
+            return
+
+        def write(_: Task) -> None:
+            from ppr.data import replacing
+
+            code = getattr(import_module("ppr.report"), f"export_{language}")(entry.trained)
+            with replacing(path) as stream:
+                stream.write(code.encode())
+
+        self._jobs.start(f"export {language}", write, lambda _: self._jobs.written.emit(path), title="Exporting")
+
+    def copy(self, form: str) -> None:
+        """Copy the "command" or "Python" that makes the selected model, or with none the one that Fit would make."""
+        session = self._session
+        file = session.source.path if session.source else None
+        if not (origin := file or (session.sample and f"sample:{session.sample}") or session.path):
+            text = (
+                "A pasted or recovered table has no file to read. Once the project is saved, it can be read from there."
+            )
+            answers = {"Cancel": None, "Save…": lambda: self._documents.save(lambda: self.copy(form))}
+            dialogs.Message(self._window, "Save the project first", text, answers).open()
+            return
+        entry, options = session.entry, session.project.table.options
+        recipe = entry.trained.recipe if entry else session.recipe
+
+        def write(_: Task) -> str:
+            return str(getattr(import_module("ppr.report"), f"as_{form.lower()}")(recipe, str(origin), options))
+
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._jobs.noticed.emit(f"Copied the {form} that fits {entry.name if entry else 'with these settings'}.")
+
+        self._jobs.start("copy", write, copy)

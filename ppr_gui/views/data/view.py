@@ -1,0 +1,83 @@
+"""The columns above the rows, with what there is to know about the table."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtWidgets import QSplitter
+
+from ppr.data import ReadOptions, summarise
+from ppr.data.wording import count
+from ppr_gui.dialogs import Message
+from ppr_gui.jobs import Jobs
+from ppr_gui.preferences import recall, remember
+from ppr_gui.state import Change, Session
+from ppr_gui.theme import MARGIN
+from ppr_gui.views.base import View
+from ppr_gui.views.data.columns import ColumnsView
+from ppr_gui.views.data.rows import RowsPanel
+from ppr_gui.widgets import Banner, button, column, holder, label, row
+
+SHOWN = 2  # warnings above the tables; the rest are under Notes
+
+
+class DataView(View):
+    watches = Change.DATA | Change.ROLES | Change.REVIEW
+    reimport_wanted = Signal(object)  # a Source
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs)
+        self.warnings = Banner()
+        self.columns, self.rows = ColumnsView(session), RowsPanel(session, jobs)
+        self.columns.numbers_wanted.connect(self._read_as_numbers)
+        self._count = label(role="muted")
+        self.notes = button("", self._show_notes, "link", "What reading did to the table, and which rows are left out.")
+        self._reimport = button(
+            "Import options…",
+            lambda: self.reimport_wanted.emit(session.source),
+            "link",
+            "Read the file again with another sheet, separator, header or column type.",
+        )
+        heading = row(label("Columns", "heading"), self._count, None, self.notes, self._reimport, gap=12)
+        top = column(heading, self.warnings, self.columns)
+        top.setContentsMargins(0, 0, 0, 4)
+        split = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
+        split.setProperty("role", "bare")
+        split.addWidget(holder(top))
+        split.addWidget(self.rows)
+        if not split.restoreState(recall("data split", QByteArray())):
+            split.setSizes([5800, 4200])
+        split.splitterMoved.connect(lambda: remember("data split", split.saveState()))
+        layout = column(split)
+        layout.setContentsMargins(MARGIN, 12, MARGIN, MARGIN)
+        self.setLayout(layout)
+
+    def refresh(self, changes: Change) -> None:
+        session, frame = self.session, self.session.frame
+        if Change.DATA in changes:
+            self.columns.show_table()
+            self.jobs.start("summaries", lambda task: summarise(frame, task), self.columns.show_summaries)
+            self._reimport.setVisible(session.source is not None)
+        self.columns.show_roles()
+        roles = session.roles
+        parts = [count(len(roles.targets), "target"), count(len(roles.predictors), "predictor")]
+        if ignored := frame.width - len(set(roles.columns)):
+            parts.append(f"{ignored:,} ignored")
+        self._count.setText(", ".join(parts))
+        warnings = [*(session.review.leaks.values() if session.review else ()), *session.project.table.warnings]
+        self.warnings.say("\n".join(warnings[:SHOWN]), "warning")
+        self.notes.setText(count(len(self._notes()), "note"))
+        self.notes.setVisible(bool(self._notes()))
+
+    def _notes(self) -> list[str]:
+        review = self.session.review
+        return [*self.session.project.table.notes, *((*review.notes, *review.leaks.values()) if review else ())]
+
+    def _show_notes(self) -> None:
+        Message(self, f"Notes on {self.session.name}", "\n\n".join(self._notes()), {"Close": None}).open()
+
+    def _read_as_numbers(self, names: list[str]) -> None:
+        """Text becomes numbers by reading it again, which knows about decimal commas and shows the cells it loses."""
+        if source := self.session.source:
+            options = source.options or ReadOptions()
+            options = replace(options, types={**options.types, **dict.fromkeys(names, "number")})
+            self.reimport_wanted.emit(replace(source, options=options))

@@ -1,0 +1,178 @@
+"""The Predict tab: score a table with the selected model, and save the result."""
+
+from dataclasses import dataclass
+
+import polars as pl
+from PySide6.QtWidgets import QCheckBox, QStackedLayout
+
+from ppr.arrays import Ints
+from ppr.data import SUFFIXES, Table, write_table
+from ppr.data.wording import count
+from ppr.store import Entry
+from ppr.task import Task
+from ppr.workflows.predict import LEVEL, OK, predict
+from ppr_gui import dialogs
+from ppr_gui.fitting import start_fit
+from ppr_gui.importing import import_table
+from ppr_gui.jobs import Jobs
+from ppr_gui.state import Change, Session
+from ppr_gui.state.sources import Source, without_suffix
+from ppr_gui.tables import RowsView
+from ppr_gui.theme import MARGIN
+from ppr_gui.views.base import View
+from ppr_gui.widgets import Banner, Choice, EmptyState, button, column, holder, label, row, tip
+
+JOB, READ, WRITE = "predict", "read to predict", "write"
+LEVELS = [(None, "No interval"), *((level, f"{level:.0%} interval") for level in (0.5, 0.8, 0.9, 0.95, 0.99))]
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    frame: pl.DataFrame  # the table's columns, then the added ones
+    added: int
+    flagged: Ints  # rows whose status is not "ok"
+    commonest: str  # of their statuses
+
+
+class PredictView(View):
+    watches = Change.DATA | Change.ENTRY | Change.PLUGINS
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs)
+        self.table: Table | None = None
+        self.scored: Scored | None = None
+        self._source: Source | None = None
+        self._entry: Entry | None = None
+        self._no_model = EmptyState(
+            "No model yet",
+            "Fit a model first. Then it can score new rows from a file.",
+            button("Fit a model", lambda: start_fit(session, jobs), "primary"),
+        )
+        self._no_table = EmptyState(
+            "Score new rows",
+            "Choose, drop or paste a table that has the model's predictors, in any order. Every row comes back with "
+            "its prediction, and a status that says when to be careful.",
+            button("Choose a file…", self.choose_file, "primary"),
+            button("Use this table", self.use_own_table, hint="Score the rows that are in the Data tab."),
+        )
+        self._title, self._subtitle = label(role="heading"), label(role="muted")
+        for each in (self._title, self._subtitle):
+            each.setMinimumWidth(1)
+        self.level = Choice(LEVELS, "Prediction interval")
+        self.level.set_value(LEVEL)
+        self.level.setMinimumContentsLength(10)
+        self.level.setToolTip(tip("A 90% interval holds the true value for about nine new rows in ten."))
+        self.vote, self.only_flagged = QCheckBox("Vote of the fold models"), QCheckBox("Show only flagged rows")
+        self.save_button = button("Save predictions…", self.save, "primary", "As CSV or Excel (Ctrl+E).")
+        self._reread = button("Import options…", lambda: self._source and self.score(self._source, True), "link")
+        self.message, self.grid = Banner(), RowsView("Predictions")
+        titles = column(self._title, self._subtitle, gap=2)
+        heading = row(titles, button("Another file…", self.choose_file), self.save_button)
+        heading.setStretch(0, 1)
+        options = row(self.level, self.vote, self.only_flagged, None, self._reread, gap=MARGIN)
+        self._results = holder(column(heading, options, self.message, self.grid, margin=MARGIN, gap=10))
+        self._pages = QStackedLayout(self)
+        for page in (self._no_model, self._no_table, self._results):
+            self._pages.addWidget(page)
+        self.level.chosen.connect(lambda _: self._predict())
+        self.vote.clicked.connect(self._predict)
+        self.only_flagged.toggled.connect(self._filter)
+
+    def refresh(self, changes: Change) -> None:
+        if Change.DATA in changes:
+            self.table = self._source = None
+        if self.session.entry is not self._entry or changes & ~Change.ENTRY:
+            self._predict()
+
+    def choose_file(self) -> None:
+        if path := dialogs.ask_open(self, "Choose the rows to predict", {"Tables": SUFFIXES}):
+            self.score(Source(path))
+
+    def score(self, source: Source, preview: bool = False) -> None:
+        """Read a table with the training file's types, and predict it."""
+        if entry := self.session.entry:
+            source = Source(source.origin, entry.trained.encoder.read_options(source.options))
+            import_table(self, self.jobs, READ, source, self._use, preview)
+
+    def use_own_table(self) -> None:
+        self._use(self.session.project.table, None)
+
+    def _use(self, table: Table, source: Source | None) -> None:
+        self.table, self._source = table, source
+        self._predict()
+
+    def _predict(self) -> None:
+        self.jobs.drop(JOB)
+        self._entry = entry = self.session.entry
+        self._show(None)  # never leave one model's predictions under another's name
+        self._pages.setCurrentWidget(
+            self._results if entry and self.table else self._no_table if entry else self._no_model
+        )
+        if not (entry and self.table):
+            return
+        self._describe(entry, self.table)
+        table, source, registry, level = self.table, self._source, self.session.registry, self.level.value()
+        vote, trained = entry.validation if self.vote.isChecked() else None, entry.trained
+
+        def run(task: Task) -> Scored:
+            frame = table.frame
+            if source and (options := trained.encoder.read_options(source.options)) != source.options:
+                frame = Source(source.origin, options).read(task).frame  # this model has other columns or types
+            result = predict(trained, frame, registry, task, level, vote)
+            status = result.to_series(result.width - 1)
+            flagged = (status != OK).arg_true().to_numpy()
+            commonest = status.gather(flagged).mode().sort()[0] if len(flagged) else ""
+            return Scored(result, result.width - frame.width, flagged, commonest)
+
+        def failed(error: BaseException) -> None:
+            self.message.say(dialogs.explain(error), "error")
+
+        self.jobs.start(JOB, run, self._show, title="Predicting", on_error=failed)
+
+    def _describe(self, entry: Entry, table: Table) -> None:
+        can_vote = entry.validation is not None
+        self.vote.setEnabled(can_vote)
+        self.vote.setChecked(can_vote and self.vote.isChecked())
+        about = "The models of the validation's folds predict together, which is often a little more accurate."
+        self.vote.setToolTip(tip(about if can_vote else f"{about} Validate this model first."))
+        self.level.setVisible(not entry.trained.classes)
+        self._reread.setVisible(self._source is not None)
+        self._title.setText(f"{count(table.frame.height, 'row')} of {table.name}")
+        model = "the fold models of " * self.vote.isChecked() + f"{entry.name}: {entry.trained.title}."
+        seen = " It has learned from these rows, so it will look better here than on new ones." * (not self._source)
+        self._subtitle.setText(f"Predicted by {model}{seen}")
+
+    def _show(self, scored: Scored | None) -> None:
+        self.scored = scored
+        self.save_button.setEnabled(scored is not None)
+        flagged = len(scored.flagged) if scored else 0
+        self.only_flagged.setEnabled(flagged > 0)
+        self.only_flagged.setChecked(flagged > 0 and self.only_flagged.isChecked())
+        self.message.say("")
+        if not scored:
+            self.grid.show_frame(pl.DataFrame())
+            return
+        names = scored.frame.columns
+        self.grid.rows.stressed = scored.added
+        self.grid.show_frame(scored.frame[names[-scored.added :] + names[: -scored.added]])
+        self._filter()
+        if flagged:
+            text = f"Take care with {count(flagged, 'flagged row')}. The commonest status: {scored.commonest[:200]}."
+            self.message.say(text, "warning")
+
+    def _filter(self) -> None:
+        flagged = self.scored.flagged if self.scored and self.only_flagged.isChecked() else None
+        self.grid.rows.set_frame(self.grid.rows.frame, flagged)
+
+    def save(self) -> None:
+        if not (self.scored and self.table):
+            self.jobs.noticed.emit("There are no predictions to save yet.")
+            return
+        frame, name = self.scored.frame, f"{without_suffix(self.table.name)} predictions"
+        if path := dialogs.ask_save(self, "Save predictions", name, {"Excel workbook": ".xlsx", "CSV file": ".csv"}):
+            self.jobs.start(
+                WRITE,
+                lambda task: write_table(frame, path, task),
+                lambda _: self.jobs.written.emit(path),
+                title="Saving predictions",
+            )

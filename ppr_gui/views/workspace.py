@@ -1,0 +1,94 @@
+"""An open project: settings and models on the left, tabs on the right."""
+
+from typing import Any
+
+from PySide6.QtCore import QByteArray
+from PySide6.QtWidgets import QSplitter, QTabWidget
+
+from ppr_gui.documents import Documents
+from ppr_gui.fitting import start_fit
+from ppr_gui.jobs import Jobs
+from ppr_gui.preferences import recall, remember
+from ppr_gui.startup import TABS, view_class
+from ppr_gui.state import Change, Session
+from ppr_gui.state.review import review_roles
+from ppr_gui.theme import MARGIN
+from ppr_gui.views.models import ModelsList
+from ppr_gui.views.settings import SettingsPanel
+from ppr_gui.widgets import button, column, holder, row, rule, scrolling
+
+
+class Workspace(QSplitter):
+    def __init__(self, session: Session, jobs: Jobs, documents: Documents) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._session, self._jobs, self._documents = session, jobs, documents
+        self._views: dict[str, Any] = {}
+        self.settings = SettingsPanel(session, jobs)
+        self.settings.columns_wanted.connect(lambda: self.show_tab("Data").columns.setFocus())
+        self.models = ModelsList(session, jobs)
+        self.fit_button = button("Fit", self.fit, "primary", "Fit a model with these settings (Ctrl+R).")
+        self.stop_button = button("Stop", jobs.stop, hint="Stop, and keep the best model so far (Esc).")
+        buttons = row(self.fit_button, self.stop_button)
+        buttons.setStretch(0, 2)
+        buttons.setStretch(1, 1)
+        for each in (self.fit_button, self.stop_button):
+            each.setFixedHeight(32)
+        actions = column(self.settings.alert, buttons)
+        actions.setContentsMargins(MARGIN, 8, MARGIN, 12)
+        side = column(scrolling(self.settings), actions, rule(), self.models, gap=0)
+        side.setStretch(0, 1)
+        sidebar = holder(side)
+        sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 22 + 140)
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Views")
+        for tab in TABS:
+            self.tabs.addTab(holder(column(), "page"), tab)
+        self.addWidget(sidebar)
+        self.addWidget(self.tabs)
+        self.setStretchFactor(1, 1)
+        if not self.restoreState(recall("sidebar", QByteArray())):
+            self.setSizes([sidebar.minimumWidth(), 1000])
+        self.tabs.currentChanged.connect(lambda: self.view(self.current))
+        jobs.changed.connect(self._show_activity)
+        session.subscribe(Change.ROLES, self._follow)
+        self._follow(Change.DATA)
+
+    @property
+    def current(self) -> str:
+        return list(TABS)[self.tabs.currentIndex()]
+
+    def view(self, tab: str) -> Any:
+        """The tab's view, built when first asked for."""
+        if tab not in self._views:
+            view = self._views[tab] = view_class(tab)(self._session, self._jobs)
+            if tab == "Data":
+                view.reimport_wanted.connect(self._documents.reimport)
+            self.tabs.widget(list(TABS).index(tab)).layout().addWidget(view)
+            view.show()
+        return self._views[tab]
+
+    def show_tab(self, tab: str) -> Any:
+        self.tabs.setCurrentIndex(list(TABS).index(tab))
+        return self.view(tab)
+
+    def fit(self) -> None:
+        if self.settings.show_mistake():
+            return
+        start_fit(self._session, self._jobs)
+        self.show_tab("Fit")
+
+    def remember_layout(self) -> None:
+        remember("sidebar", self.saveState())
+
+    def _follow(self, changes: Change) -> None:
+        session = self._session
+        if not session.is_open:
+            return
+        frame, roles, earlier = session.frame, session.roles, session.review
+        self._jobs.start("review", lambda task: review_roles(frame, roles, earlier, task), session.set_review)
+        if Change.DATA in changes:
+            self.show_tab("Fit" if session.entry else "Data")
+            self.fit_button.setFocus()
+
+    def _show_activity(self) -> None:
+        self.stop_button.setEnabled(self._jobs.stoppable)

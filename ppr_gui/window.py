@@ -1,0 +1,144 @@
+"""The main window: the start page or the open project, under the menus."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QMimeData, QSize, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from ppr_gui import startup
+from ppr_gui.dialogs import APP_NAME, Message, show_error
+from ppr_gui.documents import PROJECT_SUFFIX, Documents
+from ppr_gui.jobs import Jobs
+from ppr_gui.menus import Menus
+from ppr_gui.preferences import recall, remember
+from ppr_gui.state import Change, Session
+from ppr_gui.state.sources import Source
+from ppr_gui.status import StatusBar
+from ppr_gui.views.start import StartPage
+
+if TYPE_CHECKING:
+    from ppr_gui.views.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+
+
+class MainWindow(QMainWindow):
+    painted = Signal()  # once, after the first paint
+
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self.session = Session()
+        self.jobs = Jobs(self.session, self)
+        self.documents = Documents(self.session, self.jobs, self)
+        self.start = StartPage(self.documents, self.jobs, self.paste)
+        self._workspace: Workspace | None = None
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start)
+        self._has_painted = self._may_close = False
+        self.setCentralWidget(self._pages)
+        self.status = StatusBar(self.jobs)
+        self.setStatusBar(self.status)
+        self.menus = Menus(self)
+        self.session.subscribe(Change.SAVED, self._follow)
+        self.jobs.failed.connect(self._report)
+        self.setWindowTitle(APP_NAME)
+        self.setMinimumSize(900, 560)
+        if not self.restoreGeometry(recall("geometry", QByteArray())):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+
+    @property
+    def workspace(self) -> Workspace:
+        if self._workspace is None:
+            from ppr_gui.views.workspace import Workspace
+
+            self._workspace = Workspace(self.session, self.jobs, self.documents)
+            self._pages.addWidget(self._workspace)
+        return self._workspace
+
+    def get_ready(self, file: Path | None = None) -> None:
+        """Open the file given on the command line, list the samples, load the plugins and compile the kernels."""
+        if file:
+            self.documents.open(file)
+        self.start.list_samples()
+        self.jobs.start("preload", lambda _: startup.preload(self.session), self._warm_up, lasting=True)
+
+    def _warm_up(self, _: None) -> None:
+        if failures := self.session.registry.failures:
+            text = "\n\n".join(f"{record.source.name}: {record.error}" for record in failures[:3])
+            heading = "A plugin did not load" if len(failures) == 1 else f"{len(failures)} plugins did not load"
+            answers = {"Show plugins": self.menus.show_plugins, "Continue": None}
+            Message(self, heading, f"{text}\n\nEverything else works as usual.", answers).open()
+        self.jobs.start(
+            startup.WARM_UP, lambda task: startup.warm_up(self.session, task), title="Getting ready", lasting=True
+        )
+
+    def _follow(self, changes: Change) -> None:
+        if not self.session.is_open:
+            self._pages.setCurrentWidget(self.start)
+            self.setWindowTitle(APP_NAME)
+            return
+        if Change.DATA in changes:
+            self._pages.setCurrentWidget(self.workspace)
+        self.setWindowTitle(f"{self.session.name.replace('[*]', '[*][*]')}[*] - {APP_NAME}")
+        self.setWindowModified(self.session.unsaved)
+
+    def _report(self, title: str, error: BaseException) -> None:
+        show_error(self, f"{title} did not work" if title else "Something went wrong", error)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._has_painted:
+            self._has_painted = True
+            log.info("First paint")
+            QTimer.singleShot(0, self, self.painted.emit)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    @property
+    def _predicting(self) -> bool:
+        """On the Predict tab, a dropped or pasted table is one to score."""
+        return self.session.entry is not None and self.workspace.current == "Predict"
+
+    def paste(self) -> None:
+        if not (text := QGuiApplication.clipboard().text()).strip():
+            self.jobs.noticed.emit("The clipboard holds no table. Copy some cells in your spreadsheet first.")
+        elif self._predicting:
+            self.workspace.view("Predict").score(Source(text))
+        else:
+            self.documents.open_table(Source(text))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+            if self._predicting and path.suffix.lower() != PROJECT_SUFFIX:
+                self.workspace.view("Predict").score(Source(path))
+            else:
+                self.documents.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.unsaved and not self._may_close:
+            event.ignore()
+            self.documents.confirm_discard(self._close_for_good)
+            return
+        self.jobs.drop_all()
+        self.documents.recovery.clear()
+        remember("geometry", self.saveGeometry())
+        if self._workspace:
+            self._workspace.remember_layout()
+        self.menus.close_windows()
+        event.accept()
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        self.close()
