@@ -1,0 +1,98 @@
+"""A network with one hidden layer of sigmoid units."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ppr.plugin import Context, Floats, Problem, State, figures, hookimpl, option
+from ppr_plugins.learners.common import (
+    allow_unconverged,
+    largest_bars,
+    mean_one,
+    softmax,
+    standardisation,
+    standardise,
+)
+
+SEARCH_ROWS = 5000  # starts are tried on this many; the best is then refined on all
+TRIAL = 6  # each start gets one in this many of the iterations
+FEWEST_ITERATIONS = 20
+
+
+@dataclass(frozen=True)
+class NeuralNet:
+    """One hidden layer of sigmoid units on standardised inputs, with weight decay, from the best of several starts."""
+
+    name = "neural_net"
+    title = "Neural net"
+
+    size: int = option(6, "How many sigmoid units the hidden layer has.", label="Hidden units", minimum=1, maximum=200)
+    decay: float = option(0.5, "The penalty on squared weights. More gives a smoother fit.", minimum=0)
+    starts: int = option(3, "How many random starts are tried. The most promising is kept.", minimum=1, maximum=100)
+    iterations: int = option(150, "The most steps that refine the weights.", minimum=1, maximum=100_000, advanced=True)
+
+    def fit(self, problem: Problem, context: Context) -> State:
+        allow_unconverged()
+        state = {"x": standardisation(problem.x, problem.w)}
+        if not problem.classes:
+            state["y"] = standardisation(problem.y, problem.w)
+        y = problem.labels if problem.classes else standardise(state["y"], problem.y)
+        rows = standardise(state["x"], problem.x), y[:, 0] if y.shape[1:] == (1,) else y, mean_one(problem)
+
+        rng = np.random.default_rng(context.seed)
+        some = rng.permutation(len(y))[:SEARCH_ROWS]
+        some = np.union1d(some, problem.y.argmax(axis=0)) if problem.classes else some  # with every class
+        sample = [array[some] for array in rows]
+        seeds = rng.integers(2**31, size=self.starts)
+        starts = [self._network(problem.classes, int(seed), context).fit(*sample) for seed in seeds]
+        best = min(starts, key=lambda network: network.loss_)
+        best.set_params(max_iter=self.iterations).fit(*sample)
+        if len(some) < len(y):
+            best.set_params(max_iter=max(FEWEST_ITERATIONS, self.iterations * 4 * SEARCH_ROWS // len(y))).fit(*rows)
+        layers = [{"weights": w.copy(), "bias": b.copy()} for w, b in zip(best.coefs_, best.intercepts_, strict=True)]
+        return state | {"hidden": layers[0], "output": layers[1]}
+
+    def _network(self, classes: bool, seed: int, context: Context) -> Any:
+        from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+        class Stoppable(MLPClassifier if classes else MLPRegressor):  # type: ignore[misc]
+            def _backprop(self, *args: Any) -> Any:  # these networks take no callbacks
+                context.task.check()
+                return super()._backprop(*args)
+
+        steps = max(1, self.iterations // TRIAL)
+        shape = {"hidden_layer_sizes": (self.size,), "activation": "logistic", "alpha": self.decay}
+        return Stoppable(**shape, solver="lbfgs", max_iter=steps, max_fun=10**6, warm_start=True, random_state=seed)
+
+    def predict(self, state: State, x: Floats) -> Floats:
+        hidden, output = state["hidden"], state["output"]
+        units = 0.5 + 0.5 * np.tanh((standardise(state["x"], x) @ hidden["weights"] + hidden["bias"]) / 2)
+        values = units @ output["weights"] + output["bias"]
+        return state["y"]["centre"] + state["y"]["scale"] * values if "y" in state else softmax(values)
+
+    def grid(self, problem: Problem) -> dict[str, list[Any]]:
+        return {"size": [4, 8], "decay": [0.1, 1.0, 4.0] if problem.classes else [0.03, 0.3, 1.0]}
+
+    def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
+        hidden, output = state["hidden"], state["output"]
+        units = [f"Unit {k + 1}" for k in range(len(hidden["bias"]))]
+        count = sum(array.size for layer in (hidden, output) for array in layer.values())
+        text = f"{len(features)} standardised inputs, {len(units)} sigmoid units and {count:,} weights."
+        strength = np.abs(hidden["weights"]) @ np.linalg.norm(output["weights"], axis=1)
+
+        def table(title: str, layer: State, sources: Any, targets: Any) -> figures.Table:
+            rows = [[name, *row] for name, row in zip(sources, layer["weights"].round(4).tolist(), strict=True)]
+            return figures.Table(title, ["From", *targets], [["Bias", *layer["bias"].round(4).tolist()], *rows])
+
+        return [
+            figures.Text(text, "Network"),
+            largest_bars("Strongest inputs", "Share of connection weight", features, strength / (strength.sum() or 1)),
+            table("Weights into the hidden layer", hidden, features, units),
+            table("Weights out of the hidden layer", output, units, outputs[-len(output["bias"]) :]),
+        ]
+
+
+@hookimpl
+def ppr_learners() -> list[type]:
+    return [NeuralNet]
