@@ -49,6 +49,11 @@ def numbered_names(count: int) -> list[str]:
     return [f"x{position + 1}" for position in range(count)]
 
 
+def safe_name(name: str) -> str:
+    """polars takes a name between ^ and $ for a pattern, even in a series of its own."""
+    return f"{name}_" if name.startswith("^") and name.endswith("$") else name
+
+
 def unique_names(names: Sequence[str]) -> list[str]:
     """Repeats get _2, _3 and so on, without taking a name that another column has."""
     taken, last, result = set(names), dict[str, int](), []
@@ -69,7 +74,7 @@ def as_frame(data: Any, names: Sequence[str] | None = None) -> pl.DataFrame:
 
     Columns are called `names` if that is given; otherwise they keep their own names, or become x1, x2, ...
     """
-    if isinstance(data, pl.DataFrame) and names is None:
+    if isinstance(data, pl.DataFrame) and names is None and all(safe_name(name) == name for name in data.columns):
         return data
     if isinstance(data, pl.DataFrame | pl.Series):
         pairs: list[tuple[Any, Any]] = [(column.name, column) for column in pl.DataFrame(data)]
@@ -80,7 +85,7 @@ def as_frame(data: Any, names: Sequence[str] | None = None) -> pl.DataFrame:
     else:
         columns = _array_columns(data)
         pairs = list(zip(numbered_names(len(columns)), columns, strict=True))
-    names = unique_names([str(name) for name, _ in pairs]) if names is None else names
+    names = unique_names([safe_name(str(name)) for name, _ in pairs]) if names is None else names
     if len(names) != len(pairs):
         raise InputError(f"Expected {len(names)} columns, and got {len(pairs)}.")
     return pl.DataFrame({name: _series(values) for name, (_, values) in zip(names, pairs, strict=True)})

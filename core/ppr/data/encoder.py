@@ -140,12 +140,17 @@ class Encoder:
     def status(self, frame: pl.DataFrame) -> pl.Series:
         """What is unusual about each row, joined by "; ". Empty text where nothing is."""
         require_columns([predictor.name for predictor in self.predictors], frame.columns)
-        status = np.full(frame.height, "", dtype=object)
-        for predictor in self.predictors:
-            for text, rows in predictor.flags(frame[predictor.name]):
-                if rows.any():
-                    status[rows] += f"; {text}"
-        return pl.Series("status", status.tolist(), dtype=pl.String).str.strip_prefix("; ")
+        flags = [
+            pl.DataFrame({"row": np.flatnonzero(rows)}).with_columns(text=pl.lit(text))
+            for predictor in self.predictors
+            for text, rows in predictor.flags(frame[predictor.name])
+            if rows.any()
+        ]
+        status = pl.repeat("", frame.height, eager=True).alias("status")
+        if not flags:
+            return status
+        joined = pl.concat(flags).group_by("row").agg(pl.col("text").str.join("; ")).sort("row")
+        return status.scatter(joined["row"], joined["text"])
 
     def read_options(self, options: ReadOptions | None = None) -> ReadOptions:
         """Options that read a new file with the training file's types."""

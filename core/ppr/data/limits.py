@@ -5,8 +5,12 @@ from ppr.errors import InputError
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 200_000_000
-MAX_BYTES = 2_000_000_000  # of a file, or of a workbook once unpacked
+MAX_BYTES = 4_000_000_000  # of a file, or of a workbook once unpacked
 MAX_CLASSES = 100
+
+
+def fits(rows: int, columns: int) -> bool:
+    return rows <= MAX_ROWS and rows * columns <= MAX_CELLS
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -16,7 +20,7 @@ def check_shape(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > most:
-            raise InputError(f"The table has {count:,} {what}; the limit is {most:,}. Use a part of it.")
+            raise InputError(f"The table has more than {most:,} {what}, which is the limit. Use a part of it.")
 
 
 def check_bytes(size: int) -> None:

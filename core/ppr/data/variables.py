@@ -11,6 +11,7 @@ import polars as pl
 from ppr.arrays import Bools, Floats, Ints
 from ppr.data import transforms
 from ppr.data.columns import as_labels, as_numbers, type_of
+from ppr.data.read.dates import read_dates
 from ppr.data.table import ColumnType
 from ppr.data.transforms import Transform
 from ppr.data.wording import quote
@@ -82,7 +83,8 @@ class Number:
     def raw(self, column: pl.Series) -> Floats:
         """The column in its own units."""
         if self.type == "date" and type_of(column) == "text":
-            column = column.cast(pl.String).str.to_datetime(strict=False)
+            text = column.cast(pl.String)  # only ISO dates, as no other form is sure without the file's evidence
+            column = read_dates(text.set(~text.str.contains("^[0-9]{4}-").fill_null(False), None), day_first=True)
         return as_numbers(column)
 
     def encode(self, column: pl.Series) -> list[Floats | Bools]:

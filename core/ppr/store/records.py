@@ -1,7 +1,7 @@
 """The records of the file format: the only things that a file can ask to have built.
 
 Their names and fields are a promise to users, listed in docs/file-format.md and held to it by a test. A class may be
-renamed or moved freely. A field may be added if it has a default. Any other change needs a migration.
+renamed or moved freely. A change to its fields needs a migration.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -34,7 +34,13 @@ RECORDS = {
     "recipe": "ppr.pipeline:Recipe",
     "decision": "ppr.pipeline:Decision",
     "trained": "ppr.pipeline:Trained",
+    "held_out": "ppr.pipeline:HeldOut",
     "plan": "ppr.selection:Plan",
+    "predictions": "ppr.selection:Predictions",
+    "size_curve": "ppr.selection:SizeCurve",
+    "score": "ppr.selection:Score",
+    "trial": "ppr.selection:Trial",
+    "standing": "ppr.selection:Standing",
     "validation": "ppr.selection:Validation",
     "tuning": "ppr.selection:Tuning",
     "comparison": "ppr.selection:Comparison",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from ppr.data.columns import unique_names
+from ppr.data.columns import safe_name, unique_names
 from ppr.data.read.numbers import plain_numbers
 from ppr.data.table import ReadOptions
 
@@ -26,9 +26,12 @@ def is_unnamed(name: str) -> bool:
     return not name or bool(_NO_NAME.fullmatch(name))
 
 
-def column_names(header: tuple[str, ...], width: int) -> list[str]:
+def column_names(header: tuple[str, ...], width: int, options: ReadOptions) -> list[str]:
     """A different name for each column. Names that the file gives come before made-up ones."""
-    given = [*header, *[""] * (width - len(header))]
+    # A new file may have other capitals or spacing than the training table had.
+    absent = {" ".join(name.casefold().split()): name for name in options.expected if name not in header}
+    given = [name if name in options.expected else absent.get(name.casefold(), safe_name(name)) for name in header]
+    given += [""] * (width - len(header))
     made = {p: f"x{p + 1}" if p or not header else "row_name" for p, name in enumerate(given) if is_unnamed(name)}
     order = [p for p in range(width) if p not in made] + list(made)
     names = dict(zip(order, unique_names([made.get(p, given[p]) for p in order]), strict=True))
@@ -38,7 +41,9 @@ def column_names(header: tuple[str, ...], width: int) -> list[str]:
 def spelled_columns(header: tuple[str, ...], width: int, options: ReadOptions) -> set[str]:
     """Positions, as text, of the columns that the options give a type other than number."""
     wanted = {**options.expected, **options.types}
-    return {str(p) for p, name in enumerate(column_names(header, width)) if wanted.get(name, "number") != "number"}
+    return {
+        str(p) for p, name in enumerate(column_names(header, width, options)) if wanted.get(name, "number") != "number"
+    }
 
 
 def compact(frame: pl.DataFrame, decimal: str, leave: Collection[str]) -> pl.DataFrame:

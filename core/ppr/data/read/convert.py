@@ -1,10 +1,13 @@
 """Giving one column its type. Whatever does not fit, or could be read two ways, is named."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import polars as pl
 
-from ppr.data.columns import as_labels, type_of
+from ppr.arrays import Floats
+from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.read.dates import may_be_dates, read_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import ANYWHERE, blank_out, is_gap
@@ -24,6 +27,7 @@ _LOOSE_TRUTHS = _TRUTHS | {
     "y": True,
     "n": False,
 }
+_SERIAL_OF_1970 = 25_569
 _PLURAL = {"number": "numbers", "date": "dates", "boolean": "true or false"}
 
 
@@ -41,8 +45,8 @@ class Converter:
 
     def convert(self, column: pl.Series) -> pl.Series:
         wanted = self.options.types.get(column.name) or self.options.expected.get(column.name)
-        if column.dtype != pl.String and wanted not in (None, type_of(column)):
-            column = column.cast(pl.Int64) if (type_of(column), wanted) == ("boolean", "number") else as_labels(column)
+        if wanted not in (None, type_of(column)):
+            column = as_labels(column)
         if column.dtype == pl.String:
             try:
                 column = self._from_text(blank_out(column, self.options.missing), wanted).alias(column.name)
@@ -60,6 +64,8 @@ class Converter:
             return self._text(cells)
         gaps = is_gap(cells)
         present = cells.set(gaps, None)
+        if wanted == "number" and _likely_type(some, cells) == "boolean":
+            present = present.str.to_lowercase().replace({"true": "1", "false": "0"})
         if kind == "boolean":
             truths = _LOOSE_TRUTHS if wanted else _TRUTHS
             values = present.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
@@ -75,8 +81,8 @@ class Converter:
             return values
         if kind != "boolean" and len(misfits) <= max(2, 0.2 * present.count()) and len(misfits) < values.count():
             self.log.warn(
-                f"{name} is read as text, because it holds {count(len(misfits), 'cell')} that cannot be read with its "
-                f"{_PLURAL[kind]}: {named}. Correct the file, or make the column's type {kind} to treat them as missing."
+                f"{name} is read as text, because {count(len(misfits), 'cell')} cannot be read as {_PLURAL[kind]}: "
+                f"{named}. Correct the file, or make the column's type {kind} to treat such cells as missing."
             )
         return self._text(cells)
 
@@ -89,7 +95,10 @@ class Converter:
             pairs = listing([quote(level) for level in sorted(alike, key=lambda level: (level.lower(), level))])
             self.log.warn(f"{quote(cells.name)} has levels that differ only in capitals, and are kept apart: {pairs}.")
         cells = blank_out(cells, ANYWHERE)
-        return cells.str.normalize("NFC") if levels.str.contains(r"\p{M}").any() else cells
+        # Levels that look the same must be the same.
+        if levels.str.contains(r"[\p{M}\xa0]").any():
+            return cells.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+        return cells
 
     def _numbers(self, cells: pl.Series) -> pl.Series:
         numerals = Numerals.of(cells)
@@ -100,20 +109,21 @@ class Converter:
         if all(votes.values()) and not two_ways.any() and not self.options.decimal:
             self.log.note(f"{quote(cells.name)} uses both a point and a comma as the decimal mark.")
             values = values.fill_null(numerals.read(OTHER_MARK[decimal]))
-        if numerals.units.count():
-            # 5 kg is not 5 g, nor is 5% 5: cells in another unit than the commonest do not fit.
-            units = numerals.units.filter(values.is_not_null())
-            unit = units.drop_nulls().mode().min()
-            odd = (numerals.units != unit).fill_null(False)
-            if unit is not None and (unit == "%" or 2 * units.count() < len(units)):
-                bare = 2 * units.count() < len(units)
-                symbol = numerals.units.str.contains(r"\p{Sc}").fill_null(False)
-                odd |= numerals.units.is_not_null() & ~symbol if bare else numerals.units.is_null() & (values != 0)
-            values = values.set(odd.fill_null(False), None)
-            if unit is not None and not odd.any():
-                meaning = "fractions, so 12% is 0.12" if unit == "%" else f"numbers, without {quote(unit)}"
-                self.log.note(f"{quote(cells.name)} is read as {meaning}.")
-        return values
+        units = numerals.units.set(values.is_null(), None)
+        return self._in_one_unit(values, units, cells.name) if units.count() else values
+
+    def _in_one_unit(self, values: pl.Series, units: pl.Series, name: str) -> pl.Series:
+        """5 kg is not 5 g, nor is 5% 5: cells in another unit than the commonest become misfits."""
+        unit = str(units.drop_nulls().mode().min())
+        odd = units != unit
+        if 2 * units.count() < values.count():  # spreadsheets often put the currency on the first row alone
+            odd |= ~units.str.contains(r"\p{Sc}")
+        elif unit == "%":
+            odd = odd.fill_null(values != 0)
+        if not odd.any():
+            meaning = "fractions, so 12% is 0.12" if unit == "%" else f"numbers, without {quote(unit)}"
+            self.log.note(f"{quote(name)} is read as {meaning}.")
+        return values.set(odd.fill_null(False), None)
 
     def _guess_decimal(self, numerals: Numerals, cells: pl.Series) -> str:
         """With only cells such as 1,234 to go by, the separator or a currency must decide."""
@@ -136,6 +146,9 @@ class Converter:
         )
 
     def _dates(self, cells: pl.Series) -> pl.Series:
+        if cells.str.contains(r"^[0-9]{5}(\.[0-9]*)?$").all():  # a spreadsheet's day numbers, without their format
+            seconds = ((cells.cast(pl.Float64) - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64)
+            return (seconds * 1000).cast(pl.Datetime("ms"))
         if self.options.day_first is not None:
             return read_dates(cells, self.options.day_first)
         day, month = read_dates(cells, True), read_dates(cells, False)
@@ -156,21 +169,24 @@ class Converter:
             return column.dt.date() if (column == column.dt.truncate("1d")).all() else column
         if type_of(column) != "number" or column.dtype == pl.Duration:
             return column
-        codes = Numerals.of(pl.Series(self.options.missing, dtype=pl.String)).read(self.decimal or ".").drop_nulls()
-        floats = column.cast(pl.Float64)
-        gaps = ~floats.is_finite() | floats.is_in(codes.to_list()) if len(codes) else ~floats.is_finite()
+        values = as_numbers(column)
+        gaps = np.isinf(values)
         if gaps.any():
-            if infinite := int(floats.is_infinite().sum()):
-                self.log.warn(f"{quote(column.name)} has {count(infinite, 'infinite value')}, treated as missing.")
-            column, floats = (values.set(gaps.fill_null(False), None) for values in (column, floats))
-        if column.dtype.is_integer():
-            return (
-                column
-                if column.dtype == pl.UInt64 and (floats >= 2.0**63).any()
-                else column.cast(pl.Int64, strict=False)
-            )
-        whole = all(((part == part.floor()) & (part.abs() < 2.0**53)).all() for part in (floats.head(50), floats))
-        return floats.cast(pl.Int64) if whole and floats.count() else floats
+            self.log.warn(f"{quote(column.name)} has {count(int(gaps.sum()), 'infinite value')}, treated as missing.")
+        gaps |= np.isnan(values) | np.isin(values, self._missing_codes)
+        if not column.dtype.is_integer():
+            present = values[~gaps]
+            whole = len(present) and (present == np.floor(present)).all() and np.abs(present).max() < 2.0**53
+            column = column.cast(pl.Int64 if whole else pl.Float64, strict=False)
+        elif not (values >= 2.0**63).any():
+            column = column.cast(pl.Int64, strict=False)
+        return column.set(pl.Series(gaps), None) if gaps.sum() > column.null_count() else column
+
+    @cached_property
+    def _missing_codes(self) -> Floats:
+        """The user's spellings of missing that are numbers: -999 also stands for -999.0."""
+        spellings = pl.Series(self.options.missing, dtype=pl.String)
+        return Numerals.of(spellings).read(self.decimal or ".").drop_nulls().to_numpy()
 
 
 def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:

@@ -1,10 +1,7 @@
 """Text files to cells, a block at a time, so that a large file is never held whole and Stop is heard."""
 
-import codecs
-import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,8 +9,9 @@ from typing import BinaryIO, TextIO
 
 import polars as pl
 
-from ppr.data.limits import check_shape
+from ppr.data.limits import check_shape, fits
 from ppr.data.read.cells import Cells, compact, spelled_columns
+from ppr.data.read.dialect import BLOCK, find_encoding, find_separator, next_block, regular, split_rows
 from ppr.data.read.layout import HEAD_ROWS, Layout, find_layout
 from ppr.data.read.log import Log
 from ppr.data.read.numbers import shared_decimal
@@ -22,20 +20,8 @@ from ppr.data.wording import count, quote
 from ppr.errors import InputError
 from ppr.task import Task
 
-BLOCK = 4_000_000  # characters; also the longest that a line or a quoted cell may be
 _SPARE = 3  # columns read beyond the header, to notice rows that are too long
 _NAMES = {character: name for name, character in SEPARATORS.items()}
-
-
-def find_encoding(stream: BinaryIO) -> str:
-    """Judged by the first stretch of the file that is not plain ASCII."""
-    while (block := stream.read(BLOCK)).isascii():
-        if not block:
-            return "utf-8"
-    from bs4 import UnicodeDammit
-
-    block += b"" if block[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else stream.readline(BLOCK)
-    return UnicodeDammit(block, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
 
 
 def read_text_file(stream: BinaryIO, options: ReadOptions, log: Log, task: Task) -> Cells:
@@ -95,26 +81,39 @@ class _Source:
     def examine(cls, text: TextIO, size: int, options: ReadOptions, log: Log, task: Task) -> "_Source":
         text.seek(0)
         skipped = sum(1 for _ in islice(iter(lambda: text.readline(BLOCK), ""), options.skip_rows or 0))
-        start = _next_block(text).removeprefix("\ufeff")
-        if "\0" in start.rstrip("\0") or start.lstrip()[:9].lower().startswith(
-            ("<html", "<!doctype", "<?xml", "<table", '{"', "[{")
-        ):
-            raise InputError("It is not a table of text. If it is text in UTF-16, set the encoding.")
+        start = next_block(text).removeprefix("\ufeff")
+        if "\0" in start.rstrip("\0"):
+            line = skipped + start.count("\n", 0, start.index("\0")) + 1
+            raise InputError(
+                f"Line {line} has a NUL byte, so it is damaged or not text. If it is UTF-16, set the encoding."
+            )
+        if re.match(r'\s*(?:<(?:html|!doctype|\?xml|table)|\[?\s*\{\s*")', start[:200], re.IGNORECASE):
+            raise InputError("It is HTML, XML or JSON, not a table. Save it as CSV or as an Excel workbook.")
         lines, separator = list(islice(io.StringIO(start), 5 * HEAD_ROWS)), options.separator
         if lines and (hint := re.fullmatch(r'"?sep=([^\w"\n])"?[,;\t]*\s*', lines[0], re.ASCII)) and hint[1].isascii():
             separator, lines, skipped = separator or hint[1], lines[1:], skipped + 1
-        separator = separator or _find_separator(lines)
+        separator = separator or find_separator(lines)
         if separator != ",":
             log.note(f"Cells are separated by {_NAMES.get(separator, quote(separator))}s.")
         rows, ends = [], [0]
-        for row, end in islice(_split(lines, separator, strict=False), HEAD_ROWS):
+        for row, end in islice(split_rows(lines, separator, strict=False), HEAD_ROWS):
             check_shape(1, len(row))
             rows.append(row)
             ends.append(end)
         layout = find_layout(rows, options, log)
         width = max([len(layout.names), *map(len, rows[layout.start :])])
+        if not fits(int(1.1 * size * start.count("\n") / len(start)), width):
+            # It may be too long, and counting lines is far quicker than reading them.
+            counted = start.count("\n") - ends[layout.start]
+            while block := text.read(BLOCK):
+                task.check()
+                counted += block.count("\n")
+                check_shape(counted, width)
         source = cls(text, size, separator, layout, skipped + ends[layout.start], width, task)
-        if separator == " " and len(lengths := {len(row) for row in rows[layout.start : -1] if row}) > 1:
+        if (
+            separator == " "
+            and len(lengths := {len(row) for row in rows[layout.start : HEAD_ROWS - 1] if row and row[0] != "#"}) > 1
+        ):
             raise InputError(
                 f"Its cells seem to be separated by spaces, but rows have {min(lengths)} to {max(lengths)} of them, "
                 "so it is unclear which belongs where. Set the separator, or save it as CSV."
@@ -132,10 +131,10 @@ class _Source:
         line, done = self.first_line, 0
         for _ in range(line):
             self.text.readline(BLOCK)
-        while block := _next_block(self.text):
+        while block := next_block(self.text):
             self.task.check()
             self.task.progress(min(1.0, done / max(1, self.size)), "Reading rows")
-            data = self._regular(block.removeprefix("\ufeff").rstrip("\0\x1a"), line).encode(errors="replace")
+            data = regular(block.removeprefix("\ufeff").rstrip("\0\x1a"), self.separator, line).encode(errors="replace")
             if data:
                 yield pl.read_csv(
                     data,
@@ -147,23 +146,6 @@ class _Source:
                     truncate_ragged_lines=True,
                 )
             line, done = line + data.count(b"\n"), done + len(block)
-
-    def _regular(self, block: str, line: int) -> str:
-        """The block in the strict form that polars reads: no stray quotes, and no runs of separating spaces."""
-        gap = f"\\x{ord(self.separator):02x}"
-        spaced = self.separator == " "
-        cell = r'(?:"(?:[^"]|"")*"|[^"\s]+)' if spaced else rf'(?:"(?:[^"]|"")*"|[^"\n{gap}]*)'
-        if not (spaced or '"' in block) or pl.Series([block]).str.contains(rf"^(?:{cell}[\n{gap}])*{cell}?$").item():
-            return block
-        block = block if spaced else re.sub(rf'" +(?={gap}|$)', '"', block, flags=re.MULTILINE)
-        regular, end = io.StringIO(), 0
-        writer = csv.writer(regular, delimiter=self.separator, lineterminator="\n")
-        try:
-            for row, end in _split(list(io.StringIO(block)), self.separator, strict=True):  # noqa: B007 - names the line
-                writer.writerow(row)
-        except csv.Error as error:
-            raise InputError(f"Line {line + end + 1} has a quotation mark that is unclosed or out of place.") from error
-        return regular.getvalue()
 
     def fit_header(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, tuple[str, ...]]:
         """Match cells to names, and refuse rows that have more cells than there are names."""
@@ -191,53 +173,3 @@ def _are_row_names(first: pl.Series, last_filled: pl.Series) -> bool:
     whole = first.dtype == pl.String or bool((first == first.round()).all() and (first >= 0).all())
     counting = first.dtype != pl.String and bool((first.diff() == 1).all())
     return whole and not first.is_duplicated().any() and (counting or 2 * last_filled.sum() > len(first))
-
-
-def _next_block(text: TextIO) -> str:
-    """Whole lines, ending outside quotation marks if that is possible."""
-    block = text.read(BLOCK)
-    block += (rest := text.readline(BLOCK))
-    if len(rest) >= BLOCK:
-        raise InputError(f"It has a line of over {BLOCK:,} characters, so it is not a table of text.")
-    more, odd = [], '"' in block and block.count('"') % 2 == 1
-    while odd and len(more) < 1000 and (line := text.readline(BLOCK)):
-        more.append(line)
-        odd ^= line.count('"') % 2 == 1
-    return block + "".join(more)
-
-
-def _split(lines: list[str], separator: str, strict: bool) -> Iterator[tuple[list[str], int]]:
-    """Each row's cells, and how many lines have been read by its end."""
-    csv.field_size_limit(max(csv.field_size_limit(), 4 * BLOCK))
-    cleaned = (line.replace("\t", " ").strip() + "\n" for line in lines) if separator == " " else lines
-    reader = csv.reader(cleaned, delimiter=separator, skipinitialspace=True, strict=strict)
-    for row in reader:
-        yield row, reader.line_num
-
-
-def _find_separator(lines: list[str]) -> str:
-    """The character that splits the most lines into the same number of cells."""
-    lines = [line for line in lines[:HEAD_ROWS] if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
-
-    def agreement(separator: str) -> float:
-        lengths = [len(row) for row, _ in _split(lines, separator, strict=False)]
-        lengths = lengths[len(lengths) // 3 :]  # titles and comments come first
-        length, rows = max(Counter(lengths).items(), key=lambda item: (item[0] > 1, item[1]), default=(0, 0))
-        return (rows + sum(1 < other != length for other in lengths) / 2) / len(lengths) if length > 1 else 0.0
-
-    scores = {separator: agreement(separator) for separator in "\t;|,"}
-    if lines and "," not in lines[0] and all(_only_decimal_commas(line) for line in lines[1:]):
-        scores[","] = 0.0
-    # Commas turn up in numbers and in prose, so the others win when they come close.
-    best = max(scores, key=lambda separator: scores[separator] - 0.2 * (separator == ","))
-    if scores[best] >= 0.4:
-        return best
-    spaced = sum(bool(re.search(r'(^|\s)[-+]?[0-9.,]+(e[-+]?[0-9]+)?(\s|$)|" "', line.strip()[:500])) for line in lines)
-    if agreement(" ") >= 0.6 and 2 * spaced >= len(lines) and any(len(line.split()) > 1 for line in lines[:1]):
-        return " "
-    return ";" if scores[","] == 0 and any("," in line for line in lines) else ","
-
-
-def _only_decimal_commas(line: str) -> bool:
-    return all(re.fullmatch(r"[^,]*|[-+]?[0-9.]+,[0-9]+", word) for word in line.split())

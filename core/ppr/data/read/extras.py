@@ -10,9 +10,12 @@ from ppr.data.read.numbers import Numerals, sample
 from ppr.data.wording import count, quote
 
 _TAIL = 12  # footnotes and totals are looked for in this many last rows
-_SUM = r"(?:grand |sub-?)?totals?|sum|summe|gesamt|gesamtergebnis|insgesamt|totaal|totale|totalt|suma|somme|合計|合计|итого"
+_SUM = r"(?:grand |sub-?)?totals?|sum|summe|gesamt(?:ergebnis)?|insgesamt|totaal|total[et]|suma|somme|合計|合计|итого"
 _SUMMARY = rf"{_SUM}|all|overall|mean|average|avg|median|min|max|count|sd|std|mittelwert|moyenne"
-_FOOTNOTE = r"(?i)^(?:[*#†(©]|//|(?:sources?|notes?|quelle)\b|(?:generated|exported|printed|created|end of) |[0-9]+ (?:rows?|records?)\b)"
+_FOOTNOTE = (
+    r"(?i)^(?:[*#†(©]|//|(?:sources?|notes?|quelle)\b|(?:generated|exported|printed|created|end of) "
+    r"|[0-9]+ (?:rows?|records?)\b)"
+)
 
 
 def drop_extras(frame: pl.DataFrame, header: tuple[str, ...], decimal: str, keep_all: bool, log: Log) -> pl.DataFrame:
@@ -61,6 +64,7 @@ def _remarks(frame: pl.DataFrame, filled: np.ndarray) -> Bools:
     first, full = used[0], max(2, np.median(filled[filled > 0]))
     prose = _mask(first.str.contains(r"\p{L}") & ~is_gap(first))
     numeric, marked = _is_numeric(first), _mask(first.str.contains(_FOOTNOTE))
+    found |= (filled == 1) & _mask(first.str.contains(r"^(?:[-=_`]{3}[-=_`]*)$"))
     found |= prose & (filled < full) & _mask(first.str.contains(r"^(?:#|//) "))
     # A comma in a remark spreads it over a second cell, but never puts a number there.
     end = int(np.flatnonzero(filled)[-1]) + 1

@@ -19,7 +19,7 @@ from ppr.data.wording import count, quote
 from ppr.errors import InputError
 
 HEAD_ROWS = 200  # how many rows the layout is judged by
-_RULE = re.compile(r"[-=:+_ ]*[-=_]{3}[-=:+_ ]*")
+_RULE = re.compile(r"[-=:+_ ]*[-=_]{2}[-=:+_ ]*|```\w*")
 
 Rows = Sequence[Sequence[str | None]]
 
@@ -82,6 +82,8 @@ def find_layout(rows: Rows, options: ReadOptions, log: Log) -> Layout:
     if not (header or named if options.header is None else options.header):
         return Layout((), top)
     names = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in head.text[top][: len(rows[top])]]
+    if names[0] == "#" and not head.filled[top + 1 :, len(names) - 1].any():
+        del names[0]  # the comment mark before a header whose names are separated by spaces
     start = next((row for row in used if row > top), top + 1)
     if start in used[:-1] and not options.keep_all and _is_second_header(head, start):
         below = head.text[start][: len(names)]
@@ -93,44 +95,45 @@ def find_layout(rows: Rows, options: ReadOptions, log: Log) -> Layout:
 
 def _find_top(head: _Head, used: list[int]) -> tuple[int, bool]:
     """The table's first row, and whether it is a header."""
-    cover = head.filled.sum(axis=1)
-    usual = np.median(cover[used[len(used) // 3 :]])
-    comments = [row for row in used if str(head.text[row, 0]).startswith(("# ", "##", "//", "% "))]
-    # A comment may also be the header, as numpy writes it; but then it is the last one, and data follows it.
-    wide = [row for row in used if 2 * cover[row] > usual and row + 1 not in comments]
-    wide = wide or used
-    if not head.numeric.any():
-        top = next((row for row in wide if cover[row] >= usual - (not head.filled[row, 0])), wide[0])
-        return top, _is_header(head, top)
+    filled = head.filled.sum(axis=1)
+    usual = np.median(filled[used[len(used) // 3 :]])
     wordy = head.words[:, head.numeric].sum(axis=1) > head.values[:, head.numeric].sum(axis=1)
-
-    def opens_block(row: int) -> bool:
-        """Whether it is a header after a blank row, below lines such as "Year:,2024" that looked like data."""
-        return bool(wordy[row]) and row - 1 not in used and cover[row] >= usual and row < min(20, used[-1] - 1)
-
-    block = next((row for row in wide if opens_block(row)), None)
-    if block is not None and not any(wordy[row] and head.recurs(row).any() for row in wide if row < block):
-        above = [row for row in used if row < block]
-        if all(cover[row] < usual or cover[row] <= 2 for row in above) and len(above) < len(used) / 2:
-            wide = [row for row in wide if row >= block]
-    first_data = next((row for row in wide if not wordy[row] and cover[row] >= usual - 1), wide[-1] + 1)
-    candidates = [row for row in wide if row < first_data and wordy[row]]
+    # A header may leave the cell above the row names blank.
+    cover = filled + (~head.filled[:, 0] & head.filled[used[-1], 0] & (wordy | ~head.numeric.any()))
+    firsts = [str(cell) for cell in head.text[:, 0]]
+    comment = [first == "#" or first.startswith(("# ", "##", "//", "% ")) for first in firsts] + [False]
+    # The last of the comments may be the header, as numpy writes it. "Year:,2024" is neither header nor data.
+    remark = [
+        (comment[row] and comment[row + 1]) or (first.endswith(":") and filled[row] == 2 and not wordy[row])
+        for row, first in enumerate(firsts)
+    ]
+    wide = [row for row in used if 2 * cover[row] > usual and not remark[row]] or used
+    full = [row for row in wide if cover[row] >= usual]
+    if not head.numeric.any():
+        return (full or wide)[0], _is_header(head, (full or wide)[0])
+    data = next((row for row in full if not wordy[row]), used[-1] + 1)
+    candidates = [row for row in wide if row < data and wordy[row]]
     if candidates:
-        # Of equals the first, as units follow a header; but in a narrow table a title is as wide as the header.
-        top = max(candidates, key=lambda row: (cover[row], row if usual <= 2 and not _is_units(head, row) else -row))
-        if cover[top] >= usual - 1 or not _is_header(head, min(first_data, used[-1])):
+        # Of equals the first, because units follow a header; unless a blank row sets a title apart.
+        apart = [row for row in candidates[1:] if row - 1 not in used and not _holds_levels(head, row)]
+        top = max(candidates, key=lambda row: (min(cover[row], usual), row in apart, cover[row], -row))
+        if cover[top] >= usual - 1 or not _is_header(head, min(data, used[-1])):
             return top, True
-        wide = [row for row in wide if row >= first_data] or wide
+        wide = [row for row in wide if row >= data] or wide
     top = wide[0]
-    while top - 1 in used and head.values[top - 1].any() and not head.words[top - 1, head.numeric].any():
+    while top - 1 in used and head.values[top - 1].any() and not (wordy[top - 1] or remark[top - 1]):
         top -= 1  # a first row of data that has many gaps
     return top, _is_header(head, top)
+
+
+def _holds_levels(head: _Head, row: int) -> bool:
+    return bool((head.recurs(row) & head.words[row] & ~head.numeric).any())
 
 
 def _is_header(head: _Head, row: int) -> bool:
     recurs, text = head.recurs(row), ~head.numeric & head.words[row]
     if head.words[row, head.numeric].any():
-        return not (head.values[row].any() and recurs[text].any())
+        return not (head.values[row].any() and _holds_levels(head, row))
     if not head.numeric.any() or not head.filled[row + 1 :].any():
         return not head.values[row].all() and not (recurs[text].sum() >= 2 and recurs[text].all())
     # The columns of numbers may be named by numbers: years, wavelengths, or 0, 1, 2.
@@ -161,4 +164,5 @@ def _is_second_header(head: _Head, row: int) -> bool:
     """Units or descriptions under the names: words in the columns of numbers, and no level of any other column."""
     words = head.words[row, head.numeric].sum()
     alone = not head.values[row, head.numeric].any() and not (head.recurs(row) & head.words[row]).any()
-    return bool(alone and (words >= 2 or (words and _is_units(head, row))))
+    dashes = (head.text[row, head.numeric] == "-").sum() * (not head.words[row, ~head.numeric].any())
+    return bool(alone and (words + dashes >= 2 or (words and _is_units(head, row))))

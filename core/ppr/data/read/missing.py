@@ -10,7 +10,8 @@ ANYWHERE = (
 # Missing among numbers, dates or true and false.
 _AMONG_VALUES = (
     r"(?i)^(?:[-‐‑‒–—−.…*?_/:]+|#.*[!?]|#+|#n/[dv]|\.[a-z_]|[nk][./ ]?[ad]\.?|n\.?[vr]\.?|[+-]?(?:nan|inf|infinity|∞)"  # noqa: RUF001
-    r"|[(<\[]?(?:n/?a|none|null|nil|missing|unknown|blank|empty|undefined|no data|not (?:available|applicable))[)>\]]?)$"
+    r"|[(<\[]?(?:n/?a|none|null|nil|missing|unknown|blank|empty|undefined|no data"
+    r"|not (?:available|applicable))[)>\]]?)$"
 )
 BLANKS = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 

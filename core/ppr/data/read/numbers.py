@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from ppr.data.read.missing import is_gap
@@ -37,6 +38,7 @@ class Numerals:
     def of(cls, cells: pl.Series) -> "Numerals":
         if not cells.str.contains(r"[^0-9.,+-]|[0-9]-$").any():
             return cls(cells, cells.clear(len(cells)))
+        cells = cells.str.normalize("NFKC") if cells.str.contains("[\uff01-\uff5e]").any() else cells  # full width
         text = cells.str.replace_all("[\u2212\u2013]", "-").str.replace(r"^'", "").str.replace(r"^\((.*)\)$", "-$1")
         ends = text.str.extract_groups(_SUFFIX).struct.unnest()
         units = text.str.extract(_PREFIX, 2).fill_null(ends.to_series(1)).fill_null(ends.to_series(2))
@@ -77,24 +79,33 @@ def sample(cells: pl.Series) -> pl.Series:
 
 def shared_decimal(columns: Iterable[pl.Series]) -> str | None:
     """The decimal mark that a table's columns of numbers prove, unless they prove none or both."""
-    marks = set()
-    for cells in columns:
-        numerals = Numerals.of(sample(cells).str.strip_chars())
-        if 2 * numerals.numeric().sum() > len(numerals.text):
-            votes = numerals.votes()
-            marks |= {mark for mark in votes if votes[mark] > votes[OTHER_MARK[mark]]}
+    samples = [cells.gather_every(1 + len(cells) // SAMPLE).rename("cell") for cells in columns]
+    if not samples:
+        return None
+    # All columns at once, because compiling the patterns costs more than running them.
+    cells = pl.concat(samples, rechunk=True).str.strip_chars()
+    numerals, owners = Numerals.of(cells), np.repeat(np.arange(len(samples)), [*map(len, samples)])
+    point, comma = numerals.fits("."), numerals.fits(",")
+    present, numeric, lead = (
+        np.bincount(owners, counts.to_numpy(), len(samples))
+        for counts in (~is_gap(cells), point | comma, point.cast(pl.Int8) - comma.cast(pl.Int8))
+    )
+    marks = {"." if votes > 0 else "," for votes in lead[2 * numeric > present] if votes}
     return marks.pop() if len(marks) == 1 else None
 
 
 def is_code(cells: pl.Series) -> bool:
     """Digits that a number would spoil: postcodes with leading zeros, or identifiers too long for a float."""
-    if not cells.head(20).str.contains(r"^[0-9]+$").any() and cells.head(20).count():
-        return False
-    digits = cells.str.contains(r"^[0-9]+$")
-    if not digits.any() or not (digits.all() or is_gap(cells.filter(~digits)).all()):
+    if cells.is_empty() or "." in (cells[0] or "")[1:]:
         return False
     lengths = cells.str.len_bytes()
-    return (cells.str.starts_with("0") & (lengths > 3)).any() or int(lengths.filter(digits).sum()) >= 16 * digits.sum()
+    padded = (cells.str.starts_with("0") & (lengths > 3)).any()
+    if not (padded or (lengths >= 16).any()):
+        return False
+    digits = cells.str.contains(r"^[0-9]+$")
+    if not (digits.any() and is_gap(cells.filter(~digits)).all()):
+        return False
+    return padded or lengths.filter(digits).sum() >= 16 * digits.sum()
 
 
 def plain_numbers(cells: pl.Series, decimal: str) -> pl.Series | None:

@@ -17,8 +17,10 @@ from ppr.task import Task
 
 def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFrame:
     check_shape(*cells.frame.shape)
-    header, names = cells.header, column_names(cells.header, cells.frame.width)
-    frame = pl.DataFrame({name: _trim(column, task) for name, column in zip(names, cells.frame, strict=True)})
+    header, names = cells.header, column_names(cells.header, cells.frame.width, options)
+    frame = pl.DataFrame(
+        {name: _trim(column.alias(name), task) for name, column in zip(names, cells.frame, strict=True)}
+    )
     decimal = cells.decimal or shared_decimal(column for column in frame if column.dtype == pl.String)
     if cells.from_sheet:
         frame = drop_extras(frame, header, decimal or ".", options.keep_all, log)
@@ -26,7 +28,8 @@ def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFra
         raise InputError("It has a header, but no rows." if header else "There is no table in it.")
     if decimal == ",":
         log.note("Numbers have a decimal comma.")
-    if repeats := [quote(new) for old, new in zip(header, names, strict=False) if not is_unnamed(old) and old != new]:
+    taken = set(names)
+    if repeats := [quote(new) for old, new in zip(header, names, strict=False) if old in taken and old != new]:
         log.note(f"Repeated column names were made distinct: {listing(repeats)}.")
     require_columns(options.types, names)
 
