@@ -11,7 +11,7 @@ from ppr.figures import Bars, Cell, Table, show
 from ppr.model import Model, recurrences
 
 MOST_DIRECTIONS = 12  # of an average, whose rarer directions are mostly noise
-MOST_LOADINGS = 12  # in one chart
+MOST_LOADINGS = 14  # in one chart
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +49,14 @@ def output_label(encoder: Encoder, output: int) -> str:
 
 
 def loading_bars(direction: Direction, encoder: Encoder) -> Bars:
-    """The largest loadings. The levels of a factor stay together, ranked by their joint size."""
+    """The largest loadings. The levels of a factor stay together, ranked by the largest of them."""
     size = np.abs(direction.loadings)
     _, column = np.unique([feature.column for feature in encoder.features], return_inverse=True)
-    joint = np.bincount(column, size**2)[column]
-    shown = sorted(np.argsort(-size, kind="stable")[:MOST_LOADINGS], key=lambda j: (-joint[j], column[j], -size[j]))
+    top = np.zeros(len(size))
+    np.maximum.at(top, column, size)
+    shown = sorted(
+        np.argsort(-size, kind="stable")[:MOST_LOADINGS], key=lambda j: (-top[column[j]], column[j], -size[j])
+    )
     label = "Standardised loading" + (f" (largest {len(shown)} of {len(size)})" if len(shown) < len(size) else "")
     names = [encoder.features[j].name for j in shown]
     return Bars(f"{direction.name}: loadings", label, names, direction.loadings[shown], colour=direction.id)

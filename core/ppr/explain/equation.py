@@ -9,7 +9,8 @@ from ppr.explain.directions import count_members, output_label
 from ppr.figures import Text
 from ppr.model import Model
 
-MOST_FEATURES = 40  # in one projection
+MOST_FEATURES = 20  # in one projection
+WIDTH = 88
 
 
 def equation(model: Model, encoder: Encoder) -> Text:
@@ -37,4 +38,11 @@ def equation(model: Model, encoder: Encoder) -> Text:
 
 
 def _sum(constant: float, parts: Iterable[tuple[float, str]]) -> str:
-    return f"{constant:.4g}" + "".join(f" {'-' if slope < 0 else '+'} {abs(slope):.4g} {name}" for slope, name in parts)
+    """Broken into lines only between parts."""
+    lines = [f"{constant:.4g}"]
+    for slope, name in parts:
+        part = f" {'-' if slope < 0 else '+'} {abs(slope):.4g} {name}"
+        if len(lines[-1] + part) > WIDTH:
+            lines.append("    ")
+        lines[-1] += part
+    return "\n".join(lines)

@@ -1,5 +1,7 @@
 """Prediction intervals from the errors a model made on rows it had not seen."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ppr.arrays import Floats
@@ -7,20 +9,35 @@ from ppr.errors import InputError
 from ppr.pipeline import HeldOut
 
 
-def interval(held_out: HeldOut | None, predicted: Floats, level: float) -> tuple[Floats, Floats] | None:
-    """Lower and upper ends on the model's scale, rows by responses. None if the errors are too few for the level."""
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """For each response: some predictions, and how far the interval reaches below and above them."""
+
+    level: float
+    reaches: tuple[tuple[Floats, Floats, Floats], ...]
+
+    def around(self, predicted: Floats) -> tuple[Floats, Floats]:
+        """Lower and upper ends on the model's scale, rows by responses."""
+        low, high = predicted.copy(), predicted.copy()
+        for k, (knots, below, above) in enumerate(self.reaches):
+            low[:, k] += np.interp(predicted[:, k], knots, below)
+            high[:, k] += np.interp(predicted[:, k], knots, above)
+        return low, high
+
+
+def fit_intervals(held_out: HeldOut | None, level: float) -> Intervals | None:
+    """None if the errors are too few to speak for that level."""
     if not 0 < level < 1:
         raise InputError(f"The interval's level must lie between 0 and 1, such as 0.9, not {level:g}.")
     if held_out is None or (len(held_out.w) + 1) * (1 - level) < 1 - 1e-9:
         return None
-    low, high = np.empty_like(predicted), np.empty_like(predicted)
-    for k, (fitted, observed) in enumerate(zip(held_out.outputs.T, held_out.y.T, strict=True)):
+    reaches = []
+    for fitted, observed in zip(held_out.outputs.T, held_out.y.T, strict=True):
         errors = observed - fitted
         knots, sizes = _typical_error(fitted, np.abs(errors), held_out.w)
         below, above = _tails(errors / np.interp(fitted, knots, sizes), held_out.w, level)
-        size = np.interp(predicted[:, k], knots, sizes)
-        low[:, k], high[:, k] = predicted[:, k] + below * size, predicted[:, k] + above * size
-    return low, high
+        reaches.append((knots, below * sizes, above * sizes))
+    return Intervals(level, tuple(reaches))
 
 
 def _typical_error(fitted: Floats, errors: Floats, w: Floats) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from ppr.data import Number, transforms
 from ppr.data.wording import quote
 from ppr.errors import InputError
 from ppr.explain.predictors import Predictor, Value
-from ppr.figures import Band, Chart, Layer, Line, Points, Rule, Surface
+from ppr.figures import Chart, Layer, Line, Points, Rule, Surface
 
 GRID = 31
 DEPENDENCE_ROWS = 300
@@ -41,17 +41,14 @@ class Probe:
         return row
 
     def dependence(self, predictor: Predictor) -> Chart:
-        """The mean prediction when every sampled row is given each value, with a band for 80% of the rows."""
+        """The mean prediction when every sampled row is given each value."""
         grid = self._grid(predictor)
         x = self.x[: max(50, min(DEPENDENCE_ROWS, BATCH // GRID // self.x.shape[1]))]
         rows = np.tile(x, (len(grid), 1))
         rows[:, predictor.columns] = np.repeat(predictor.encode(grid), len(x), axis=0)
         each = self.measure(rows).reshape(len(grid), len(x))
         mean = np.average(each, axis=1, weights=self.w[: len(x)])
-        # Each row is moved to the common level first, so the band shows only how the effect differs between rows.
-        low, high = np.quantile(each - each.mean(axis=0) + mean.mean(), [0.1, 0.9], axis=1)
-        band = Band(predictor.on_axis(grid), low, high, bars=bool(predictor.levels))
-        title, layers = f"Dependence on {predictor.name}", [band, _trace(predictor, grid, mean)]
+        title, layers = f"Dependence on {predictor.name}", [_trace(predictor, grid, mean)]
         return Chart(title, predictor.name, f"Mean {self.label}", layers, predictor.levels)
 
     def surface(self, first: Predictor, second: Predictor) -> Surface:

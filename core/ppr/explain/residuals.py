@@ -3,7 +3,20 @@
 import numpy as np
 
 from ppr.arrays import Floats, Ints
+from ppr.data import Encoder
+from ppr.explain.directions import output_label
 from ppr.figures import Chart, Line, Points, Rule
+from ppr.model import Model
+
+
+def fitted_chart(model: Model, encoder: Encoder, x: Floats, y: Floats, rows: Ints | None, output: int) -> Chart:
+    """Observed against fitted. A class's score is drawn against 0 and 1, which are spread out to be seen."""
+    fitted, name = model.predict(x)[:, output], encoder.outputs[output]
+    if not encoder.classes:
+        return observed_chart(y[:, output], fitted, rows, name)
+    spread = y[:, output] + np.random.default_rng(0).uniform(-0.15, 0.15, len(y))
+    layers = [Points(fitted, spread, colour=0, rows=rows)]
+    return Chart("Observed against fitted", f"Fitted {output_label(encoder, output)}", f"1 if {name}, else 0", layers)
 
 
 def observed_chart(observed: Floats, fitted: Floats, rows: Ints | None, name: str) -> Chart:

@@ -12,8 +12,11 @@ POINTS_PER_PIXEL = 0.75
 
 def render_pdf(report: Report, task: Task | None = None) -> bytes:
     from pypdf import PdfWriter
-    from svg2pdf_py import FontDatabase, svg_to_pdf
 
+    try:
+        from svg2pdf_py import FontDatabase, svg_to_pdf
+    except ImportError:  # it is not built for every platform
+        raise PPRError("PDF is not available on this platform. Save the report as HTML, and print that.") from None
     task = task or Task()
     fonts, writer, sheets = FontDatabase.system(), PdfWriter(), lay_out(report)
     for number, sheet in enumerate(sheets):

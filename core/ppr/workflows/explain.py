@@ -18,6 +18,7 @@ from ppr.explain.importance import permutation_importance
 from ppr.explain.predictors import Predictor, Value, find_predictors
 from ppr.explain.probe import Probe
 from ppr.explain.residuals import class_charts, response_charts
+from ppr.explain.sample import sample_rows
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, show
 from ppr.model import Model
 from ppr.pipeline import Trained, prepare
@@ -25,7 +26,6 @@ from ppr.plugin.registry import Registry
 from ppr.task import Task
 from ppr.workflows.predict import encoded_parts
 
-SAMPLE_ROWS = 4000
 DEPENDENCE_CHARTS = 6
 
 
@@ -48,19 +48,15 @@ class Explainer:
         self.output = usual if output is None else output
         self._card_output = self.output if len(self.outputs) <= 2 else output
         self.predictors = find_predictors(self.encoder)
-        self._used, self._rows, _ = prepare(frame, trained.recipe.roles)
-        size = min(SAMPLE_ROWS, len(self._rows))
-        self._sampled = np.random.default_rng(trained.recipe.seed).choice(len(self._rows), size, replace=False)
-        sample = self._used[self._sampled]
-        self._x, self._y, self._w = self.encoder.x(sample), self.encoder.y(sample), self.encoder.weights(sample)
+        self._x, self._y, self._w, self._rows, _ = sample_rows(frame, trained.recipe.roles, self.encoder)
         label = f"P({self.outputs[self.output]})" if trained.classes else self.encoder.targets[self.output].name
         self._probe = Probe(self.predictors, self._x, self._w, self._measure, label)
 
     # PPR alone
 
     def cards(self) -> list[TermCard]:
-        sample = self._x, self._y, self._rows[self._sampled]
-        return term_cards(self._model, self.encoder, *sample, self._card_output, len(self._rows), self._directions)
+        sample = self._x, self._y, self._rows
+        return term_cards(self._model, self.encoder, *sample, self._card_output, self.trained.n_rows, self._directions)
 
     def shares(self) -> Bars:
         return directions.share_bars(self._model, self._directions)
@@ -91,13 +87,14 @@ class Explainer:
 
     def residuals(self, task: Task | None = None) -> list[Chart]:
         """Of every training row."""
-        parts = encoded_parts(self.encoder, self._used, task or Task(), "Finding residuals")
+        used, rows, _ = prepare(self.frame, self.trained.recipe.roles)
+        parts = encoded_parts(self.encoder, used, task or Task(), "Finding residuals")
         fitted = np.concatenate([self.trained.outputs_at(x, self.registry)[:, self.output].copy() for _, x in parts])
         if self.trained.classes:
-            observed = (self.encoder.labels(self._used) == self.output).astype(float)
-            return class_charts(observed, fitted, self._rows, self._probe.label, self.trained.recipe.seed)
-        observed = self.encoder.y(self._used)[:, self.output]
-        return response_charts(observed, fitted, self._rows, self.outputs[self.output])
+            observed = (self.encoder.labels(used) == self.output).astype(float)
+            return class_charts(observed, fitted, rows, self._probe.label, self.trained.recipe.seed)
+        observed = self.encoder.y(used)[:, self.output]
+        return response_charts(observed, fitted, rows, self.outputs[self.output])
 
     def row_values(self, row: int) -> dict[str, Value]:
         """A table row as settings for `profile`."""

@@ -1,5 +1,6 @@
 """Score new rows."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -8,9 +9,10 @@ import polars as pl
 
 from ppr.arrays import Floats
 from ppr.data import Encoder, unique_names
+from ppr.data.wording import count
 from ppr.explain.extrapolation import outside_projections
-from ppr.explain.intervals import interval
-from ppr.pipeline import Trained
+from ppr.explain.intervals import Intervals, fit_intervals
+from ppr.pipeline import HeldOut, Trained
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 LEVEL = 0.9
 OK = "ok"
 OUTSIDE = "a projection outside the training range"
+MOST_REASONS = 5
 PART_CELLS = 1_000_000
 
 
@@ -36,15 +39,40 @@ def predict(
     A new column whose name is taken gets a number, as in `status_2`. With `vote`, that validation's fold models
     predict together in place of `trained`.
     """
-    encoder, outputs, statuses = trained.encoder, [], []
-    for part, x in encoded_parts(encoder, frame, task or Task(), "Predicting"):
-        outputs.append(trained.outputs_at(x, registry))
-        statuses.append(_status(trained, part, x))
-    predicted = np.concatenate(outputs)
-    added = _class_columns(trained, predicted) if trained.classes else _response_columns(trained, predicted, level)
-    added.append(pl.concat(statuses))
-    names = unique_names([*frame.columns, *(column.name for column in added)])[frame.width :]
-    return frame.hstack([column.alias(name) for column, name in zip(added, names, strict=True)])
+    task, held_out, parts = task or Task(), trained.held_out, []
+    voters = vote and vote.with_decision(trained.recipe.decision).vote
+    if vote and not trained.classes:
+        held = vote.predictions
+        held_out = HeldOut(held.rows, held.outputs, held.observed, held.w)
+    intervals = None if level is None or trained.classes else fit_intervals(held_out, level)
+    for part, x in encoded_parts(trained.encoder, frame, task, "Predicting"):
+        if voters:
+            outputs, decided = voters.tally(part, registry)
+        else:
+            decided = trained.decide(outputs := trained.outputs_at(x, registry))
+        if trained.classes:
+            added = _class_columns(voters.names if voters else trained.classes, outputs, decided)
+        else:
+            added = _response_columns(trained.encoder, outputs, intervals)
+        parts.append(pl.DataFrame([*added, _status(trained, part, x)]))
+    scores = pl.concat(parts)
+    scores.columns = unique_names([*frame.columns, *scores.columns])[frame.width :]
+    return frame.hstack(scores.get_columns())
+
+
+def remarks(frame: pl.DataFrame, scored: pl.DataFrame) -> list[str]:
+    """What to tell the user about the rows that `predict` made from `frame`."""
+    added, status = scored.columns[frame.width :], scored[:, -1].alias("status")
+    reasons = status.filter(status != OK).value_counts(name="rows")
+    flagged = int(reasons["rows"].sum())
+    lines = [f"Scored {count(scored.height, 'row')}; {f'{flagged:,}' if flagged else 'none'} flagged."]
+    tally = reasons.with_columns(pl.col("status").str.split("; ")).explode("status").group_by("status").sum()
+    ranked = tally.sort(["rows", "status"], descending=[True, False]).head(MOST_REASONS)
+    lines += [f"{count(rows, 'row')}: {reason}" for reason, rows in ranked.iter_rows()]
+    for usual, name in (("prediction", added[0]), ("status", added[-1])):
+        if usual in frame.columns and re.fullmatch(rf"{usual}_\d+", name):
+            lines.append(f"The table already had a column '{usual}', so the new one is '{name}'.")
+    return lines
 
 
 def encoded_parts(
@@ -67,21 +95,19 @@ def _status(trained: Trained, part: pl.DataFrame, x: Floats) -> pl.Series:
     return status.replace("", OK).alias("status")
 
 
-def _class_columns(trained: Trained, probabilities: Floats) -> list[pl.Series]:
-    chosen = pl.Series("prediction", trained.encoder.classes).gather(trained.choose(probabilities))
-    return [
-        chosen,
-        *(pl.Series(f"probability_{name}", p) for name, p in zip(trained.classes, probabilities.T, strict=True)),
-    ]
+def _class_columns(names: tuple[str, ...], probabilities: Floats, decided: np.ndarray) -> list[pl.Series]:
+    columns = zip(names, probabilities.T, strict=True)
+    return [pl.Series("prediction", decided), *(pl.Series(f"probability_{name}", values) for name, values in columns)]
 
 
-def _response_columns(trained: Trained, outputs: Floats, level: float | None) -> list[pl.Series]:
-    kinds, targets = {"prediction": outputs}, trained.encoder.targets
-    if level is not None and (ends := interval(trained.held_out, outputs, level)):
-        kinds |= {f"lower_{100 * level:g}": ends[0], f"upper_{100 * level:g}": ends[1]}
-    restored = {kind: trained.encoder.restore(values) for kind, values in kinds.items()}
+def _response_columns(encoder: Encoder, outputs: Floats, intervals: Intervals | None) -> list[pl.Series]:
+    kinds = {"prediction": outputs}
+    if intervals:
+        percent = f"{100 * intervals.level:g}"
+        kinds[f"lower_{percent}"], kinds[f"upper_{percent}"] = intervals.around(outputs)
+    restored = {kind: encoder.restore(values) for kind, values in kinds.items()}
     return [
-        pl.Series(kind if len(targets) == 1 else f"{kind}_{target.name}", values[:, k])
-        for k, target in enumerate(targets)
+        pl.Series(kind if len(encoder.targets) == 1 else f"{kind}_{target.name}", values[:, k])
+        for k, target in enumerate(encoder.targets)
         for kind, values in restored.items()
     ]

@@ -1,0 +1,99 @@
+"""Opening what a command is given, and checking where it may write."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from ppr.cli import parsing
+from ppr.cli.flags import Columns, Deciding, Method, Reading
+from ppr.cli.output import say
+from ppr.data import ReadOptions, Roles, Table, find_leaks, load_sample, load_table, samples, suggest_roles, type_of
+from ppr.data.wording import require_columns
+from ppr.errors import InputError
+from ppr.pipeline import Recipe
+from ppr.plugin.registry import Registry, default_registry
+from ppr.report import SAMPLE_PREFIX
+from ppr.selection import Plan
+from ppr.store import SUFFIX, Project, find_entry, load_project
+from ppr.task import Task
+
+
+def check_output(out: Path | None, *inputs: str | Path | None, suffixes: tuple[str, ...] = ()) -> None:
+    """Before any work is done, refuse a file that is an input or that could not be written."""
+    if out is None:
+        return
+    if out.exists() and any(name and Path(name).exists() and out.samefile(name) for name in inputs):
+        raise InputError(f"'{out}' is an input of this command, and will not be overwritten. Choose another --out.")
+    if suffixes and out.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write '{out}': its name must end in {' or '.join(suffixes)}.")
+    if not out.parent.is_dir():
+        raise InputError(f"Cannot write '{out}': there is no folder '{out.parent}'.")
+
+
+def open_registry() -> Registry:
+    registry = default_registry()
+    for record in registry.failures:
+        say(f"Warning: the plugin {record.source.name} failed to load: {record.error}")
+    return registry
+
+
+def open_data(data: str, options: ReadOptions, task: Task) -> Project:
+    """A table's file or a sample as a new project, or a project as it was saved."""
+    if data.startswith(SAMPLE_PREFIX):
+        table = load_sample(key := data.removeprefix(SAMPLE_PREFIX))
+        return Project(table, Recipe(next(sample.roles for sample in samples() if sample.key == key)), Plan())
+    if Path(data).suffix.lower() == SUFFIX:
+        project = load_project(data, task)
+        return replace(project, recipe=project.entry.trained.recipe) if project.entry else project
+    return Project(load_table(data, options, task), Recipe(Roles()), Plan())
+
+
+def open_model(path: Path, name: str | None, task: Task) -> Project:
+    """The project, with the named model selected."""
+    project = load_project(path, task)
+    return replace(project, selected=find_entry(tuple(e.name for e in project.entries), project.selected, name))
+
+
+def open_problem(
+    data: str, reading: Reading, columns: Columns, method: Method, deciding: Deciding, registry: Registry, task: Task
+) -> Project:
+    """The table, with the recipe that the options ask for. Without a target, they change the one that came with it."""
+    if columns.target:
+        parsing.change_method(Recipe(Roles()), method, registry)  # a slip should not wait for a large file
+    project = open_data(data, parsing.read_options(reading), task)
+    frame, recipe, notes = project.table.frame, project.recipe, []
+    if columns.target and columns.predictor:
+        recipe = Recipe(Roles(tuple(columns.target)))
+    elif columns.target:
+        task.progress(None, "Looking at the columns")
+        found = suggest_roles(frame, columns.target)
+        named = {columns.weight, columns.group, *(columns.ignore or ())}
+        set_aside, leaks = (
+            {k: why for k, why in part.items() if k not in named} for part in (found.set_aside, found.leaks)
+        )
+        recipe, notes = Recipe(found.roles), replace(found, set_aside=set_aside, leaks=leaks).notes
+    elif not recipe.roles.targets:
+        raise InputError("Name the column to predict with --target. `ppr preview` lists the columns.")
+    roles = parsing.change_roles(recipe.roles, columns, frame)
+    if columns.predictor:
+        require_columns(roles.columns, frame.columns)
+        notes = list(find_leaks(frame, roles).values())
+    tell_notes(project.table, *notes)
+    recipe = replace(recipe, roles=roles, decision=parsing.change_decision(recipe.decision, deciding))
+    return replace(project, recipe=parsing.change_method(recipe, method, registry))
+
+
+def open_test(path: Path | None, reading: Reading, project: Project, task: Task) -> pl.DataFrame | None:
+    """A test table, read with the training table's types."""
+    if path is None:
+        return None
+    expected = {name: type_of(project.table.frame[name]) for name in project.recipe.roles.columns}
+    table = load_table(path, replace(parsing.read_options(reading), sheet=None, expected=expected), task)
+    tell_notes(table)
+    return table.frame
+
+
+def tell_notes(table: Table, *more: str) -> None:
+    for note in (*table.notes, *more):
+        say(f"{'Warning' if note in table.warnings else 'Note'}: {note}")

@@ -1,0 +1,90 @@
+"""What the learning commands share: open the table, do the work, save the project, print the result."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ppr.cli import inputs
+from ppr.cli.flags import Columns, Deciding, Folds, Method, Reading
+from ppr.cli.output import print_blocks, print_json, say
+from ppr.cli.parsing import change_plan
+from ppr.cli.running import running
+from ppr.data import unique_names
+from ppr.errors import Cancelled
+from ppr.figures import Block
+from ppr.pipeline import Recipe, Trained
+from ppr.plugin.registry import Registry
+from ppr.store import SUFFIX, Entry, Project, save_project
+from ppr.task import Task
+from ppr.workflows.fit import fit
+
+
+@dataclass
+class Job:
+    project: Project
+    test: pl.DataFrame | None
+    out: Path | None
+    registry: Registry
+    task: Task
+    blocks: Sequence[Block] = ()
+    json: Any = None
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        return self.project.table.frame
+
+    def fit(self, recipe: Recipe | None = None, **results: Any) -> Trained:
+        """Fit on all rows, and make that the project's selected model."""
+        project = self.project
+        trained = fit(self.frame, recipe or project.recipe, self.registry, self.task)
+        name = unique_names([*(entry.name for entry in project.entries), trained.title])[-1]
+        entries = (*project.entries, Entry(name, trained, **results))
+        self.project = replace(project, recipe=trained.recipe, entries=entries, selected=len(entries) - 1)
+        return trained
+
+    def fit_if_saving(self, recipe: Recipe, **results: Any) -> None:
+        if self.task.cancelled:
+            self.out = None
+        elif self.out:
+            self.fit(recipe, **results)
+
+    def finish(self, blocks: Sequence[Block], json: Any) -> None:
+        """What to print once the progress bar is gone."""
+        self.blocks, self.json = blocks, json
+
+
+@contextmanager
+def open_job(
+    data: str,
+    out: Path | None,
+    as_json: bool,
+    reading: Reading,
+    columns: Columns,
+    method: Method,
+    deciding: Deciding,
+    folds: Folds | None = None,
+) -> Iterator[Job]:
+    """A stopped job prints what it has. A stopped fit is saved too, unless that would replace a file."""
+    folds = folds or Folds()
+    inputs.check_output(out, data, folds.test, suffixes=(SUFFIX,))
+    with running() as task:
+        registry = inputs.open_registry()
+        project = inputs.open_problem(data, reading, columns, method, deciding, registry, task)
+        project = replace(project, plan=change_plan(project.plan, folds, method.seed))
+        job = Job(project, inputs.open_test(folds.test, reading, project, task), out, registry, task)
+        yield job
+        saved = job.out is not None and not (task.cancelled and job.out.exists())
+        if saved and job.out:
+            save_project(job.project, job.out, Task(on_progress=task.on_progress))
+    if as_json:
+        print_json(job.json)
+    else:
+        print_blocks(job.blocks)
+    if task.cancelled:
+        raise Cancelled(f"Stopped. The best model so far is in '{out}'." if saved else "Stopped. Nothing was saved.")
+    if saved:
+        say(f"Saved '{out}'.")

@@ -1,0 +1,67 @@
+"""What `ppr explain` was asked, and the figures that answer it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from ppr.cli.flags import Texts
+from ppr.data.wording import listing, quote
+from ppr.errors import InputError
+from ppr.explain.predictors import Value
+from ppr.figures import Block, Cell, Chart, Line, Points, Table, Text
+from ppr.pipeline import Trained
+from ppr.plugin.registry import Registry
+from ppr.task import Task
+from ppr.workflows.explain import Explainer
+
+
+@dataclass(frozen=True)
+class Questions:
+    output: str | None
+    row: int | None  # counted from 1
+    settings: Texts
+    dependence: Texts
+    surface: tuple[str, str] | None
+
+    def answer(self, trained: Trained, frame: pl.DataFrame, registry: Registry, task: Task, plots: bool) -> list[Block]:
+        """With no question, an overview."""
+        explainer = Explainer(trained, frame, registry, self._output(trained))
+        blocks: list[Block] = []
+        if self.settings or self.row is not None:
+            start = {} if self.row is None else explainer.row_values(self.row - 1)
+            changes = dict(_setting(text, explainer) for text in self.settings or ())
+            if changes:
+                profile = explainer.profile(start | changes, list(changes))
+                blocks += [Text(profile.text, "What if"), *(profile.charts.values() if plots else ())]
+            elif self.row is not None:
+                blocks.append(explainer.contributions(self.row - 1))
+        blocks += [explainer.dependence(name) for name in self.dependence or ()]
+        blocks += [explainer.surface(*self.surface)] if self.surface else []
+        if blocks or plots:
+            return blocks or explainer.blocks(task)
+        terms = [block for block in explainer.term_blocks() if isinstance(block, Text | Table)]
+        return [*([explainer.shares()] if terms else []), *terms, explainer.importance(task)]
+
+    def _output(self, trained: Trained) -> int | None:
+        names = trained.classes or trained.recipe.roles.targets
+        if self.output is not None and self.output not in names:
+            raise InputError(f"The model predicts {listing([*map(quote, names)])}, not {quote(self.output)}.")
+        return None if self.output is None else names.index(self.output)
+
+
+def _setting(text: str, explainer: Explainer) -> tuple[str, Value]:
+    """Both a name and a level may hold "=", so the longest name that fits is taken."""
+    names = [predictor.name for predictor in explainer.predictors if text.startswith(f"{predictor.name}=")]
+    name = max(names, key=len, default=text.partition("=")[0])
+    return name, text[len(name) + 1 :]
+
+
+def readable(blocks: Sequence[Block]) -> Iterator[Block]:
+    """A chart of one line becomes a table of its points."""
+    for block in blocks:
+        if isinstance(block, Chart) and len(block.layers) == 1 and isinstance(line := block.layers[0], Line | Points):
+            xs: Sequence[Cell] = block.x_names or line.x.tolist()
+            yield Table(block.title, [block.x_label, block.y_label], list(zip(xs, line.y.tolist(), strict=True)))
+        else:
+            yield block

@@ -1,0 +1,75 @@
+"""Results in the shape that `--json` prints."""
+
+from typing import Any
+
+from ppr.model import FitPath
+from ppr.pipeline import Trained
+from ppr.selection import Comparison, Tuning, Validation
+
+Json = dict[str, Any]
+
+
+def fit_json(trained: Trained) -> Json:
+    recipe = trained.recipe
+    return {
+        "title": trained.title,
+        "learner": recipe.learner,
+        "options": recipe.options,
+        "seed": recipe.seed,
+        "task": recipe.roles.task,
+        "targets": recipe.roles.targets,
+        "outputs": trained.encoder.outputs,
+        "features": trained.encoder.feature_names,
+        "rows": trained.n_rows,
+        "notes": trained.notes,
+        **(_path_json(trained.path) if trained.path else {}),
+    }
+
+
+def _path_json(path: FitPath) -> Json:
+    model = path.model
+    columns = zip(model.terms, model.shares(), model.loadings(), model.loadings(standardised=False), strict=True)
+    return {
+        "solver": path.solver,
+        "stopped": path.stopped,
+        "n_terms": path.chosen.n_terms,
+        "error": path.chosen.error,
+        "sizes": [
+            {"n_terms": size.n_terms, "error": size.error, "df": size.df, **size.criteria} for size in path.sizes
+        ],
+        "intercept": model.intercept,
+        "terms": [
+            {"term": term.id + 1, "fit": term.member + 1, "share": share, "coefficients": term.coefficients}
+            | {"df": term.df, "note": term.note, "direction": standardised, "direction_in_units": in_units}
+            for term, share, standardised, in_units in columns
+        ],
+    }
+
+
+def _about(result: Validation | Tuning | Comparison) -> Json:
+    return {"validation": result.description, "metric": result.metric, "stopped": result.stopped}
+
+
+def validation_json(result: Validation) -> Json:
+    json = _about(result) | {"learner": result.recipe.learner, "metrics": result.metrics}
+    if result.classes:
+        json |= {"classes": result.classes, "positive": result.positive, "confusion": result.confusion()}
+    return json | ({"sizes": result.curve.table()} if result.curve else {})
+
+
+def tuning_json(result: Tuning) -> Json:
+    trials = [
+        {"options": trial.options, "metrics": trial.score.metrics if trial.score else {}, "error": trial.error or None}
+        for trial in result.trials
+    ]
+    return _about(result) | {"best": None if result.best is None else trials[result.best], "trials": trials}
+
+
+def comparison_json(result: Comparison) -> Json:
+    reference, learners = result.reference, []
+    for row in result.rows:
+        learner: Json = {"name": row.name, "title": row.title, "metrics": row.metrics, "tuned": row.tuned}
+        if reference and row is not reference and row in result.ranked:
+            learner["difference"] = dict(zip(("value", "low", "high"), result.difference(row, reference), strict=True))
+        learners.append(learner | {"seconds": row.seconds, "error": row.error or None})
+    return _about(result) | {"verdict": result.verdict, "reference": reference and reference.name, "learners": learners}
