@@ -16,7 +16,7 @@ MOST_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    rows: Ints  # positions among the training rows; a sample of them when they are many
+    rows: Ints  # positions among the rows fitted; a sample of them when they are many
     outputs: Floats  # responses on the model's scale, or class scores before the classifier
     y: Floats  # what was observed: responses on the same scale, or class indicators
     w: Floats

@@ -9,6 +9,7 @@ import polars as pl
 from ppr.arrays import Ints
 from ppr.data import Encoder, Roles, as_labels, row_notes, settle_task, usable_rows
 from ppr.errors import InputError
+from ppr.pipeline.copies import merge_copies
 from ppr.pipeline.fitting import fit_learner
 from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
@@ -33,7 +34,7 @@ def train(frame: pl.DataFrame, recipe: Recipe, registry: Registry, task: Task | 
     task.partial(encoder)
     trained = train_encoded(encoder, problem, recipe, registry, task)
     left_out = row_notes(frame, roles) if used.height < frame.height else []
-    return replace(trained, notes=(*left_out, *encoder.notes()))
+    return replace(trained, notes=(*left_out, *encoder.notes(), *trained.notes))
 
 
 def prepare(frame: pl.DataFrame, roles: Roles) -> tuple[pl.DataFrame, Ints, Roles]:
@@ -89,12 +90,15 @@ def train_encoded(
     learner, context = check_recipe(recipe, registry), Context(recipe.seed, task, registry)
     method = registry.title("learner", recipe.learner)
     task.progress(None, f"Fitting {method}")
+    n_rows, problem = len(problem.w), merge_copies(problem)
+    copies = n_rows - len(problem.w)
+    notes = (f"Rows that are exact copies of another ({copies:,}) add to its weight.",) if copies else ()
     state = fit_learner(learner, problem, context)
     scores = problem.classes and getattr(learner, "gives_scores", False)
     wanted = scores or (intervals and not problem.classes)
     held_out = find_held_out(learner, state, problem, context) if wanted else None
     shares = problem.w @ problem.y / problem.w.sum() if problem.classes else np.zeros(0)
-    trained = Trained(recipe, encoder, state, method, len(problem.w), shares, held_out)
+    trained = Trained(recipe, encoder, state, method, n_rows, shares, held_out, notes=notes)
     if trained.path is not None and trained.path.members > 1:
         trained = replace(trained, sample=problem.x[trained.path.held_out_rows[:SAMPLE_ROWS]])
     if not scores:

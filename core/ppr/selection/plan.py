@@ -16,7 +16,7 @@ class Plan:
     kind: Literal["kfold", "holdout"] = option(
         "kfold", "K-fold holds out every row once. Holdout sets one part aside: quicker, and less exact.", label="Split"
     )
-    folds: int | Literal["auto"] = option(  # noqa: RUF009
+    folds: int | Literal["auto"] = option(
         "auto",
         "How many parts the rows are dealt into. Auto is 10, or fewer on a table of over 20,000 rows.",
         minimum=2,

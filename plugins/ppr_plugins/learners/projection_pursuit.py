@@ -46,7 +46,7 @@ class ProjectionPursuit:
         advanced=True,
     )
     smoother: str = option("spline", "How each curve is drawn through its points.", plugin="smoother")
-    smoother_options: dict[str, Any] = option({})  # noqa: RUF009
+    smoother_options: dict[str, Any] = option({})
     solver: Literal["auto", "joint", "backfit"] = option(
         "auto",
         "Joint refines all terms together, and is more accurate. Backfit is the classic method, one term at a time. "

@@ -1,0 +1,261 @@
+"""PPR as scikit-learn estimators, on the same workflow as the window and the command line."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ppr.arrays import Floats
+from ppr.data import Classes, Encoder, Number, Roles, as_frame, unique_names
+from ppr.data.columns import numbered_names
+from ppr.engine import Settings
+from ppr.errors import InputError
+from ppr.model import FitPath, Model
+from ppr.pipeline import Decision, Recipe, Trained, train_encoded
+from ppr.plugin import Problem
+from ppr.plugin.options import describe_options
+from ppr.plugin.registry import Registry, default_registry
+from ppr.selection.vote import by_name
+from ppr.task import Task
+from ppr.workflows.fit import fit
+
+_MEDIAN_ROWS = 1000  # of an array without gaps; its medians only fill the gaps of later rows
+
+
+class _PPR(BaseEstimator):
+    """What both estimators share. `X` is an array, or a pandas or polars frame that may hold text and gaps."""
+
+    smoother_options: Mapping[str, Any] | None
+    random_state: Any
+    trained_: Trained
+
+    @property
+    def path_(self) -> FitPath:
+        """The model at every size that was fitted, and the steps that led there."""
+        check_is_fitted(self)
+        return self.trained_.state["path"]
+
+    @property
+    def model_(self) -> Model:
+        """The chosen model: its directions, curves and coefficients."""
+        return self.path_.model
+
+    @property
+    def n_terms_(self) -> int:
+        return self.path_.chosen.n_terms
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "trained_" in state:  # steps build their models on demand, from the solver's own state
+            kept = self.trained_.state | {"path": replace(self.path_, steps=())}
+            state["trained_"] = replace(self.trained_, state=kept)
+        return state
+
+    def _recipe(self, registry: Registry) -> Recipe:
+        fields = describe_options(registry.get("learner", "ppr"))
+        options = {field.name: getattr(self, field.name) for field in fields if hasattr(self, field.name)}
+        options["smoother_options"] = dict(self.smoother_options or {})
+        seed = self.random_state
+        seed = int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
+        return Recipe(Roles(), options=options, seed=seed)
+
+    def _fit(self, X: Any, y: np.ndarray, sample_weight: Any, classes: Sequence[str] = (), **settings: Any) -> None:
+        """`y` holds responses by column, or positions in `classes`. `settings` are fields of the recipe."""
+        table, registry = _as_table(X, self), default_registry()
+        validate_data(self, X if _is_frame(X) else table, skip_check_array=True)
+        w = _as_weights(sample_weight, len(y))
+        check_consistent_length(table, y)
+        if not w.all():
+            table, y, w = table[np.flatnonzero(w)], y[w > 0], w[w > 0]
+        names = table.columns if isinstance(table, pl.DataFrame) else numbered_names(table.shape[1])
+        wanted = ["y"] if classes or y.shape[1] == 1 else [f"y{j + 1}" for j in range(y.shape[1])]
+        *targets, weight = unique_names([*names, *wanted, "weight"])[len(names) :]
+        roles = Roles(tuple(targets), tuple(names), weight, task="classification" if classes else "regression")
+        recipe = replace(self._recipe(registry), roles=roles, **settings)
+        if _is_complete(table):
+            self.trained_ = train_encoded(*_encode_array(table, y, w, roles, classes), recipe, registry, Task())
+            return
+        columns = [pl.Series(classes).gather(y)] if classes else list(y.T)
+        extra = [pl.Series(name, values) for name, values in zip([*targets, weight], [*columns, w], strict=True)]
+        self.trained_ = fit(as_frame(table).with_columns(extra), recipe, registry)
+
+    def _outputs(self, X: Any) -> Floats:
+        """Columns are matched by name where both frames have names, and otherwise by position."""
+        check_is_fitted(self)
+        trained, table = self.trained_, _as_table(X, self)
+        names = trained.recipe.roles.predictors
+        if not (_is_frame(X) and hasattr(self, "feature_names_in_")):
+            if table.shape[1] != len(names):
+                expected = f"{type(self).__name__} is expecting {len(names)} features as input"
+                raise InputError(f"X has {table.shape[1]} features, but {expected}.")
+            if all(isinstance(p, Number) and not p.gaps for p in trained.encoder.predictors) and _is_complete(table):
+                return trained.outputs_at(table, default_registry())
+            table = as_frame(table, names)
+        return trained.outputs(table, default_registry())
+
+
+class PPRRegressor(RegressorMixin, _PPR):
+    """Projection pursuit regression of one response, or of several that share their terms.
+
+    The options are those of the `ppr` learner. `trained_` is the fitted pipeline, `path_` its model at every size,
+    and `model_` the chosen one, of `n_terms_` terms.
+    """
+
+    def __init__(
+        self,
+        n_terms: int | str = "auto",
+        max_terms: int | None = None,
+        smoother: str = "spline",
+        smoother_options: Mapping[str, Any] | None = None,
+        solver: str = "auto",
+        n_average: int = 1,
+        random_state: Any = 0,
+        *,
+        criterion: str = Settings.criterion,
+        starts: int = Settings.starts,
+        relative_tolerance: float = Settings.relative_tolerance,
+        absolute_tolerance: float = Settings.absolute_tolerance,
+        response_weights: Sequence[float] | None = None,
+    ) -> None:
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        y = check_array(_required(y, self), dtype=np.float64, ensure_2d=False, input_name="y", estimator=self)
+        self._fit(X, y.reshape(len(y), -1), sample_weight)
+        self._one_response = y.ndim == 1
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        outputs = self._outputs(X)
+        return outputs[:, 0] if self._one_response else outputs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+
+class PPRClassifier(ClassifierMixin, _PPR):
+    """Projection pursuit on class indicators, whose scores a classifier plugin turns into probabilities.
+
+    `priors` maps a class to its share where the model will be used; `costs[actual][predicted]` prices each mistake;
+    with a `threshold`, the class `positive` is chosen when its probability reaches it. The rest is as in
+    `PPRRegressor`.
+    """
+
+    priors: Mapping[Any, float] | None
+    costs: Mapping[Any, Mapping[Any, float]] | None
+
+    def __init__(
+        self,
+        n_terms: int | str = "auto",
+        max_terms: int | None = None,
+        smoother: str = "spline",
+        smoother_options: Mapping[str, Any] | None = None,
+        solver: str = "auto",
+        n_average: int = 1,
+        random_state: Any = 0,
+        *,
+        criterion: str = Settings.criterion,
+        starts: int = Settings.starts,
+        relative_tolerance: float = Settings.relative_tolerance,
+        absolute_tolerance: float = Settings.absolute_tolerance,
+        classifier: str = "calibrated",
+        classifier_options: Mapping[str, Any] | None = None,
+        positive: Any = None,
+        priors: Mapping[Any, float] | None = None,
+        costs: Mapping[Any, Mapping[Any, float]] | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        y = column_or_1d(check_array(_required(y, self), dtype=None, ensure_2d=False, input_name="y"), warn=True)
+        check_classification_targets(y)
+        classes, labels = np.unique(y, return_inverse=True)
+        names = {label: str(label) for label in classes.tolist()}
+        rule = {"classifier": self.classifier, "classifier_options": dict(self.classifier_options or {})}
+        self._fit(X, labels, sample_weight, list(names.values()), decision=self._decision(names), **rule)
+        self.classes_ = classes
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Rows by `classes_`."""
+        return by_name(self._outputs(X), self.trained_.classes, self._names())
+
+    def predict(self, X: Any) -> np.ndarray:
+        outputs, names = self._outputs(X), self._names()
+        return self.classes_[[names.index(name) for name in self.trained_.classes]][self.trained_.choose(outputs)]
+
+    def _names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.classes_.tolist()))
+
+    def _decision(self, names: Mapping[Any, str]) -> Decision:
+        def named(by_label: Mapping[Any, Any] | None) -> dict[str, Any]:
+            return {names.get(label, str(label)): value for label, value in (by_label or {}).items()}
+
+        positive = None if self.positive is None else names.get(self.positive, str(self.positive))
+        costs = {actual: named(row) for actual, row in named(self.costs).items()}
+        decision = Decision(positive, named(self.priors) or None, costs or None, self.threshold)
+        decision.check(list(names.values()))
+        return decision
+
+
+def _required(y: Any, estimator: BaseEstimator) -> Any:
+    if y is None:
+        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    return y
+
+
+def _is_frame(X: Any) -> bool:
+    return isinstance(X, pl.DataFrame) or (hasattr(X, "iloc") and X.ndim == 2)
+
+
+def _as_table(X: Any, estimator: BaseEstimator) -> Any:
+    """A float array, which is not copied if it is one already; or a polars frame, where `X` is a frame or has text."""
+    if _is_frame(X):
+        return as_frame(X)
+    array = check_array(X, dtype=None, ensure_all_finite=False, estimator=estimator)
+    try:
+        return array.astype(float, copy=False)
+    except ValueError:
+        return as_frame(X)
+
+
+def _is_complete(table: Any) -> bool:
+    return isinstance(table, np.ndarray) and bool(np.isfinite(table.sum()))
+
+
+def _as_weights(sample_weight: Any, n_rows: int) -> Floats:
+    w = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=float)
+    if w.shape not in ((), (n_rows,)):
+        raise InputError(f"sample_weight must hold one weight for each of the {n_rows} rows, not shape {w.shape}.")
+    if not (np.isfinite(w).all() and (w >= 0).all() and w.any()):
+        raise InputError("Each weight must be finite and zero or more, and not all may be zero.")
+    return np.full(n_rows, w)
+
+
+def _encode_array(x: Floats, y: np.ndarray, w: Floats, roles: Roles, classes: Sequence[str]) -> tuple[Encoder, Problem]:
+    """What `ppr.pipeline.encode` gives for a table of numbers without gaps, but without copying it."""
+    some = x[:: len(x) // _MEDIAN_ROWS + 1]
+    predictors = tuple(Number.of_values(name, column) for name, column in zip(roles.predictors, some.T, strict=True))
+    if classes:
+        present = np.flatnonzero(np.bincount(y))
+        target = Classes.fit(pl.Series(roles.targets[0], [classes[k] for k in present]))
+        encoder, y = Encoder(predictors, (target,)), (y[:, None] == [classes.index(n) for n in target.levels]) * 1.0
+    else:
+        some = y[:: len(y) // _MEDIAN_ROWS + 1]
+        encoder = Encoder(predictors, tuple(map(Number.of_values, roles.targets, some.T)))
+    return encoder, Problem(x, y, w, roles.predictors, encoder.outputs, bool(classes))

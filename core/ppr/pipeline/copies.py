@@ -1,0 +1,40 @@
+"""Rows that are exact copies of one another, as oversampling or a doubled export makes them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ppr.plugin import Problem, subset
+
+FEWEST_ROWS = 5
+SAMPLE_ROWS = 2000
+
+
+def merge_copies(problem: Problem) -> Problem:
+    """One row, of the summed weight, for each set of copies.
+
+    A row left out while its copy stays in is no test, so copies would fool every inner validation into overfitting.
+    Where predictors take few values, equal rows are separate observations, and are left alone.
+    """
+    x, y = problem.x, problem.y
+    some = np.arange(0, len(x), len(x) // SAMPLE_ROWS + 1)
+    mix = np.cos(1 + np.arange(x.shape[1])) / np.maximum(np.ptp(x[some], axis=0), 1e-100)
+    key = np.einsum("ij,j->i", x, mix)  # unlike BLAS, this rounds alike in every row
+    if problem.groups is not None or np.diff(np.sort(key)).all():
+        return problem
+    order = np.lexsort((y @ (1 + np.arange(y.shape[1])), key))
+    tied = np.flatnonzero(np.diff(key[order]) == 0)
+    earlier, later = order[tied], order[tied + 1]
+    first = np.ones(len(x), dtype=bool)
+    first[tied + 1] = (x[earlier] != x[later]).any(axis=1) | (y[earlier] != y[later]).any(axis=1)
+    rows = order[first]
+    if first.all() or len(rows) < FEWEST_ROWS or _could_coincide(x[rows[:: len(rows) // SAMPLE_ROWS + 1]], len(rows)):
+        return problem
+    w = np.add.reduceat(problem.w[order], np.flatnonzero(first))
+    return replace(subset(problem, np.sort(rows)), w=w[np.argsort(rows)])
+
+
+def _could_coincide(x: np.ndarray, n_rows: int) -> bool:
+    """Whether independent rows would often agree in every column, judged by how many values each column takes."""
+    values = 1 + np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0)
+    return bool(np.log(values[values > 2]).sum() < np.log(1000.0 * n_rows**2))
