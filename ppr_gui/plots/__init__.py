@@ -1,4 +1,4 @@
-"""Widgets that draw `ppr.figures` blocks, in the colours of the current palette."""
+"""Widgets that draw `ppr.figures` blocks, in the colours of the current theme."""
 
 from ppr_gui.plots.page import BlockList
 from ppr_gui.plots.view import BlockView

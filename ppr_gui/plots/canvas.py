@@ -1,6 +1,5 @@
 """The base of every painted plot."""
 
-import html
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -9,14 +8,10 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from ppr.figures import Bars, Chart, Surface, Tree
 from ppr_gui.plots.ink import Ink
+from ppr_gui.widgets import tip
 
 B = TypeVar("B", Chart, Bars, Surface, Tree)
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
-
-
-def plain_tip(text: str) -> str:
-    """A tooltip that shows `text` as it is. Qt would otherwise read it as HTML."""
-    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
 class Sheet:
@@ -77,7 +72,7 @@ class Canvas(QWidget, Generic[B]):
             self.paint(painter)
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (tip := self.tip_at(QPointF(event.pos()))):
-            QToolTip.showText(event.globalPos(), plain_tip(tip), self)
+        if isinstance(event, QHelpEvent) and (text := self.tip_at(QPointF(event.pos()))):
+            QToolTip.showText(event.globalPos(), tip(text), self)
             return True
         return super().event(event)

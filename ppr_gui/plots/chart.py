@@ -64,8 +64,8 @@ class ChartCanvas(Canvas[Chart]):
         self.mark = x
         self.update()
 
-    def set_selected(self, rows: Ints) -> None:
-        self._selected = np.asarray(rows)
+    def set_selected(self, rows: Ints | None) -> None:
+        self._selected = np.empty(0, int) if rows is None else rows
         self.update()
 
     def draw(self, sheet: Sheet, block: Chart) -> None:
@@ -121,7 +121,7 @@ class ChartCanvas(Canvas[Chart]):
 
     def _markers(self) -> list[float]:
         lines = [layer for layer in (self.block.layers if self.block else ()) if isinstance(layer, Line)]
-        return sorted({float(x) for line in lines if line.markers for x in line.x})
+        return sorted({float(x) for line in lines for x in line.x})
 
     def _nearest(self, position: QPointF) -> tuple[Line | Points, int] | None:
         best, found = float(REACH), None

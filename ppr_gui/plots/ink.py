@@ -1,9 +1,10 @@
-"""The colours and fonts of plots, taken from a widget's palette so that they follow the theme."""
+"""The colours and font of plots. They are read at each drawing, so that plots follow the theme."""
 
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPalette
+from PySide6.QtGui import QColor, QFont, QFontMetricsF
 from PySide6.QtWidgets import QWidget
 
 from ppr.figures import PALETTE
+from ppr_gui import theme
 
 
 def mix(a: QColor, b: QColor, part: float) -> QColor:
@@ -27,12 +28,10 @@ def smaller(font: QFont) -> QFont:
 
 class Ink:
     def __init__(self, widget: QWidget) -> None:
-        palette = widget.palette()
-        self.paper = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
-        self.text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
-        self.accent = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight)
-        self.muted, self.edge, self.grid = (mix(self.paper, self.text, part) for part in (0.68, 0.18, 0.08))
-        self.dark = self.paper.lightnessF() < 0.5
+        colours = theme.colours()
+        self.paper, self.text, self.muted = QColor(colours.surface), QColor(colours.text), QColor(colours.muted)
+        self.edge, self.grid, self.accent = QColor(colours.border), QColor(colours.grid), QColor(colours.accent)
+        self.dark = colours.dark
         self.font = smaller(widget.font())
         self.metrics = QFontMetricsF(self.font)
         self.line = self.metrics.height()

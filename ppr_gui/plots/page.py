@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from ppr.arrays import Ints
-from ppr.figures import Bars, Block, Chart, Surface, Table, Tree
+from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
 from ppr_gui.plots.view import BlockView
-
-SPACING = 8
-TWO_COLUMNS = 700  # the least width at which two blocks stand side by side
+from ppr_gui.theme import GAP
 
 
 class BlockList(QScrollArea):
@@ -20,15 +17,17 @@ class BlockList(QScrollArea):
 
     rows_selected = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, narrowest: int = 350, lowest: int = 240) -> None:
+        """No chart is made smaller than `narrowest` by `lowest` pixels."""
         super().__init__(widgetResizable=True)
+        self._narrowest, self._lowest = narrowest, lowest
         self.views: list[BlockView] = []
-        self._selected: Ints = np.empty(0, int)
+        self._selected: Ints | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         page = QWidget()
         self._grid = QGridLayout(page)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(SPACING)
+        self._grid.setSpacing(GAP)
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, 1)
         self.setWidget(page)
@@ -46,10 +45,13 @@ class BlockList(QScrollArea):
             self.views.append(view)
         for view, block in zip(self.views, blocks, strict=True):
             view.set_block(block)
-            view.setMinimumHeight(_height(view))
+            view.setMinimumHeight(_height(view, self._lowest))
         self._arrange()
 
-    def set_selected(self, rows: Ints) -> None:
+    def set_message(self, text: str) -> None:
+        self.set_blocks([Text(text)])
+
+    def set_selected(self, rows: Ints | None) -> None:
         self._selected = rows
         for view in self.views:
             view.set_selected(rows)
@@ -57,7 +59,7 @@ class BlockList(QScrollArea):
     def _is_narrow(self, view: BlockView) -> bool:
         if isinstance(view.block, Table):
             return view.content.natural_width() < self.width() / 2 - 40
-        return isinstance(view.block, Chart | Bars) and self.width() >= TWO_COLUMNS
+        return isinstance(view.block, Chart | Bars) and self.width() >= 2 * self._narrowest
 
     def _arrange(self) -> None:
         while self._grid.takeAt(0):
@@ -80,7 +82,7 @@ class BlockList(QScrollArea):
         self._arrange()
 
 
-def _height(view: BlockView) -> int:
+def _height(view: BlockView, chart: int) -> int:
     if isinstance(view.block, Bars | Table | Tree):
         return min(view.content.sizeHint().height() + 46, 760)
-    return 380 if isinstance(view.block, Surface) else 240 if isinstance(view.block, Chart) else 0
+    return 380 if isinstance(view.block, Surface) else chart if isinstance(view.block, Chart) else 0

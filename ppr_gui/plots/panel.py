@@ -2,24 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSaveFile, QSize, Qt
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import (
-    QApplication,
-    QFileDialog,
-    QHBoxLayout,
-    QMenu,
-    QMessageBox,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
+from ppr.data import replacing
 from ppr.errors import InputError
-from ppr_gui.plots.canvas import LEFT, Canvas, Sheet, plain_tip
+from ppr_gui.dialogs import ask_save, show_error
+from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.ink import Ink
+from ppr_gui.widgets import tip
 
 MARGIN = 10
 MOST_PIXELS = 30e6  # in a saved picture; a huge tree is drawn smaller
@@ -30,14 +23,14 @@ class Heading(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title = self.detail = ""
+        self.title = self.detail = self.hint = ""
         self.colour: int | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def set_text(self, title: str, detail: str = "", colour: int | None = None) -> None:
         if (title, detail, colour) != (self.title, self.detail, self.colour):
             self.title, self.detail, self.colour = title, detail, colour
-            self.setToolTip(plain_tip(f"{title}\n{detail}".strip()))
+            self.setToolTip(tip("\n".join(filter(None, (title, detail, self.hint)))))
             self.setAccessibleName(f"{title} {detail}".strip())
             self.update()
 
@@ -73,20 +66,28 @@ class Panel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.heading = Heading()
-        self.menu_button = QToolButton(text="\N{MIDLINE HORIZONTAL ELLIPSIS}", autoRaise=True)
-        self.menu_button.setStyleSheet("QToolButton { padding: 0 }")
-        self.menu_button.setFixedSize(24, 20)
-        self.menu_button.setToolTip("Copy or save this")
-        self.menu_button.setAccessibleName("Copy or save")
-        self.menu_button.clicked.connect(self._menu_below_button)
         self.header = QHBoxLayout()
         self.header.setSpacing(4)
         self.header.addWidget(self.heading, 1)
-        self.header.addWidget(self.menu_button)
+        self.menu_button = QToolButton(text="\N{MIDLINE HORIZONTAL ELLIPSIS}")
+        self.menu_button.setToolTip("Copy or save this")
+        self.menu_button.setAccessibleName("Copy or save")
+        self.menu_button.clicked.connect(self._menu_below_button)
+        self.add_tool(self.menu_button)
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(MARGIN, 6, MARGIN, 8)
         self.body.setSpacing(3)
         self.body.addLayout(self.header)
+
+    def add_tool(self, tool: QToolButton) -> None:
+        tool.setStyleSheet("QToolButton { padding: 0 } QToolButton:!focus { border-color: transparent }")
+        tool.setFixedSize(22, 20)
+        self.header.addWidget(tool)
+
+    def explain(self, hint: str) -> None:
+        """Say how to read the plot, in the tooltip of its title."""
+        self.heading.hint = hint
+        self.setAccessibleDescription(hint)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ink, box = Ink(self), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
@@ -146,9 +147,8 @@ class Panel(QWidget):
                 self._draw(painter)
         else:
             self.image().save(data, "PNG")  # type: ignore[call-overload]
-        file = QSaveFile(str(path))
-        if not (file.open(QSaveFile.OpenModeFlag.WriteOnly) and file.write(data.data()) >= 0 and file.commit()):
-            raise InputError(f"Could not save {path.name}: {file.errorString()}.")
+        with replacing(path) as file:
+            file.write(bytes(data.data().data()))
 
     def copy(self) -> None:
         QApplication.clipboard().setImage(self.image())
@@ -159,16 +159,12 @@ class Panel(QWidget):
         menu.addAction("Save as &SVG…", lambda: self._ask_to_save("svg"))
 
     def _ask_to_save(self, kind: str) -> None:
-        name = "".join(letter if letter.isalnum() else " " for letter in self.heading.title).split() or ["plot"]
-        dialog = QFileDialog(self, "Save plot", f"{'-'.join(name)[:80].lower()}.{kind}", f"{kind.upper()} (*.{kind})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(kind)
+        path = ask_save(self, "Save plot", self.heading.title[:80] or "Plot", {f"{kind.upper()} picture": f".{kind}"})
         try:
-            if dialog.exec():
-                self.save(Path(dialog.selectedFiles()[0]))
+            if path:
+                self.save(path)
         except InputError as error:
-            QMessageBox.warning(self, "Save plot", plain_tip(str(error)))
-        dialog.deleteLater()
+            show_error(self, "The plot was not saved", error)
 
     def _show_menu(self, at: QPoint) -> None:
         if self.menu_button.isVisible():

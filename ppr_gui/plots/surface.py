@@ -83,6 +83,7 @@ class SurfaceCanvas(Canvas[Surface]):
         for level in [0, *(axes[2].part(value) for value, _ in axes[2].ticks(5))]:
             painter.drawPolyline([at(u, 1 - v, level), at(1 - u, 1 - v, level), at(1 - u, v, level)])
         edges = QLineF(at(0, v, 0), at(1, v, 0)), QLineF(at(u, 0, 0), at(u, 1, 0)), QLineF(at(*left, 0), at(*left, 1))
+        written: list[QRectF] = []  # ticks would collide where two axes meet
         for axis, edge in zip(axes, edges, strict=True):
             normal = edge.normalVector().unitVector()
             out = QPointF(normal.dx(), normal.dy())
@@ -94,7 +95,10 @@ class SurfaceCanvas(Canvas[Surface]):
             for value, text in ticks:
                 foot = edge.pointAt(axis.part(value))
                 painter.drawLine(foot, foot + out * 4)
-                sheet.text_at(foot + out * (7 + reach / 2), text, 200)
+                centre, half = foot + out * (7 + reach / 2), QPointF(ink.width(text) / 2 + 2, ink.line / 2)
+                if not any(other.intersects(QRectF(centre - half, centre + half)) for other in written):
+                    written.append(QRectF(centre - half, centre + half))
+                    sheet.text_at(centre, text, 200)
             angle = (90 - edge.angle()) % 180 - 90 if abs(edge.dx()) > 1e-6 else -90
             centre = edge.center() + out * (10 + reach + ink.line / 2)
             sheet.text_at(centre, axis.label, max(edge.length(), 90), angle, ink.text)

@@ -4,13 +4,14 @@ import csv
 import io
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QTableView
 
 from ppr.figures import Cell, Table, show
-from ppr_gui.plots.canvas import LEFT, RIGHT, plain_tip
+from ppr_gui.plots.canvas import LEFT, RIGHT
 from ppr_gui.plots.ink import Ink, faded
+from ppr_gui.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -40,7 +41,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return self.align(index.column())
         if role == Role.ToolTipRole:
-            return plain_tip(self.data(index))
+            return tip(self.data(index))
         if role == Role.BackgroundRole and index.row() == self.table.highlight:
             return faded(Ink(self.view).accent, 0.16)
         return None
@@ -50,18 +51,21 @@ class _Cells(QAbstractTableModel):
             if role == Role.DisplayRole:
                 return self.table.columns[section]
             if role == Role.ToolTipRole:
-                return plain_tip(self.table.columns[section])
+                return tip(self.table.columns[section])
             if role == Role.TextAlignmentRole:
                 return self.align(section)
         return None
 
 
 class TableView(QTableView):
+    row_picked = Signal(int)
+
     def __init__(self) -> None:
         super().__init__()
         self._cells = _Cells(self)
         self._widths: list[int] = []
         self.setModel(self._cells)
+        self.selectionModel().selectionChanged.connect(self._announce)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setStyleSheet("QTableView { border: none }")
         self.setShowGrid(False)
@@ -96,6 +100,10 @@ class TableView(QTableView):
             map(_pasted, r) for r in (table.columns, *table.rows)
         )
         return out.getvalue()
+
+    def _announce(self) -> None:
+        for index in self.selectionModel().selectedRows():
+            self.row_picked.emit(index.row())
 
     def natural_width(self) -> int:
         return sum(self._widths)

@@ -1,16 +1,17 @@
 """One widget that draws any block."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QPlainTextEdit, QScrollArea, QWidget
 
 from ppr.arrays import Ints
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
+from ppr_gui.plots.axes import Span
 from ppr_gui.plots.bars import BarsCanvas
-from ppr_gui.plots.chart import ChartCanvas
+from ppr_gui.plots.chart import ChartCanvas, chart_axes
 from ppr_gui.plots.panel import Panel
 from ppr_gui.plots.surface import SurfaceCanvas
 from ppr_gui.plots.table import TableView
@@ -43,7 +44,7 @@ class Listing(QPlainTextEdit):
         self.setPlainText(block.text)
         self.setAccessibleName(block.title)
         lines = sum(1 + len(line) // 100 for line in block.text.split("\n"))
-        self.setMinimumHeight(min(lines + 1, 26) * self.fontMetrics().lineSpacing() + 8)
+        self.setFixedHeight(min(lines + 1, 26) * self.fontMetrics().lineSpacing() + 8)
 
 
 class BlockView(Panel):
@@ -51,6 +52,7 @@ class BlockView(Panel):
 
     clicked = Signal(float)  # the x of a chart's marker, when `pickable`
     rows_selected = Signal(object)
+    row_picked = Signal(int)  # of a table
 
     def __init__(self, block: Block | None = None, empty: str = "", pickable: bool = False) -> None:
         super().__init__()
@@ -58,7 +60,7 @@ class BlockView(Panel):
         self.content: Any = None  # the widget that draws the block
         self._holder: QWidget | None = None
         self._pickable = pickable
-        self._selected: Ints = np.empty(0, int)
+        self._selected: Ints | None = None
         self._hint = Paragraph()
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
@@ -88,7 +90,7 @@ class BlockView(Panel):
         self.set_block(None)
         self.heading.set_text(title)
 
-    def set_selected(self, rows: Ints) -> None:
+    def set_selected(self, rows: Ints | None) -> None:
         self._selected = rows
         if isinstance(self.content, ChartCanvas):
             self.content.set_selected(rows)
@@ -108,12 +110,14 @@ class BlockView(Panel):
             content.rows_selected.connect(self.rows_selected)
             if self._pickable:
                 content.make_pickable()
+        elif isinstance(content, TableView):
+            content.row_picked.connect(self.row_picked)
         elif isinstance(content, TreeCanvas):
             self._holder = area = QScrollArea(widgetResizable=True)
             area.setFrameShape(QFrame.Shape.NoFrame)
             area.setBackgroundRole(QPalette.ColorRole.Base)
             area.setWidget(content)
-        self.body.addWidget(self._holder, 1)
+        self.body.insertWidget(1, self._holder, 1)
 
     def copy(self) -> None:
         if isinstance(self.block, Table | Text):
@@ -128,3 +132,14 @@ class BlockView(Panel):
             menu.addAction("&Copy", self.copy)
         else:
             super().fill_menu(menu)
+
+
+def share_y_scale(views: Sequence[BlockView], least: Span | None = None) -> Span | None:
+    """Give the charts one vertical range, which also covers `least`, so that their slopes can be compared."""
+    charts = [view for view in views if isinstance(view.block, Chart)]
+    axes = [chart_axes(view.content.block)[1] for view in charts]
+    ends = [*(least or ()), *(end for axis in axes for end in (axis.low, axis.high))]
+    shared = (min(ends), max(ends)) if ends else None
+    for view in charts:
+        view.content.y_span = shared
+    return shared

@@ -1,0 +1,158 @@
+"""The Compare tab: which method predicts best on this table, and by how much."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout
+
+from ppr.data import settle_task
+from ppr.figures import Block
+from ppr.pipeline import Recipe, learners_for
+from ppr.selection import Comparison
+from ppr.task import Task
+from ppr.workflows.compare import compare
+from ppr_gui.dialogs import explain
+from ppr_gui.fitting import start_fit
+from ppr_gui.jobs import Jobs
+from ppr_gui.plots import BlockList
+from ppr_gui.state import Change, Session
+from ppr_gui.theme import MARGIN
+from ppr_gui.views.base import View
+from ppr_gui.views.latest import Latest
+from ppr_gui.views.parts import describe
+from ppr_gui.views.plan_bar import PlanBar
+from ppr_gui.widgets import Banner, EmptyState, button, clear, column, holder, label, row
+
+COMPARE = "compare"
+PER_ROW = 7
+PURPOSE = (
+    "Compare scores each ticked method on the same held-out rows, and says whether the differences are more than "
+    "chance. PPR gets no favours."
+)
+
+
+class CompareView(View):
+    watches = Change.DATA | Change.RECIPE | Change.ROLES | Change.COMPARISON | Change.PLUGINS
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs)
+        self.boxes: dict[str, QCheckBox] = {}
+        self._unticked: set[str] = set()
+        self._partial: Comparison | None = None
+        self._drawn: Comparison | None = None
+        self._picked: Recipe | None = None
+        self._suitable = Latest(jobs, self._cannot_run, self)
+        self._methods = QGridLayout()
+        self._methods.setHorizontalSpacing(MARGIN)
+        self.nested = QCheckBox("Tune each method", checked=True)
+        hint = "Searches each method's settings inside every fold. Slower, and fairer to methods that need tuning."
+        describe(self.nested, "Tune each method", hint)
+        self.plan, self.problem, self.outdated = PlanBar(session, jobs), Banner(), Banner()
+        self.run_button = button("Compare", self.run, "primary")
+        self.run_button.setMinimumWidth(96)
+        self.verdict, self.blocks = label(role="note", wrap=True), BlockList()
+        self.adopt_button = button("", self.adopt, hint="Fit this method to the whole table. Pick a row to change it.")
+        verdict = row(self.verdict, self.adopt_button)
+        verdict.setStretch(0, 1)
+        self._results = holder(column(self.outdated, verdict, self.blocks))
+        self._empty = EmptyState("Which method predicts best?", PURPOSE)
+        top = row(label("Methods", "strong"), None, self.nested, self.plan, self.run_button)
+        layout = column(top, row(self._methods, None), self.problem, margin=MARGIN - 4)
+        layout.addWidget(self._empty, 1)
+        layout.addWidget(self._results, 1)
+        self.setLayout(layout)
+
+    def refresh(self, changes: Change) -> None:
+        if changes & (Change.ROLES | Change.PLUGINS):
+            frame, roles, registry = self.session.frame, self.session.roles, self.session.registry
+
+            def find(_: Task) -> dict[str, str]:
+                names = learners_for(settle_task(frame, roles).task, registry)
+                return {name: registry.title("learner", name) for name in names}
+
+            self._suitable.cancel()
+            self._suitable.ask(find, self._offer)
+        self._show()
+
+    def run(self) -> None:
+        recipe, holdout, registry = self.session.recipe, self.plan.holdout(), self.session.registry
+        nested, unticked = self.nested.isChecked(), set(self._unticked)
+
+        def work(task: Task) -> Comparison:
+            suitable = learners_for(settle_task(holdout.frame, recipe.roles).task, registry)
+            names = [name for name in suitable if name not in unticked]
+            test = holdout.read_test(recipe.roles, task)
+            return compare(holdout.frame, recipe, names, holdout.plan, registry, task, test, nested)
+
+        self.problem.say("")
+        self.jobs.start(
+            COMPARE,
+            work,
+            self.session.set_comparison,
+            title="Comparing",
+            on_partial=self._set_partial,
+            on_error=lambda error: self.problem.say(explain(error), "error"),
+            on_end=lambda: self._set_partial(None),
+        )
+        self._show()
+
+    def adopt(self) -> None:
+        if self._picked:
+            self.session.set_recipe(self._picked)
+            start_fit(self.session, self.jobs)
+
+    def _offer(self, titles: dict[str, str]) -> None:
+        self.problem.say("")
+        clear(self._methods)
+        self.boxes = {}
+        for position, (name, title) in enumerate(titles.items()):
+            box = self.boxes[name] = QCheckBox(title[:30].replace("&", "&&"), checked=name not in self._unticked)
+            describe(box, title, (self.session.registry.get("learner", name).__doc__ or title).strip().split("\n")[0])
+            box.toggled.connect(lambda on, name=name: (self._unticked.discard if on else self._unticked.add)(name))
+            self._methods.addWidget(box, *divmod(position, PER_ROW))
+
+    def _cannot_run(self, error: BaseException) -> None:
+        self._offer({})
+        self.problem.say(explain(error), "warning")
+
+    def _set_partial(self, comparison: Comparison | None) -> None:
+        self._partial = comparison
+        if self.session.is_open:
+            self._show()
+
+    def _show(self) -> None:
+        running = self.jobs.running(COMPARE)
+        comparison = self._partial if running else self.session.project.comparison
+        self.run_button.setEnabled(not running)
+        self._empty.say("Comparing…" if running else "Which method predicts best?", PURPOSE)
+        self._empty.setVisible(comparison is None)
+        self._results.setVisible(comparison is not None)
+        if comparison is not None:
+            self.outdated.say(_difference(comparison.recipe, self.session.recipe), "warning")
+        if comparison is self._drawn:
+            return
+        self._drawn = comparison
+        if comparison is not None:
+            self.verdict.setText(comparison.verdict)
+            differences = comparison.differences()
+            blocks: list[Block] = [comparison.leaderboard(), *filter(None, [differences]), *comparison.failures()]
+            first = not self.blocks.views
+            self.blocks.set_blocks(blocks)
+            if first:
+                self.blocks.views[0].row_picked.connect(self._pick)
+            self._pick(0)
+
+    def _pick(self, position: int) -> None:
+        standing = self._drawn.rows[position] if self._drawn else None
+        self._picked = standing.recipe if standing and standing.score else None
+        self.adopt_button.setVisible(self._picked is not None)
+        self.adopt_button.setText(f"Fit {standing.title[:30] if standing else ''}".replace("&", "&&"))
+
+
+def _difference(compared: Recipe, now: Recipe) -> str:
+    """A warning when the comparison is not about the columns and costs that are set now."""
+    if compared.roles.targets != now.roles.targets:
+        return f"This comparison is about {', '.join(compared.roles.targets)}, which is no longer the target."
+    roles = replace(now.roles, task=compared.roles.task) if now.roles.task == "auto" else now.roles
+    if (roles, now.decision) != (compared.roles, compared.decision):
+        return "The columns, rows or costs have changed since this comparison. Press Compare to bring it up to date."
+    return ""

@@ -1,0 +1,210 @@
+"""The pages of the Explain tab, apart from the profiler."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from ppr.figures import Bars, Block, Table
+from ppr.task import Task
+from ppr.workflows.explain import DEPENDENCE_CHARTS, Explainer
+from ppr_gui.dialogs import explain
+from ppr_gui.jobs import Jobs
+from ppr_gui.plots import BlockList, BlockView
+from ppr_gui.plots.view import share_y_scale
+from ppr_gui.state import Session
+from ppr_gui.views.latest import Latest
+from ppr_gui.views.parts import describe
+from ppr_gui.widgets import Banner, Choice, column, label, row
+
+WORKING = "Working…"
+
+
+class Page(QWidget):
+    """Works only once it is looked at, and forgets everything when the model changes."""
+
+    def __init__(self, session: Session, jobs: Jobs, purpose: str) -> None:
+        super().__init__()
+        self.session, self.jobs = session, jobs
+        self.explainer: Explainer | None = None
+        self.problem = Banner()
+        self.latest = Latest(jobs, self.fail, self)
+        self.controls = row()
+        self.controls.addWidget(label(purpose, "muted", wrap=True), 1)
+        self.body = column(self.controls, self.problem)
+        self.setLayout(self.body)
+
+    def set_explainer(self, explainer: Explainer | None) -> None:
+        if explainer is not self.explainer:
+            self.explainer = explainer
+            self.latest.cancel()
+            self.problem.say("")
+            self.clear()
+            if explainer:
+                self.load(explainer)
+
+    def ask(self, function: Callable[[Explainer, Task], Any], on_result: Callable[[Any], object]) -> None:
+        if explainer := self.explainer:
+            self.problem.say("")
+            self.latest.ask(lambda task: function(explainer, task), on_result)
+
+    def fail(self, error: BaseException) -> None:
+        self.clear()
+        self.problem.say(explain(error), "warning")
+
+    def clear(self) -> None:
+        raise NotImplementedError
+
+    def load(self, explainer: Explainer) -> None:
+        raise NotImplementedError
+
+    def rows_changed(self) -> None:
+        """Other table rows are selected."""
+
+
+class BlocksPage(Page):
+    def __init__(
+        self, session: Session, jobs: Jobs, purpose: str, find: Callable[[Explainer, Task], list[Block]] | None = None
+    ) -> None:
+        super().__init__(session, jobs, purpose)
+        self._find = find
+        self.blocks = BlockList()
+        self.blocks.rows_selected.connect(session.select_rows)
+        self.body.addWidget(self.blocks, 1)
+
+    def clear(self) -> None:
+        self.blocks.set_blocks([])
+
+    def load(self, explainer: Explainer) -> None:
+        self.blocks.set_message(WORKING)
+        self.rows_changed()
+        if self._find:
+            self.ask(self._find, self.blocks.set_blocks)
+
+    def rows_changed(self) -> None:
+        self.blocks.set_selected(self.session.rows)
+
+
+def term_blocks(explainer: Explainer, task: Task) -> list[Block]:
+    return [explainer.shares(), explainer.equation(), explainer.loadings(True), explainer.loadings(False)]
+
+
+class RowPage(BlocksPage):
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(
+            session, jobs, "One row's prediction, split by term. Select a point in any plot to see its row."
+        )
+        self.number = QSpinBox(minimum=1, keyboardTracking=False)
+        describe(self.number, "Row", "The row of the table to explain.")
+        self.number.valueChanged.connect(self._show_row)
+        self.controls.addLayout(row(label("Row"), self.number))
+
+    def load(self, explainer: Explainer) -> None:
+        self.number.setMaximum(explainer.frame.height)
+        self.rows_changed()
+        self._show_row()
+
+    def rows_changed(self) -> None:
+        if self.session.rows is not None:
+            self.number.setValue(int(self.session.rows[0]) + 1)
+
+    def _show_row(self) -> None:
+        position = self.number.value() - 1
+
+        def find(explainer: Explainer, _: Task) -> list[Block]:
+            values = explainer.row_values(position)
+            rows = [(p.name, p.label(values[p.name]), p.label(p.typical)) for p in explainer.predictors]
+            table = Table(f"Row {position + 1:,}", ("Predictor", "Value", "Typical"), rows)
+            return [explainer.contributions(position), table]
+
+        self.ask(find, self.blocks.set_blocks)
+
+
+class EffectsPage(Page):
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        purpose = "Left: how much worse the fit gets when a predictor is shuffled. Right: how predictions follow it."
+        super().__init__(session, jobs, purpose)
+        self.first = Choice()
+        self.first.setMinimumContentsLength(14)
+        describe(self.first, "Predictor", "Show the dependence on this predictor, and on those ranked after it.")
+        self.first.chosen.connect(self._show_dependence)
+        self.controls.addLayout(row(label("From"), self.first))
+        self.importance, self.charts = BlockView(), BlockList(narrowest=250, lowest=170)
+        self._ranked: list[str] = []
+        both = row()
+        both.addWidget(self.importance, 2)
+        both.addWidget(self.charts, 3)
+        self.body.addLayout(both, 1)
+
+    def clear(self) -> None:
+        self.jobs.drop("importance")
+        self.importance.set_message("")
+        self.charts.set_blocks([])
+        self.first.offer([])
+
+    def load(self, explainer: Explainer) -> None:
+        self.importance.set_message("Shuffling each predictor in turn…")
+        self.jobs.start(
+            "importance",
+            explainer.importance,
+            self._rank,
+            title="Measuring importance",
+            on_error=self.fail,
+            on_end=self._ended,
+        )
+
+    def _ended(self) -> None:
+        if self.importance.block is None:
+            self.importance.set_message("Stopped. Open this page again to measure importance.")
+            self.explainer = None
+
+    def _rank(self, bars: Bars) -> None:
+        self.importance.set_block(bars)
+        known = [predictor.name for predictor in self.explainer.predictors] if self.explainer else []
+        self._ranked = list(dict.fromkeys([*(name for name in bars.names if name in known), *known]))
+        self.first.offer(enumerate(self._ranked))
+        self._show_dependence(0)
+
+    def _show_dependence(self, start: int) -> None:
+        names = self._ranked[start : start + DEPENDENCE_CHARTS]
+        self.ask(lambda explainer, _: [explainer.dependence(name) for name in names], self._draw_dependence)
+
+    def _draw_dependence(self, charts: list[Block]) -> None:
+        self.charts.set_blocks(charts)
+        share_y_scale(self.charts.views)
+
+
+class SurfacePage(Page):
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs, "The prediction over two predictors. Drag the surface to turn it.")
+        self.first, self.second, self.view = Choice(), Choice(), BlockView()
+        for choice, name in ((self.first, "First predictor"), (self.second, "Second predictor")):
+            describe(choice, name, "A numeric predictor to move over its range.")
+            choice.setMinimumContentsLength(14)
+            choice.chosen.connect(self._show_surface)
+        self.controls.addLayout(row(label("Over"), self.first, label("and"), self.second))
+        self.body.addWidget(self.view, 1)
+
+    def clear(self) -> None:
+        self.view.set_message("")
+
+    def load(self, explainer: Explainer) -> None:
+        names = [p.name for p in explainer.predictors if not p.levels and p.low < p.high]
+        kept = [choice.value() for choice in (self.first, self.second)]
+        for choice in (self.first, self.second):
+            choice.offer((name, name) for name in names)
+        if len(names) < 2:
+            return self.view.set_message("A surface needs two numeric predictors, and this model has fewer.")
+        self.view.set_message(WORKING)
+        if set(kept) <= set(names):
+            return self._start_with(kept)
+        self.ask(lambda e, task: [name for name in e.importance(task).names if name in names] + names, self._start_with)
+
+    def _start_with(self, names: list[str]) -> None:
+        for choice, name in zip((self.first, self.second), dict.fromkeys(names), strict=False):
+            choice.set_value(name)
+        self._show_surface()
+
+    def _show_surface(self) -> None:
+        names = self.first.value(), self.second.value()
+        self.ask(lambda explainer, _: explainer.surface(*names), self.view.set_block)

@@ -1,0 +1,160 @@
+"""What if: a slider for each predictor, over a chart of how the prediction follows it."""
+
+import re
+from dataclasses import replace
+from math import inf
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QLineEdit
+
+from ppr.errors import InputError
+from ppr.explain.predictors import Predictor, Value
+from ppr.workflows.explain import Explainer, Profile
+from ppr_gui.jobs import Jobs
+from ppr_gui.plots import BlockView
+from ppr_gui.plots.axes import Span
+from ppr_gui.plots.view import share_y_scale
+from ppr_gui.state import Session
+from ppr_gui.theme import GAP
+from ppr_gui.views.explain.pages import Page
+from ppr_gui.views.parts import Slider, describe
+from ppr_gui.widgets import Choice, button, column, holder, label, restyle, row, scrolling
+
+COLUMNS = 4
+AT_ONCE = 20
+STEPS = 200
+
+
+def _parse(predictor: Predictor, text: str) -> Value:
+    plain = text.replace(",", "") if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", text) else text  # as `label` writes it
+    position = predictor.position(text if predictor.levels else plain)
+    if not abs(position) < (1e6 if predictor.variable.type == "date" else inf):
+        raise InputError(f"{text} is out of range.")
+    return text if predictor.levels else position
+
+
+class Dial(BlockView):
+    """One predictor. Its value can also be typed."""
+
+    moved = Signal(str, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.predictor: Predictor | None = None
+        self.slider, self.field = Slider("", "Move this predictor and watch the prediction."), QLineEdit()
+        self.slider.valueChanged.connect(self._slid)
+        self.field.editingFinished.connect(self._typed)
+        self.field.setFixedWidth(88)
+        self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.body.addLayout(row(self.slider, self.field))
+        self.setMinimumHeight(190)
+
+    def set_predictor(self, predictor: Predictor, value: Value) -> None:
+        self.predictor = None  # a new range would otherwise announce a move
+        self.slider.setMaximum(len(predictor.levels) - 1 if predictor.levels else STEPS)
+        self.slider.setPageStep(1 if predictor.levels else STEPS // 10)
+        self.slider.setEnabled(predictor.low < predictor.high)
+        self.slider.setAccessibleName(predictor.name)
+        describe(self.field, f"Value of {predictor.name}", "Type an exact value, and press Enter.")
+        self.predictor = predictor
+        self._display(predictor, value)
+
+    def _display(self, predictor: Predictor, value: Value) -> None:
+        part = (predictor.position(value) - predictor.low) / (predictor.high - predictor.low or 1)
+        self.slider.place(round(min(max(part, 0), 1) * self.slider.maximum()))
+        self.field.setText(predictor.label(value))
+        self.field.setCursorPosition(0)
+        restyle(self.field, "invalid", False)
+
+    def _slid(self, step: int) -> None:
+        if p := self.predictor:
+            value = p.levels[step] if p.levels else p.low + (p.high - p.low) * step / STEPS
+            self._display(p, value)
+            self.moved.emit(p.name, value)
+
+    def _typed(self) -> None:
+        if (p := self.predictor) and self.field.isModified():
+            try:
+                value = _parse(p, self.field.text().strip())
+            except InputError:
+                return restyle(self.field, "invalid", True)
+            self._display(p, value)
+            self.moved.emit(p.name, value)
+
+
+class Profiler(Page):
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs, "")
+        self.values: dict[str, Value] = {}
+        self.dials: list[Dial] = []
+        self._shown: tuple[Predictor, ...] = ()
+        self._span: Span | None = None
+        self.answer = label(role="heading", wrap=True)
+        self.controls.insertWidget(0, self.answer, 100)
+        self.part = Choice()
+        self.part.setMinimumContentsLength(16)
+        describe(self.part, "Predictors shown", "Show other predictors. Those out of sight keep their values.")
+        self.part.chosen.connect(self._build)
+        hint = "Set every predictor as it is in the first selected row. Select a row on the Data tab or in a plot."
+        self.row_button = button("From selected row", self._use_row, hint=hint)
+        typical = button("Typical values", lambda: self._use({}), hint="Medians, and the commonest levels.")
+        self.controls.addLayout(row(self.part, self.row_button, typical))
+        self._grid = QGridLayout()
+        self._grid.setSpacing(GAP)
+        self._area = scrolling(holder(column(self._grid)))
+        self.body.addWidget(self._area, 1)
+
+    def clear(self) -> None:
+        self.answer.setText("")
+        for dial in self.dials:
+            dial.set_block(None)
+
+    def load(self, explainer: Explainer) -> None:
+        total = len(explainer.predictors)
+        self.part.offer((at, f"Predictors {at + 1} to {min(at + AT_ONCE, total)}") for at in range(0, total, AT_ONCE))
+        self.part.setVisible(total > AT_ONCE)
+        self.rows_changed()
+        self._use({})
+
+    def rows_changed(self) -> None:
+        self.row_button.setEnabled(self.session.rows is not None)
+
+    def _use_row(self) -> None:
+        if self.explainer and self.session.rows is not None:
+            self._use(self.explainer.row_values(int(self.session.rows[0])))
+
+    def _use(self, values: dict[str, Value]) -> None:
+        self.values, self._span = values, None
+        self._build()
+
+    def _build(self) -> None:
+        start = self.part.value() or 0
+        self._shown = self.explainer.predictors[start : start + AT_ONCE] if self.explainer else ()
+        while len(self.dials) < len(self._shown):
+            dial = Dial()
+            dial.moved.connect(self._move)
+            self._grid.addWidget(dial, *divmod(len(self.dials), COLUMNS))
+            self.dials.append(dial)
+        for position, dial in enumerate(self.dials):
+            dial.setVisible(position < len(self._shown))
+        for position in range(COLUMNS):
+            self._grid.setColumnStretch(position, position < len(self._shown))
+        for dial, predictor in zip(self.dials, self._shown, strict=False):
+            dial.set_predictor(predictor, self.values.get(predictor.name, predictor.typical))
+        self.latest.cancel()
+        self._predict()
+
+    def _move(self, name: str, value: Value) -> None:
+        self.values[name] = value
+        self._predict()
+
+    def _predict(self) -> None:
+        values, names = dict(self.values), [predictor.name for predictor in self._shown]
+        self.ask(lambda explainer, _: explainer.profile(values, names), self._draw)
+
+    def _draw(self, profile: Profile) -> None:
+        self.answer.setText(profile.text)
+        for position, (dial, chart) in enumerate(zip(self.dials, profile.charts.values(), strict=False)):
+            dial.set_block(replace(chart, x_label="", y_label="" if position % COLUMNS else chart.y_label))
+        # The scale only grows, so that the curves move against a still frame.
+        self._span = share_y_scale(self.dials[: len(self._shown)], self._span)

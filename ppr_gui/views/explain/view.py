@@ -1,0 +1,89 @@
+"""Builds the selected model's explainer, and hands it to whichever page is open."""
+
+from ppr.pipeline import Trained
+from ppr.workflows.explain import Explainer
+from ppr_gui.dialogs import explain
+from ppr_gui.fitting import start_fit
+from ppr_gui.jobs import Jobs
+from ppr_gui.state import Change, Session
+from ppr_gui.theme import MARGIN
+from ppr_gui.views.base import View
+from ppr_gui.views.explain.pages import BlocksPage, EffectsPage, Page, RowPage, SurfacePage, term_blocks
+from ppr_gui.views.explain.profiler import Profiler
+from ppr_gui.views.latest import Latest
+from ppr_gui.views.parts import Sections, describe
+from ppr_gui.widgets import Banner, Choice, EmptyState, button, column, holder, label, row
+
+TERMS = "The model is a sum of terms. Each applies a curve to its own weighted sum of the predictors."
+RESIDUALS = "Errors on the training rows should show no pattern. Drag over points to select their rows in the table."
+
+
+class ExplainView(View):
+    watches = Change.DATA | Change.ENTRY | Change.ROWS | Change.PLUGINS
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs)
+        self._trained: Trained | None = None
+        self._explainer: Explainer | None = None
+        self.problem = Banner()
+        self._building = Latest(jobs, lambda error: self.problem.say(explain(error), "error"), self)
+        self.effects, self.surface = EffectsPage(session, jobs), SurfacePage(session, jobs)
+        self.profiler, self.one_row = Profiler(session, jobs), RowPage(session, jobs)
+        self.terms = BlocksPage(session, jobs, TERMS, term_blocks)
+        self.residuals = BlocksPage(session, jobs, RESIDUALS, lambda explainer, task: [*explainer.residuals(task)])
+        self.sections = Sections("Explanations")
+        pages: list[tuple[Page, str, str]] = [
+            (self.effects, "Predictors", "Which predictors matter, and how the prediction depends on each."),
+            (self.terms, "Terms", "Each term's share, the equation, and the loadings."),
+            (self.surface, "Surface", "The fitted surface over two predictors."),
+            (self.profiler, "What if", "Move each predictor and watch the prediction."),
+            (self.one_row, "One row", "One row's prediction, split by term."),
+            (self.residuals, "Residuals", "Residual and Q-Q plots."),
+        ]
+        self._pages = [page for page, _, _ in pages]
+        for page in pages:
+            self.sections.add(*page)
+        self.sections.currentChanged.connect(self._hand_over)
+        self.output = Choice()
+        self.output.setMinimumContentsLength(12)
+        describe(self.output, "Explained output", "The response, or the class's probability, that these pages explain.")
+        self.output.chosen.connect(self._build)
+        self._chooser = holder(row(label("Explain"), self.output))
+        self._page = holder(column(row(self.sections.bar, None, self._chooser), self.problem, self.sections))
+        fit = button("Fit a model", lambda: start_fit(session, jobs), "primary")
+        text = "Once a model is fitted, this tab shows which predictors matter, how they act, and where the model errs."
+        self._empty = EmptyState("No model to explain yet", text, fit)
+        self.setLayout(column(self._empty, self._page, margin=MARGIN - 4))
+
+    def refresh(self, changes: Change) -> None:
+        trained = self.session.entry.trained if self.session.entry else None
+        self._empty.setVisible(trained is None)
+        self._page.setVisible(trained is not None)
+        if trained is not self._trained or changes & (Change.DATA | Change.PLUGINS):
+            self._trained = trained
+            self._build()
+        elif changes & Change.ROWS:
+            for page in self._pages:
+                page.rows_changed()
+
+    def _build(self, output: int | None = None) -> None:
+        self._building.cancel()
+        self._explainer = None
+        self.problem.say("")
+        for page in self._pages:
+            page.set_explainer(None)
+        if trained := self._trained:
+            frame, registry = self.session.frame, self.session.registry
+            for page in (self.terms, self.one_row):
+                self.sections.offer(page, bool(trained.path and trained.path.model.terms))
+            self._chooser.setVisible(len(trained.encoder.outputs) > 1)
+            self._building.ask(lambda _: Explainer(trained, frame, registry, output), self._built)
+
+    def _built(self, explainer: Explainer) -> None:
+        self._explainer = explainer
+        self.output.offer(enumerate(explainer.outputs))
+        self.output.set_value(explainer.output)
+        self._hand_over()
+
+    def _hand_over(self) -> None:
+        self._pages[self.sections.currentIndex()].set_explainer(self._explainer)

@@ -1,0 +1,184 @@
+"""The grid of term cards, in which each term has one place for life."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QWidget
+
+from ppr.arrays import Ints
+from ppr.explain.cards import TermCard
+from ppr_gui.plots.bars import BarsCanvas
+from ppr_gui.plots.canvas import LEFT, Sheet
+from ppr_gui.plots.chart import ChartCanvas
+from ppr_gui.plots.ink import Ink, faded
+from ppr_gui.plots.motion import blend_bars, blend_charts, flattened, mirrored, opposed
+from ppr_gui.plots.panel import MARGIN, Heading, Panel
+from ppr_gui.theme import GAP
+from ppr_gui.widgets import column
+
+TALL = 186, 290  # the least size of a card with its loadings below the curve
+WIDE = 312, 170  # and with them beside it
+FEWEST = 3  # places in a row, so that a lone term is not stretched across the window
+HINT = (
+    "The curve shows how the prediction changes along this term's direction; the points are what the other terms "
+    "leave unexplained. The bars give the direction: each predictor's weight per standard deviation. "
+    "Degrees of freedom (df) measure how much the curve bends: a straight line has about 2."
+)
+
+
+class Card(Panel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.term: TermCard | None = None
+        self._start: TermCard | None = None
+        self.ridge, self.loadings, self.note = ChartCanvas(), BarsCanvas(loadings=True), Heading()
+        self.explain(HINT)
+        self._plots = column(self.ridge, self.loadings, gap=6)
+        self.body.addWidget(self.note)
+        self.body.addLayout(self._plots, 1)
+
+    def aim(self, term: TermCard) -> None:
+        """Get ready to move to `term` from what is drawn now, or from nothing if the term is new."""
+        ridge, loadings = self.ridge.block, self.loadings.block
+        if self.term is None or ridge is None or loadings is None:
+            ridge, loadings = flattened(term.ridge), replace(term.loadings, values=0 * term.loadings.values)
+        elif opposed(loadings, term.loadings):  # the same term with its sign changed, which is no movement
+            ridge, loadings = mirrored(ridge), replace(loadings, values=-loadings.values)
+        self.term, self._start = term, replace(term, ridge=ridge, loadings=loadings)
+        self.heading.set_text(term.title, f"{term.share:.0%} · {term.df:.1f} df", term.id)
+        self.setAccessibleName(f"{term.title}, {term.share:.0%} of the model")
+        self.note.set_text("", term.note)
+        self.note.setVisible(bool(term.note))
+        self._divide()
+
+    def advance(self, part: float) -> None:
+        if self.term and self._start:
+            self.ridge.set_block(blend_charts(self._start.ridge, self.term.ridge, part))
+            self.loadings.set_block(blend_bars(self._start.loadings, self.term.loadings, part))
+
+    def _divide(self) -> None:
+        wide = self.height() < TALL[1] or self.width() > 1.7 * self.height()
+        self._plots.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
+        self._plots.setStretch(0, 11)
+        self._plots.setStretch(1, 8)
+        bars = len(self.term.loadings.names) if self.term else 0
+        self.loadings.setMaximumHeight(self.height() if wide else int((Ink(self).line + 4) * (bars + 1)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._divide()
+
+
+class _Floor(QWidget):
+    """Marks the places that hold no term now."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.vacancies: list[tuple[int, QRect, str]] = []
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            sheet = Sheet(painter, Ink(self))
+            ink = sheet.ink
+            for place, cell, text in self.vacancies:
+                box = QRectF(cell).adjusted(0.5, 0.5, -0.5, -0.5)
+                painter.setPen(QPen(ink.edge, 1, Qt.PenStyle.DashLine))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(box, 6, 6)
+                if text:
+                    painter.fillRect(
+                        QRectF(box.left() + MARGIN, box.top() + 11, 10, 10), faded(ink.colour(place), 0.35)
+                    )
+                    title = QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20)
+                    sheet.text(title, f"Term {place + 1}", LEFT)
+                    sheet.text(box, text)
+
+
+class Board(QScrollArea):
+    rows_selected = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards: dict[int, Card] = {}  # by place; kept from fit to fit
+        self._places = 0
+        self._vacant: Mapping[int, str] = {}
+        self._selected: Ints | None = None
+        self._floor = _Floor()
+        self.setWidget(self._floor)
+        self.setAccessibleName("Terms")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumHeight(WIDE[1])
+
+    @property
+    def shown(self) -> dict[int, Card]:
+        return {place: card for place, card in self.cards.items() if card.term}
+
+    def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, str], follow: bool = False) -> None:
+        """`vacant` says what became of absent terms. With `follow`, a term that comes or goes is scrolled to."""
+        present = {term.id: term for term in terms}
+        changed = set(present) ^ set(self.shown)
+        self._places, self._vacant = max(places, max(present, default=0) + 1), vacant
+        for place, term in present.items():
+            if place not in self.cards:
+                self._add(place)
+            self.cards[place].aim(term)
+        for place, card in self.cards.items():
+            if place not in present:
+                card.term = None
+        self._arrange()
+        if follow and len(changed) == 1:
+            cell = self._cell(changed.pop(), *self._grid())
+            self.ensureVisible(0, cell.center().y(), 0, cell.height() // 2)
+
+    def advance(self, part: float) -> None:
+        for card in self.shown.values():
+            if part in (0, 1) or not card.visibleRegion().isEmpty() or card.ridge.block is None:
+                card.advance(part)
+
+    def set_selected(self, rows: Ints | None) -> None:
+        self._selected = rows
+        for card in self.cards.values():
+            card.ridge.set_selected(rows)
+
+    def _add(self, place: int) -> None:
+        card = self.cards[place] = Card()
+        card.setParent(self._floor)
+        card.ridge.set_selected(self._selected)
+        card.ridge.rows_selected.connect(self.rows_selected)
+
+    def _grid(self) -> tuple[int, int]:
+        """The columns and visible rows that show the most places, in cards of the best shape."""
+        width, height, places = self.width() + GAP, self.height() + GAP, max(self._places, FEWEST)
+        grids = [
+            (columns, rows)
+            for least_width, least_height in (TALL, WIDE)
+            for columns in range(1, width // (least_width + GAP) + 1)
+            for rows in range(1, height // (least_height + GAP) + 1)
+        ]
+        return max(grids, key=lambda grid: (min(math.prod(grid), places), -math.prod(grid), -grid[1]), default=(1, 1))
+
+    def _cell(self, place: int, columns: int, rows: int) -> QRect:
+        width, height = (self._floor.width() + GAP) / columns, (self.height() + GAP) / rows
+        row, at = divmod(place, columns)
+        left, top = round(at * width), round(row * height)
+        return QRect(left, top, round((at + 1) * width) - left - GAP, round((row + 1) * height) - top - GAP)
+
+    def _arrange(self) -> None:
+        columns, rows = self._grid()
+        count = max(self._places, 1)
+        bar = self.verticalScrollBar().sizeHint().width() if count > columns * rows else 0
+        self._floor.resize(self.width() - bar, self._cell(count - 1, columns, rows).bottom() + 1)
+        for place, card in self.cards.items():
+            card.setGeometry(self._cell(place, columns, rows))
+            card.setVisible(card.term is not None)
+        empty = sorted(set(range(self._places)) - set(self.shown))
+        vacancies = [(place, self._cell(place, columns, rows), self._vacant.get(place, "")) for place in empty]
+        if vacancies != self._floor.vacancies:
+            self._floor.vacancies = vacancies
+            self._floor.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()

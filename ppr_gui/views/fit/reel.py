@@ -1,0 +1,72 @@
+"""One fit as a sequence of scenes, whether it is still running or has ended."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from ppr.data import Encoder, Roles
+from ppr.explain.cards import TermCard, term_cards
+from ppr.explain.directions import count_members, find_directions
+from ppr.explain.residuals import fitted_chart
+from ppr.explain.sample import SampledRows, sample_rows
+from ppr.figures import Chart
+from ppr.model import Snapshot
+from ppr.pipeline import Trained
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """The rows that every scene of a fit is drawn on. They are sampled in the first job that needs them."""
+
+    frame: pl.DataFrame
+    roles: Roles
+    encoder: Encoder
+
+    @cached_property
+    def sample(self) -> SampledRows:
+        return sample_rows(self.frame, self.roles, self.encoder)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    position: int
+    cards: list[TermCard]
+    fitted: Chart
+    averaged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Reel:
+    """Its positions are the steps and then, once there is one, the trained model."""
+
+    stage: Stage
+    steps: Sequence[Snapshot]
+    trained: Trained | None = None
+
+    def scene(self, position: int, output: int | None) -> Scene:
+        """Slow, since it builds the step's model. Without an `output`, each term shows the one it moves most."""
+        encoder, (x, y, _, rows, n_rows) = self.stage.encoder, self.stage.sample
+        trained = self.trained if position >= len(self.steps) else None
+        model = trained.path.model if trained and trained.path else self.steps[position].model
+        directions = find_directions(model, x if trained is None or trained.sample is None else trained.sample)
+        cards = term_cards(model, encoder, x, y, rows, output, n_rows, directions)
+        return Scene(position, cards, fitted_chart(model, encoder, x, y, rows, output or 0), count_members(model) > 1)
+
+    def born(self, position: int) -> int:
+        """How many terms had been grown by then."""
+        return sum(step.phase == "grow" for step in self.steps[: position + 1])
+
+    def vacancies(self, position: int) -> dict[int, str]:
+        """What to say of each term grown so far, should it be absent."""
+        text = "Pruned" if position < len(self.steps) else "Tried, and left out"
+        return dict.fromkeys(range(self.born(position)), text)
+
+    def caption(self, position: int) -> str:
+        if position < len(self.steps):
+            step, total = self.steps[position], f" of {len(self.steps)}" if self.trained else ""
+            return f"Step {position + 1}{total}: {step.text}, {step.error:.1%} unexplained"
+        if self.trained and (path := self.trained.path):
+            return f"{self.trained.title}: {path.chosen.error:.1%} unexplained"
+        return "Starting…"

@@ -1,0 +1,138 @@
+"""The controls that play, pause, step and scrub through a fit."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSlider, QToolButton, QWidget
+
+from ppr_gui.plots.ink import Ink
+from ppr_gui.widgets import row, tip
+
+REPLAY = 3.5  # seconds that the replay of a fit just made should take
+QUICKEST, SLOWEST = 0.12, 0.4  # seconds for one of its steps
+STUDY = 0.8  # seconds for a step when the user presses Play
+
+# Icons on a square from -5 to 5, as (left, right) of each bar and (base, point) of each triangle.
+ICONS: dict[str, tuple[list[tuple[float, float]], list[tuple[float, float]]]] = {
+    "first": ([(-7, -5.5)], [(1, -5), (7, 1)]),
+    "back": ([(-5, -3.5)], [(4.5, -3)]),
+    "play": ([], [(-3.5, 5.5)]),
+    "pause": ([(-4, -1), (1, 4)], []),
+    "forward": ([(3.5, 5)], [(-4.5, 3)]),
+    "last": ([(5.5, 7)], [(-1, 5), (-7, -1)]),
+}
+
+
+class Transport(QToolButton):
+    def __init__(self, shape: str, name: str, action: Callable[[], object]) -> None:
+        super().__init__()
+        self.setFixedSize(32, 28)
+        self.clicked.connect(lambda: action())
+        self.become(shape, name)
+
+    def become(self, shape: str, name: str) -> None:
+        self._shape = shape
+        self.setAccessibleName(name)
+        self.setToolTip(tip(name))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        ink, (bars, triangles) = Ink(self), ICONS[self._shape]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(QRectF(self.rect()).center())
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(ink.text if self.isEnabled() else ink.edge)
+            for left, right in bars:
+                painter.drawRect(QRectF(left, -5, right - left, 10))
+            for base, point in triangles:
+                painter.drawPolygon([QPointF(base, -5), QPointF(point, 0), QPointF(base, 5)])
+
+
+class Timeline(QWidget):
+    """A position for each step so far and, once the fit has ended, a last one for the chosen model."""
+
+    moved = Signal(float)  # with the seconds that the change may take
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._finished, self._studying, self._seconds = True, False, 0.0
+        self._suspended = False
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, maximum=0)
+        self.slider.setAccessibleName("Step of the fit")
+        self.slider.setToolTip(tip("Drag, or use the arrow keys, to see the model as it was at each step of the fit."))
+        self.slider.setMinimumWidth(90)
+        self.slider.actionTriggered.connect(self.pause)
+        self.slider.valueChanged.connect(lambda: self.moved.emit(self._seconds))
+        self.first = Transport("first", "First step", lambda: self.go(0))
+        self.back = Transport("back", "Previous step", lambda: self.go(self.position - 1))
+        self.play_button = Transport("play", "Play", self.toggle)
+        self.forward = Transport("forward", "Next step", lambda: self.go(self.position + 1))
+        self.last = Transport("last", "Skip to the chosen model", self.skip)
+        buttons = row(self.first, self.back, self.play_button, self.forward, self.last, gap=3)
+        self.setLayout(row(buttons, self.slider, gap=12))
+
+    @property
+    def position(self) -> int:
+        return self.slider.value()
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def set_steps(self, count: int, finished: bool) -> None:
+        self._finished = finished
+        self.slider.setMaximum(max(count - 1 + finished, 0))
+
+    def follow(self) -> None:
+        """Play a new fit from its start, at a pace the eye can follow however fast the fit runs."""
+        self._studying = self._suspended = False
+        self._timer.start(int(1000 * SLOWEST))
+        self.play_button.become("pause", "Pause")
+
+    def toggle(self) -> None:
+        if self.playing:
+            return self.pause()
+        if self._finished and self.position == self.slider.maximum():
+            self._move(0, 0.3)
+        self.follow()
+        self._studying = self._finished
+
+    def pause(self) -> None:
+        self._timer.stop()
+        self.play_button.become("play", "Play")
+
+    def suspend(self) -> None:
+        """Stop while nobody is looking. `resume` then catches up."""
+        self._suspended = self._suspended or self.playing
+        self.pause()
+
+    def resume(self) -> None:
+        if self._suspended:
+            self._suspended = False
+            self.skip()
+
+    def go(self, position: int, seconds: float = 0.25) -> None:
+        self.pause()
+        self._move(position, seconds)
+
+    def skip(self) -> None:
+        self.go(self.slider.maximum())
+        if not self._finished:
+            self.follow()
+
+    def _move(self, position: int, seconds: float) -> None:
+        self._seconds = seconds
+        self.slider.setValue(position)
+        self._seconds = 0.0
+
+    def _tick(self) -> None:
+        pace = STUDY if self._studying else min(max(REPLAY / (self.slider.maximum() + 1), QUICKEST), SLOWEST)
+        self._timer.setInterval(int(1000 * pace))
+        self._move(self.position + 1, min(pace, 0.55))
+        if self._finished and self.position == self.slider.maximum():
+            self.pause()

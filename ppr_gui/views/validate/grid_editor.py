@@ -1,0 +1,86 @@
+"""The values to try for each setting."""
+
+from math import prod
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from ppr.pipeline import Recipe
+from ppr.plugin.options import Option, describe_options
+from ppr.plugin.registry import Registry
+from ppr.selection.grid import Grid, setting_text
+from ppr_gui.views.parts import describe
+from ppr_gui.widgets import Choice, clear, column, label
+
+
+def tunable(recipe: Recipe, registry: Registry, classes: bool) -> dict[str, tuple[str, str]]:
+    """The label and help of each key that a grid may have: the learner's fields, and those of plugins it uses."""
+    learner = registry.get("learner", recipe.learner)
+    keys: dict[str, tuple[str, str]] = {}
+
+    def add(key: str, option: Option, owner: str = "") -> None:
+        wanted = " or ".join(registry.names(option.plugin)) if option.plugin else option.wanted  # type: ignore[arg-type]
+        keys[key] = f"{owner}: {option.label.lower()}" if owner else option.label, f"{option.help} Each is {wanted}."
+
+    def add_inner(field: str, kind: str, name: str) -> None:
+        if name in registry.names(kind):  # type: ignore[arg-type]
+            for inner in describe_options(registry.get(kind, name)):  # type: ignore[arg-type]
+                add(f"{field}_options.{inner.name}", inner, kind.capitalize())
+
+    for option in describe_options(learner):
+        if option.kind != "mapping":
+            add(option.name, option)
+        if option.plugin:
+            add_inner(option.name, option.plugin, recipe.options.get(option.name, option.default))
+    if classes and getattr(learner, "gives_scores", False):
+        keys["classifier"] = (
+            "Classifier",
+            f"How scores become probabilities: {' or '.join(registry.names('classifier'))}.",
+        )
+        add_inner("classifier", "classifier", recipe.classifier)
+    return keys
+
+
+class GridEditor(QWidget):
+    """A line of comma-separated values for each setting. An empty line is left out of the grid."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fields: dict[str, QLineEdit] = {}
+        self._keys: dict[str, tuple[str, str]] = {}
+        self._lines = column(gap=8)
+        self.adder = Choice()
+        self.adder.setPlaceholderText("Add a setting…")
+        describe(self.adder, "Add a setting", "Try several values of another setting too.")
+        self.adder.chosen.connect(lambda key: self.add(key).setFocus())
+        self.count = label(role="muted", wrap=True)
+        self.setLayout(column(label("Values to try", "strong"), self._lines, self.adder, self.count, None))
+
+    def set_grid(self, keys: dict[str, tuple[str, str]], grid: Grid) -> None:
+        clear(self._lines)
+        self.fields, self._keys = {}, keys
+        for key, values in grid.items():
+            self.add(key).setText(", ".join(setting_text(value).replace(",", "") for value in values))
+        self._update()
+
+    def add(self, key: str) -> QLineEdit:
+        name, hint = self._keys.get(key, (key, ""))
+        field = self.fields[key] = QLineEdit(placeholderText="values, with commas between")
+        describe(field, f"Values of {name}", hint.strip())
+        field.textChanged.connect(self._update)
+        self._lines.addLayout(column(label(name, wrap=True), field, gap=2))
+        self._update()
+        return field
+
+    def grid(self) -> Grid:
+        typed = {key: [part.strip() for part in field.text().split(",")] for key, field in self.fields.items()}
+        return {key: list(filter(None, values)) for key, values in typed.items() if any(values)}
+
+    def _update(self) -> None:
+        self.adder.offer((key, name) for key, (name, _) in self._keys.items() if key not in self.fields)
+        self.adder.setCurrentIndex(-1)
+        self.adder.setEnabled(self.adder.count() > 0)
+        grid = self.grid()
+        count = prod(map(len, grid.values()))
+        self.count.setText(
+            f"{count:,} combination{'s' * (count > 1)}, on the same folds." if grid else "Nothing to try yet."
+        )

@@ -1,0 +1,73 @@
+"""The threshold slider, with the confusion matrix and the curves that it moves along."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from ppr.pipeline import Decision
+from ppr.selection import Validation
+from ppr_gui.plots import BlockView
+from ppr_gui.views.parts import Slider, describe
+from ppr_gui.views.validate.results import Findings
+from ppr_gui.widgets import Choice, button, column, label, row
+
+STEPS = 200
+
+
+class Threshold(QWidget):
+    tried = Signal(object)  # a Decision, while the handle is held
+    decided = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._decision = Decision()
+        self.positive = Choice()
+        self.positive.setMinimumContentsLength(10)
+        describe(self.positive, "Positive class", "The class that the threshold and the curves are about.")
+        self.positive.chosen.connect(self._set_positive)
+        hint = "Lower it to catch more of the positive class, at the price of more false alarms. Predictions follow it."
+        self.slider = Slider("Threshold", hint, STEPS)
+        self.slider.valueChanged.connect(self._moved)
+        self.slider.sliderReleased.connect(self._moved)
+        self.value = label(role="strong")
+        self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("100.0%") + 12)
+        hint = "Drop the threshold, and predict whichever class is expected to cost least."
+        self.reset = button("Reset", lambda: self.decided.emit(replace(self._decision, threshold=None)), hint=hint)
+        self.confusion, self.metrics = BlockView(), BlockView()
+        self.curves = [BlockView() for _ in range(3)]
+        controls = row(label("Predict"), self.positive, label("when its probability reaches"), self.value)
+        controls.addWidget(self.slider, 1)
+        controls.addWidget(self.reset)
+        layout = column(controls)
+        for views in ([self.confusion, self.metrics], self.curves):
+            layout.addLayout(line := row(), 1)
+            for view in views:
+                line.addWidget(view, 1)
+        self.setLayout(layout)
+
+    def draw(self, findings: Findings) -> None:
+        self.confusion.set_block(findings.held_out[0], "held-out rows")
+        self.metrics.set_block(findings.metrics)
+        for view, chart in zip(self.curves, findings.curves, strict=True):
+            view.set_block(chart)
+
+    def set_controls(self, validation: Validation) -> None:
+        decision, classes = validation.recipe.decision, validation.classes
+        if not self.slider.isSliderDown():
+            self._decision = decision
+            self.positive.offer((name, name) for name in classes)
+            self.positive.set_value(validation.positive)
+            cut = decision.cut(classes, validation.positive)
+            self.slider.place(round(STEPS * cut))
+            # With three classes and no threshold, the likeliest wins whatever its probability.
+            self.value.setText("top" if len(classes) > 2 and decision.threshold is None else f"{cut:.1%}")
+            self.reset.setEnabled(decision.threshold is not None)
+
+    def _set_positive(self, name: str) -> None:
+        self.decided.emit(replace(self._decision, positive=name, threshold=None))
+
+    def _moved(self) -> None:
+        threshold = self.slider.value() / STEPS
+        self.value.setText(f"{threshold:.1%}")
+        (self.tried if self.slider.isSliderDown() else self.decided).emit(replace(self._decision, threshold=threshold))
