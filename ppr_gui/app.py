@@ -99,6 +99,7 @@ def _collect_garbage_here(app: QApplication) -> None:
         if len(sys.modules) != modules:
             # Libraries live for ever. Set aside, they cost nothing; walked, they stall the window.
             modules = len(sys.modules)
+            gc.collect(0)
             gc.freeze()
         elif young > 700:
             gc.collect(2 if old >= 5 else 1 if middle >= 5 else 0)

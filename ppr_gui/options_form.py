@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QLayout, QLineEdit, QWidget
 
 from ppr.errors import InputError
 from ppr.plugin.options import Option, describe_options
@@ -67,19 +67,28 @@ class NumberBox(QAbstractSpinBox):
 
 
 class OptionsForm(QWidget):
-    """`changed` fires on each edit. A field that names a plugin needs `registry`, and brings that plugin's fields."""
+    """`changed` fires on each edit. A field that names a plugin needs `registry`, and brings that plugin's fields.
+
+    Advanced fields fold away under the others, or go into the layout `aside`.
+    """
 
     changed = Signal()
 
-    def __init__(self, cls: type, values: Mapping[str, Any] | None = None, registry: Registry | None = None) -> None:
+    def __init__(
+        self,
+        cls: type,
+        values: Mapping[str, Any] | None = None,
+        registry: Registry | None = None,
+        aside: QLayout | None = None,
+    ) -> None:
         super().__init__()
         self._cls, self._registry, self._values = cls, registry, dict(values or {})
         self._problems: dict[str, str] = {}
         self._banner = Banner()
-        self._advanced_open = False
         self.fields: dict[str, QWidget] = {}
-        self._layout = column(gap=6)
-        self.setLayout(column(holder(self._layout), self._banner, gap=6))
+        self._plain, self._advanced = column(), column() if aside is None else aside
+        self._more = Disclosure("Advanced", holder(self._advanced)) if aside is None else None
+        self.setLayout(column(self._plain, *filter(None, [self._more]), self._banner, gap=6))
         self._build()
 
     def values(self) -> dict[str, Any]:
@@ -92,7 +101,6 @@ class OptionsForm(QWidget):
         return next(iter(self._problems.values()), "")
 
     def _build(self) -> None:
-        clear(self._layout)
         self.fields.clear()
         self._problems.clear()
         self._banner.say("")
@@ -105,12 +113,12 @@ class OptionsForm(QWidget):
             self._add(advanced if option.advanced else plain, option, "")
             for inner in self._inner_options(option):
                 self._add(advanced if option.advanced or inner.advanced else plain, inner, f"{option.name}_options")
-        self._layout.addWidget(holder(plain))
-        if advanced.rowCount():
-            more = Disclosure("Advanced", holder(advanced))
-            more.toggle.setChecked(self._advanced_open)
-            more.toggle.toggled.connect(lambda is_open: setattr(self, "_advanced_open", is_open))
-            self._layout.addWidget(more)
+        for layout, form in ((self._plain, plain), (self._advanced, advanced)):
+            clear(layout)
+            if form.rowCount():
+                layout.addWidget(holder(form))
+        if self._more:
+            self._more.setVisible(advanced.rowCount() > 0)
 
     def _inner_options(self, option: Option) -> list[Option]:
         kind: Any = option.plugin

@@ -1,5 +1,7 @@
 """A frame of any length in a table. Only the cells on screen are ever turned into text."""
 
+import math
+from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
@@ -25,13 +27,27 @@ MOST_COPIED = 200_000  # cells
 def _cells(frame: pl.DataFrame, order: Ints | None, block: int, column: int) -> list[str | None]:
     series, rows = frame.to_series(column), slice(block * BLOCK, (block + 1) * BLOCK)
     values = (series[rows] if order is None else series.gather(order[rows])).to_list()
-    return [None if value is None or value != value else _text(value) for value in values]
+    write = _number_writer(series) if series.dtype.is_float() else _one_line
+    return [None if value is None or value != value else write(value) for value in values]
 
 
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.7g}"
+def _one_line(value: Any) -> str:
     return " ".join(str(value)[:LONGEST].splitlines())
+
+
+def _number_writer(series: pl.Series) -> Callable[[Any], str]:
+    """One count of decimals for a column, so that its points line up. A value that would be distorted is exempt."""
+    sample = np.abs(series.head(4 * BLOCK).to_numpy())
+    sample = sample[(sample > 0) & (sample < 1e15)]
+    typed = next((places for places in range(7) if (np.round(sample, places) == sample).all()), None)
+    places = max(0, 3 - math.floor(math.log10(np.median(sample)))) if typed is None else typed
+
+    def write(value: float) -> str:
+        text = f"{value:.{places}f}"
+        true = float(text) == value or (typed is None and float(text) != 0)
+        return text if true and len(text) < 18 else f"{value:.{10 if typed is not None else 4}g}"
+
+    return write
 
 
 class RowsModel(QAbstractTableModel):
@@ -135,6 +151,7 @@ class RowsView(Grid):
         self.rows = RowsModel()
         self.rows.setParent(self)
         self.setModel(self.rows)
+        self.setProperty("role", "rows")
 
     def show_frame(self, frame: pl.DataFrame, headings: list[str] | None = None) -> None:
         self.rows.set_frame(frame, None, headings)
@@ -145,7 +162,7 @@ class RowsView(Grid):
             cells = [self.rows.cell(row, column) or "missing" for row in range(min(frame.height, 20) * (column < 40))]
             longest = max([*cells, "0000"] if cells else ["0" * 9], key=len)
             widest = max(map(width, [*heading.splitlines(), longest]))
-            self.setColumnWidth(column, min(widest + 28, 260))
+            self.setColumnWidth(column, min(widest + 30, 260))
 
     def selected_table_rows(self) -> Ints:
         rows = self.selected_rows()

@@ -84,6 +84,7 @@ class CostsDialog(Dialog):
         )
         self.setLayout(layout)
         self.setMinimumWidth(640 if len(classes) < 4 else 760)
+        self.resize(self.minimumWidth(), layout.totalHeightForWidth(self.minimumWidth()))
 
     def _fill(self, decision: Decision) -> None:
         self.costs.fill(decision.cost_matrix(self._classes).tolist())

@@ -139,7 +139,7 @@ class PredictView(View):
         self._reread.setVisible(self._source is not None)
         self._title.setText(f"{count(table.frame.height, 'row')} of {table.name}")
         model = "the fold models of " * self.vote.isChecked() + f"{entry.name}: {entry.trained.title}."
-        seen = " It has learned from these rows, so it will look better here than on new ones." * (not self._source)
+        seen = " It learned from these rows, which flatters it." * (not self._source)
         self._subtitle.setText(f"Predicted by {model}{seen}")
 
     def _show(self, scored: Scored | None) -> None:

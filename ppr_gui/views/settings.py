@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QBoxLayout, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from ppr.data import type_of
 from ppr.data.wording import count
@@ -17,7 +17,7 @@ from ppr_gui.state.roles import TRANSFORM_NAMES, retarget, with_transform
 from ppr_gui.theme import GAP, MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.costs import CostsDialog
-from ppr_gui.widgets import Banner, Choice, Form, button, clear, column, holder, label, tip
+from ppr_gui.widgets import Banner, Choice, Disclosure, Form, button, clear, column, holder, label, tip
 
 TASKS = [("regression", "A number"), ("classification", "Classes")]
 
@@ -27,7 +27,7 @@ class PluginFields:
 
     def __init__(self, session: Session, kind: Kind, field: str) -> None:
         self._session, self._kind, self._field = session, kind, field
-        self.layout: QBoxLayout = column()
+        self.plain, self.advanced = column(), column()
         self.form: OptionsForm | None = None
         self._name = ""
 
@@ -35,13 +35,13 @@ class PluginFields:
         values, registry = getattr(self._session.recipe, self._field), self._session.registry
         if not rebuild and name == self._name and self.form and self.form.values() == values:
             return
-        clear(self.layout)
+        clear(self.plain)
+        clear(self.advanced)
         self._name, self.form = name, None
         if name in registry.names(self._kind):
-            form = self.form = OptionsForm(registry.get(self._kind, name), values, registry)
+            form = self.form = OptionsForm(registry.get(self._kind, name), values, registry, self.advanced)
             form.changed.connect(lambda: self._session.edit_recipe(**{self._field: form.values()}))
-            self.layout.addWidget(form)
-            form.setVisible(bool(form.fields))
+            self.plain.addWidget(form)
 
 
 class SettingsPanel(View):
@@ -72,21 +72,21 @@ class SettingsPanel(View):
             "Predictions come back in the original units.",
         )
         form.add("Predictors", self.predictors, "The columns to predict from. Change their roles in the Data tab.")
-        method = Form()
-        method.add("&Method", self.method, "PPR, or another kind of model. The Compare tab tries them all.")
-        self._classes = form = Form()
         form.add("Positive class", self.positive, "The class you are looking for, such as a default or a disease.")
         form.add("Priors, costs", self.costs, "How common each class is in real use, and what each mistake costs.")
+        method = Form()
+        method.add("&Method", self.method, "PPR, or another kind of model. The Compare tab tries them all.")
+        self._classifier = form = Form()
         form.add("Classifier", self.classifier, "How the model's scores become probabilities and decisions.")
-        self._class_section = holder(
-            column(label("Classes", "strong"), column(form, self.classifier_fields.layout, gap=6))
-        )
         seed = Form()
         seed.add("Seed", self.seed, "Fixes the random choices in a fit: the same seed gives the same model.")
+        own, learner = self.classifier_fields, self.learner_fields
+        self.advanced = Disclosure(
+            "Advanced", holder(column(form, own.plain, own.advanced, learner.advanced, seed, gap=6))
+        )
         sections = column(
             column(label("Question", "strong"), self._question),
-            self._class_section,
-            column(label("Model", "strong"), column(method, seed, self.learner_fields.layout, gap=6)),
+            column(label("Model", "strong"), column(method, learner.plain, self.advanced, gap=6)),
             None,
             gap=MARGIN,
         )
@@ -104,6 +104,8 @@ class SettingsPanel(View):
     def refresh(self, changes: Change) -> None:
         if Change.DATA in changes:
             self._earlier_options.clear()
+        if Change.REVIEW in changes:
+            self._keep_method_suited()
         self._show_question()
         self._show_model(rebuild=Change.PLUGINS in changes)
         self._show_classes(rebuild=Change.PLUGINS in changes)
@@ -117,7 +119,7 @@ class SettingsPanel(View):
     def show_mistake(self) -> bool:
         """Whether a field holds a mistake, which a fit would silently pass over. If so, say so."""
         forms = [fields.form for fields in (self.learner_fields, self.classifier_fields)]
-        problems = [form.problem for form in forms if form and form.isVisible() and form.problem]
+        problems = [form.problem for form in forms if form and form.problem]
         if problems:
             self.jobs.noticed.emit(f"Not fitted. {problems[0]}")
         return bool(problems)
@@ -129,6 +131,13 @@ class SettingsPanel(View):
             return review.task
         categories = roles.targets and roles.kind(self.session.frame[roles.targets[0]]) == "category"
         return "classification" if categories else "regression"
+
+    def _keep_method_suited(self) -> None:
+        """When the target turns from classes to a number or back, a method for the other kind gives way."""
+        review, learner, registry = self.session.review, self.session.recipe.learner, self.session.registry
+        settled = review is not None and not review.problem and learner in registry.names("learner")
+        if settled and learner not in (suited := learners_for(self._task, registry)):
+            self._set_method(suited[0])
 
     def _show_question(self) -> None:
         roles, frame = self.session.roles, self.session.frame
@@ -154,22 +163,20 @@ class SettingsPanel(View):
 
     def _show_classes(self, rebuild: bool) -> None:
         recipe, registry, review = self.session.recipe, self.session.registry, self.session.review
-        self._class_section.setVisible(bool(review and review.classes))
-        if not (review and review.classes):
-            return
-        decision = recipe.decision
-        self.positive.offer((name, name) for name in review.classes)
-        self.positive.set_value(decision.positive_class(review.classes, review.shares))
+        classes, decision = review.classes if review else (), recipe.decision
+        for field in (self.positive, self.costs):
+            self._question.setRowVisible(field, bool(classes))
+        self.positive.offer((name, name) for name in classes)
+        if review and classes:
+            self.positive.set_value(decision.positive_class(classes, review.shares))
         given = {"priors": decision.priors, "costs": decision.costs, "threshold": decision.threshold is not None}
-        self.costs.setText(
-            ", ".join(name for name, value in given.items() if value).capitalize() + " set…" * any(given.values())
-            or "Set…"
-        )
-        loaded = recipe.learner in registry.names("learner")
+        named = ", ".join(name for name, value in given.items() if value)
+        self.costs.setText(f"Own {named}…" if named else "Set…")
+        loaded = bool(classes) and recipe.learner in registry.names("learner")
         scores = loaded and getattr(registry.get("learner", recipe.learner), "gives_scores", False)
         self.classifier.offer(plugin_choices(registry, "classifier", recipe.classifier))
         self.classifier.set_value(recipe.classifier)
-        self._classes.setRowVisible(self.classifier, scores)
+        self._classifier.setRowVisible(self.classifier, scores)
         self.classifier_fields.show(recipe.classifier if scores else "", rebuild)
 
     def _set_target(self, name: str | None) -> None:

@@ -1,9 +1,10 @@
 """An open project: settings and models on the left, tabs on the right."""
 
+from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from ppr_gui.documents import Documents
 from ppr_gui.fitting import start_fit
@@ -37,8 +38,8 @@ class Workspace(QSplitter):
         actions.setContentsMargins(MARGIN, 8, MARGIN, 12)
         side = column(scrolling(self.settings), actions, rule(), self.models, gap=0)
         side.setStretch(0, 1)
-        sidebar = holder(side)
-        sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 22 + 140)
+        sidebar = self._sidebar = holder(side)
+        sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 24 + 148)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views")
         for tab in TABS:
@@ -77,6 +78,16 @@ class Workspace(QSplitter):
         start_fit(self._session, self._jobs)
         self.show_tab("Fit")
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Qt tabs through widgets in the order they were made, but generated fields are made last."""
+        fields = [w for w in self._sidebar.findChildren(QWidget) if w.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        fields = [w for w in fields if w.isVisible() and not w.focusProxy()]
+        places = {w: w.mapTo(self, w.rect().center()) for w in fields}
+        fields.sort(key=lambda w: (not self.settings.isAncestorOf(w), places[w].y(), places[w].x()))
+        for first, second in pairwise([*fields, self.tabs.tabBar()]):
+            self.setTabOrder(first, second)
+        return super().focusNextPrevChild(forward)
+
     def remember_layout(self) -> None:
         remember("sidebar", self.saveState())
 
@@ -88,7 +99,6 @@ class Workspace(QSplitter):
         self._jobs.start("review", lambda task: review_roles(frame, roles, earlier, task), session.set_review)
         if Change.DATA in changes:
             self.show_tab("Fit" if session.entry else "Data")
-            self.fit_button.setFocus()
 
     def _show_activity(self) -> None:
         self.stop_button.setEnabled(self._jobs.stoppable)
