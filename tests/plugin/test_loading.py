@@ -50,6 +50,18 @@ def test_a_broken_file_is_reported_and_the_rest_load(drop, text, reason):
         registry.get("smoother", "bad")
 
 
+def test_a_file_that_hangs_is_left_behind(drop, monkeypatch):
+    monkeypatch.setattr("ppr.plugin.registry.LOAD_SECONDS", 0.05)
+    drop("stuck", "import time; time.sleep(2)")
+    assert [record.error for record in default_registry().failures] == ["It was still loading after 0.05 seconds."]
+
+
+def test_a_file_may_use_the_library_while_it_loads(drop):
+    path = drop("eager")
+    path.write_text(path.read_text() + "import ppr.plugin.registry as r; r.default_registry().get('learner', 'ppr')")
+    assert "eager" in default_registry().names("smoother")
+
+
 def test_a_repeated_name_keeps_the_first(drop, registry):
     first = drop("a", name="twin")
     drop("b", name="twin")

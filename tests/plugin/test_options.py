@@ -17,7 +17,7 @@ class Many:
     degree: Literal[1, 2] = 1
     robust: bool = False
     spans: tuple[float, ...] = option((0.1,), minimum=0)
-    inner: dict[str, Any] = option({})  # noqa: RUF009
+    inner: dict[str, Any] = option({})
 
 
 def test_fields_are_described():

@@ -19,7 +19,6 @@ Name = Annotated[str, typer.Argument(help="A file or package name, as `ppr plugi
 def list_plugins() -> None:
     """Show each plugin, where it came from, and why any failed to load."""
     from ppr.cli.output import print_blocks
-
     from ppr.figures import Table, Text
     from ppr.plugin.discovery import plugin_folders
     from ppr.plugin.registry import default_registry
@@ -42,7 +41,6 @@ def check(
 ) -> None:
     """Try a plugin on ordinary and awkward inputs: shapes, finite values, weights, ties, tiny samples, time."""
     from ppr.cli.output import print_blocks
-
     from ppr.plugin.conformance import check_plugin
 
     failed = []

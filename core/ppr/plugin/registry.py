@@ -1,8 +1,9 @@
 """The plugins that loaded, and a record of each that did not."""
 
 from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import invalidate_caches
 from traceback import format_exception
 from typing import Any
@@ -14,6 +15,10 @@ from ppr.plugin.faults import describe_fault
 from ppr.plugin.guards import GUARDS
 from ppr.plugin.hooks import Kind, admit, collect
 from ppr.plugin.options import validate_options
+from ppr.plugin.patience import within
+
+LOAD_SECONDS = 15.0
+_loading = ContextVar("loading", default=False)
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,16 @@ class Registry:
 @lru_cache(maxsize=256)
 def load_source(source: Source) -> Record:
     """Run a source once, whatever it does."""
+    if source.origin == "built-in":
+        return _load(source)
+    try:
+        return within(LOAD_SECONDS, partial(_load, source))
+    except TimeoutError:
+        return Record(source, error=f"It was still loading after {LOAD_SECONDS:g} seconds.")
+
+
+def _load(source: Source) -> Record:
+    loading = _loading.set(True)
     try:
         return Record(source, collect(source.load()))
     except KeyboardInterrupt:
@@ -107,13 +122,17 @@ def load_source(source: Source) -> Record:
     except BaseException as error:
         reason = describe_fault(error, source.module.partition(":")[0]).rstrip(".")
         return Record(source, error=f"{reason}.", details="".join(format_exception(error)))
+    finally:
+        _loading.reset(loading)
 
 
 def default_sources() -> tuple[Source, ...]:
     """The built-ins, installed packages and drop-in files as they are now."""
     import ppr_plugins
 
-    return (*built_in_sources(ppr_plugins), *installed_sources(), *dropped_sources())
+    # A plugin file that fits a model as it is imported would otherwise load itself without end.
+    others = [] if _loading.get() else installed_sources() + dropped_sources()
+    return (*built_in_sources(ppr_plugins), *others)
 
 
 def default_registry() -> Registry:

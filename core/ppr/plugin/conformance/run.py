@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from threading import Thread
-from time import monotonic
+from functools import partial
 from typing import Any
 
+from ppr.errors import Cancelled
 from ppr.figures import Block, Table
 from ppr.plugin.conformance import classifier, learner, smoother
 from ppr.plugin.conformance.trial import Check, Trial
 from ppr.plugin.contracts import Context
 from ppr.plugin.faults import describe_fault
 from ppr.plugin.hooks import Kind
+from ppr.plugin.patience import within
 from ppr.plugin.registry import Registry, default_registry
 from ppr.task import Task
 
@@ -60,18 +61,12 @@ def check_plugin(
     results: list[Result] = []
     for name, check in _CHECKS[kind].items():
         task.progress(len(results) / len(_CHECKS[kind]), f"Checking {cls.name}: {name}")
-        answers: list[Result] = []
-        # A stuck plugin cannot be interrupted, only left behind.
-        thread = Thread(target=_judge, args=(name, check, trial, answers), daemon=True)
-        thread.start()
-        deadline = monotonic() + seconds
-        while thread.is_alive() and monotonic() < deadline and not task.cancelled:
-            thread.join(0.05)
-        task.check()
-        if not answers:
+        try:
+            results.append(within(seconds, partial(_judge, name, check, trial), task))
+        except TimeoutError as error:
             trial.context.task.cancel()
-            return Report(kind, cls.name, (*results, Result("time", False, f"{name}: no answer in {seconds:g} s.")))
-        results += answers
+            results.append(Result("time", False, f"{name}: {error}."))
+            break
     return Report(kind, cls.name, tuple(results))
 
 
@@ -83,8 +78,10 @@ def assert_conforms(kind: Kind, cls: type, **options: Any) -> None:
         raise AssertionError("\n".join([f"The {kind} {report.name!r} fails:", *lines]))
 
 
-def _judge(name: str, check: Check, trial: Trial, answers: list[Result]) -> None:
+def _judge(name: str, check: Check, trial: Trial) -> Result:
     try:
-        answers.append(Result(name, True, check(trial) or ""))
+        return Result(name, True, check(trial) or "")
+    except Cancelled:
+        raise
     except Exception as error:
-        answers.append(Result(name, False, describe_fault(error, "")))
+        return Result(name, False, describe_fault(error, ""))

@@ -1,0 +1,31 @@
+"""Waiting for code that may never return."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
+from time import monotonic
+from typing import TypeVar
+
+from ppr.task import Task
+
+T = TypeVar("T")
+
+
+def within(seconds: float, function: Callable[[], T], task: Task | None = None) -> T:
+    """The function's result, or `TimeoutError`, or `Cancelled`. A stuck thread cannot be ended, only left behind."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    deadline = monotonic() + seconds
+    while not wait([outcome], 0.02).done:
+        if task:
+            task.check()
+        if monotonic() > deadline:
+            raise TimeoutError(f"no answer in {seconds:g} seconds")
+    return outcome.result()
