@@ -35,7 +35,7 @@ def test_new_rows_are_matched_by_name_and_flagged():
     assert encoder.status(new).to_list() == flags
     assert encoder.x(new.clear()).shape == (0, 7)
     assert encoder.read_options().expected == {"size": "number", "town": "text", "sold": "boolean", "price": "number"}
-    with pytest.raises(InputError, match="no column 'town'. Did you mean 'Town'"):
+    with pytest.raises(InputError, match=r"no column 'town'. Did you mean 'Town'"):
         encoder.x(new.rename({"town": "Town"}))
 
 

@@ -77,6 +77,11 @@ def test_a_last_row_of_data_is_kept(row):
     assert read(HEADER + ROWS + row).frame.height == 7
 
 
+@pytest.mark.parametrize("level", ["Average", "Total"])
+def test_a_level_that_sounds_like_a_total_is_kept(level):
+    assert read("rating,n\n" + f"Good,1\nPoor,1\n{level},2\nGood,3\nPoor,5\n{level},1\n{level},4\n").frame.height == 7
+
+
 def test_rows_left_out_are_named_and_can_be_kept():
     assert read(SAME["total"]).warnings == ("Left out 1 total or summary row, starting with 'Total'.",)
     assert read(SAME["total"], keep_all=True).frame.height == 7
@@ -117,7 +122,7 @@ def test_overrides_of_layout():
     assert read(HEADER + ROWS, header=False).frame.height == 7
     assert read("p,q,r\n1,2,3\n" + HEADER + ROWS, skip_rows=2).frame.equals(CLEAN)
     assert read((HEADER + ROWS).replace(",", "~"), separator="~").frame.equals(CLEAN)
-    with pytest.raises(InputError, match="no column 'sit'. Did you mean 'site'"):
+    with pytest.raises(InputError, match=r"no column 'sit'. Did you mean 'site'"):
         read(HEADER + ROWS, types={"sit": "text"})
 
 
@@ -163,6 +168,7 @@ def test_cells(cells, values):
     ("text", "cause", "option", "value"),
     [
         ('v,k\n"1,234",a\n"2,345",b\n', "'1,234' in row 1 of 'v' may mean 1234 or 1.234", {"decimal": ","}, 1.234),
+        ("v\tk\n1.234\ta\n950\tb\n", "Set the decimal mark", {"decimal": ","}, 1234),
         ("v;k\n1.234;a\n2.345;b\n", "Set the decimal mark", {"decimal": ","}, 1234),
         ("v,k\n01/02/2024,a\n03/04/2024,b\n", "01 February or 02 January", {"day_first": False}, date(2024, 1, 2)),
     ],

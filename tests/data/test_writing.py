@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from ppr.data import OUTPUT_SUFFIXES, read_table, write_table
+from ppr.data import OUTPUT_SUFFIXES, as_pasted, read_table, write_table
 from ppr.errors import Cancelled, InputError
 from ppr.task import Task
 
@@ -27,6 +27,10 @@ def test_text_in_csv_cannot_become_a_formula(tmp_path):
         *cells, number = (row[0] for row in csv.reader(file))
     assert [cell.removeprefix("'") for cell in cells] == ["=h", *FORMULAS] and number == "-5"
     assert not any(cell.lstrip()[0] in "=+-@" for cell in cells)
+
+
+def test_copied_text_cannot_become_a_formula():
+    assert as_pasted(pl.DataFrame({"a": ["=1"], "é": [-2]})) == "a\té\n'=1\t-2\n"
 
 
 def test_text_in_excel_stays_text(tmp_path):

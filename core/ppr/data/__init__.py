@@ -12,7 +12,7 @@ from ppr.data.summary import ColumnSummary, summarise
 from ppr.data.table import COLUMN_TYPES, SEPARATORS, ColumnType, ReadOptions, Table
 from ppr.data.transforms import TRANSFORMS
 from ppr.data.variables import Category, Feature, Number
-from ppr.data.writing import OUTPUT_SUFFIXES, write_table
+from ppr.data.writing import OUTPUT_SUFFIXES, as_pasted, write_table
 
 __all__ = [
     "COLUMN_TYPES",
@@ -35,6 +35,7 @@ __all__ = [
     "as_frame",
     "as_labels",
     "as_numbers",
+    "as_pasted",
     "find_leaks",
     "load_sample",
     "load_table",

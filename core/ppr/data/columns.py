@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ppr.arrays import Floats
+from ppr.arrays import Bools, Floats
 from ppr.data.table import ColumnType
 from ppr.data.wording import quote
 from ppr.errors import InputError
@@ -43,6 +43,10 @@ def as_labels(column: pl.Series) -> pl.Series:
         text = pl.Series(column.name, as_numbers(column) + 0.0, nan_to_null=True).cast(pl.String)
         return text.str.strip_suffix(".0")
     return column.cast(pl.String)
+
+
+def as_mask(condition: pl.Series) -> Bools:
+    return condition.fill_null(False).to_numpy(writable=True)
 
 
 def numbered_names(count: int) -> list[str]:

@@ -39,12 +39,21 @@ def _defuse(text: pl.Series) -> pl.Series:
     return ("'" + text).zip_with(risky, text).alias(text.name) if risky.any() else text
 
 
-def _write_text(frame: pl.DataFrame, stream: BinaryIO, separator: str, task: Task) -> None:
+def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     names = unique_names(_defuse(pl.Series(frame.columns, dtype=pl.String)).to_list())
     columns = [_defuse(c.cast(pl.String)) if c.dtype in (pl.String, pl.Categorical, pl.Enum) else c for c in frame]
-    safe = pl.DataFrame(dict(zip(names, columns, strict=True)))
+    return pl.DataFrame(dict(zip(names, columns, strict=True)))
+
+
+def as_pasted(frame: pl.DataFrame) -> str:
+    """Tab-separated text with a header, for the clipboard."""
+    return _defused(frame).write_csv(separator="\t")
+
+
+def _write_text(frame: pl.DataFrame, stream: BinaryIO, separator: str, task: Task) -> None:
+    safe = _defused(frame)
     # Excel takes a file without the byte-order mark for Windows-1252; other programs prefer none.
-    texts = [pl.Series(names, dtype=pl.String), *(column for column in columns if column.dtype == pl.String)]
+    texts = [pl.Series(safe.columns, dtype=pl.String), *(column for column in safe if column.dtype == pl.String)]
     accents = any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
     step = max(1, 500_000 // max(1, frame.width))
     for start in range(0, max(1, frame.height), step):

@@ -46,6 +46,7 @@ RECORDS = {
     "comparison": "ppr.selection:Comparison",
     "contents": "ppr.store.contents:Contents",
 }
+_BY_CLASS_NAME = {home.partition(":")[2]: name for name, home in RECORDS.items()}
 
 Check = Callable[[Any], bool]
 
@@ -83,11 +84,10 @@ def build(name: str, values: dict[str, Any]) -> Any:
     return class_of(name)(**values)
 
 
-@cache
 def _name_of(cls: type) -> str:
-    for name, home in RECORDS.items():
-        if home.endswith(f":{cls.__name__}") and class_of(name) is cls:
-            return name
+    name = _BY_CLASS_NAME.get(cls.__name__)
+    if name and class_of(name) is cls:
+        return name
     raise InputError(f"A {cls.__name__} cannot be saved: a result may hold only JSON values and arrays of numbers.")
 
 
@@ -117,7 +117,7 @@ def _checker(hint: Any) -> Check:
     if origin in (dict, Mapping):
         key, item = map(_checker, args or (Any, Any))
         return lambda value: isinstance(value, Mapping) and all(map(key, value)) and all(map(item, value.values()))
-    loose = {
+    loose: dict[Any, Any] = {
         float: (float, int, np.number),
         int: (int, np.integer),
         bool: (bool, np.bool_),

@@ -46,6 +46,7 @@ def parse_text(text: str, options: ReadOptions | None = None, task: Task | None 
     options, task, log = options or ReadOptions(), task or Task(), Log()
     with _naming("the pasted text"):
         check_bytes(len(text))
+        text = text.encode(errors="replace").decode()  # a clipboard may hold half of a surrogate pair
         frame = tidy(read_delimited(io.StringIO(text, newline=None), len(text), options, log, task), options, log, task)
     return Table(frame, "Pasted table", tuple(log.notes), options, tuple(log.warnings))
 

@@ -46,7 +46,7 @@ def spelled_columns(header: tuple[str, ...], width: int, options: ReadOptions) -
     }
 
 
-def compact(frame: pl.DataFrame, decimal: str, leave: Collection[str]) -> pl.DataFrame:
+def compact(frame: pl.DataFrame, decimal: str | None, leave: Collection[str]) -> pl.DataFrame:
     """Turn the columns that hold only bare numbers and gaps into floats. A gap that was spelled out becomes NaN."""
 
     def convert(cells: pl.Series) -> pl.Series:

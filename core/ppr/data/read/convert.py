@@ -11,7 +11,7 @@ from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.read.dates import may_be_dates, read_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import ANYWHERE, blank_out, is_gap
-from ppr.data.read.numbers import OTHER_MARK, Numerals, is_code, sample
+from ppr.data.read.numbers import OTHER_MARK, Numerals, holds_numbers, is_code, sample
 from ppr.data.table import ColumnType, ReadOptions
 from ppr.data.wording import SHOWN, count, listing, quote
 from ppr.errors import InputError
@@ -103,8 +103,8 @@ class Converter:
     def _numbers(self, cells: pl.Series) -> pl.Series:
         numerals = Numerals.of(cells)
         votes, two_ways = numerals.votes(), numerals.two_ways()
-        decimal = self.options.decimal or (max(votes, key=votes.__getitem__) if any(votes.values()) else self.decimal)
-        decimal = decimal or (self._guess_decimal(numerals, cells) if two_ways.any() else ".")
+        proven = ("," if votes[","] > votes["."] else ".") if any(votes.values()) else self.decimal
+        decimal = self.options.decimal or proven or (self._guess_decimal(numerals, cells) if two_ways.any() else ".")
         values = numerals.read(decimal)
         if all(votes.values()) and not two_ways.any() and not self.options.decimal:
             self.log.note(f"{quote(cells.name)} uses both a point and a comma as the decimal mark.")
@@ -195,7 +195,7 @@ def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:
         return _likely_type(rare, cells) if len(rare) else "text"
     if some.str.to_lowercase().is_in(list(_TRUTHS)).all():
         return "boolean"
-    if 2 * Numerals.of(some).numeric().sum() >= len(some):
+    if holds_numbers(some):
         return "text" if is_code(cells) else "number"
     if may_be_dates(some) and 2 * max(read_dates(some, order).count() for order in (True, False)) >= len(some):
         return "date"

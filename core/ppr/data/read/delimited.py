@@ -44,12 +44,13 @@ def read_text_file(stream: BinaryIO, options: ReadOptions, log: Log, task: Task)
 def read_delimited(text: TextIO, size: int, options: ReadOptions, log: Log, task: Task) -> Cells:
     source = _Source.examine(text, size, options, log, task)
     parts: list[pl.DataFrame] = []
-    decimal, as_text = options.decimal, source.spelled(options)
+    decimal: str | None = options.decimal
+    as_text = source.spelled(options)
     for part in source.parts():
         if not parts:
             decimal = decimal or shared_decimal(part.head(HEAD_ROWS))
-            # Between semicolons, 1.234 is not plainly a little over one.
-            mark = decimal or ("," if source.separator == ";" else ".")
+            # Without proof, only between commas is 1.234 plainly a little over one.
+            mark = decimal or ("." if source.separator == "," else None)
         parts.append(compact(part, mark, as_text))
         as_text |= {column.name for column in parts[-1] if column.dtype == pl.String}
         check_shape(sum(map(len, parts)), part.width - _SPARE)
@@ -134,7 +135,7 @@ class _Source:
         while block := next_block(self.text):
             self.task.check()
             self.task.progress(min(1.0, done / max(1, self.size)), "Reading rows")
-            data = regular(block.removeprefix("\ufeff").rstrip("\0\x1a"), self.separator, line).encode(errors="replace")
+            data = regular(block.removeprefix("\ufeff").rstrip("\0\x1a"), self.separator, line).encode()
             if data:
                 yield pl.read_csv(
                     data,

@@ -33,7 +33,8 @@ def next_block(text: TextIO) -> str:
     block += (rest := text.readline(BLOCK))
     if len(rest) >= BLOCK:
         raise InputError(f"It has a line of over {BLOCK:,} characters, so it is not a table of text.")
-    more, odd = [], '"' in block and block.count('"') % 2 == 1
+    more: list[str] = []
+    odd = '"' in block and block.count('"') % 2 == 1
     while odd and len(more) < 1000 and (line := text.readline(BLOCK)):
         more.append(line)
         odd ^= line.count('"') % 2 == 1

@@ -77,6 +77,14 @@ def sample(cells: pl.Series) -> pl.Series:
     return cells.filter(~is_gap(cells))
 
 
+def holds_numbers(column: pl.Series) -> bool:
+    """Whether most of its cells are numbers."""
+    if column.dtype != pl.String:
+        return column.dtype.is_numeric()
+    cells = sample(column)
+    return 2 * Numerals.of(cells).numeric().sum() >= len(cells) > 0
+
+
 def shared_decimal(columns: Iterable[pl.Series]) -> str | None:
     """The decimal mark that a table's columns of numbers prove, unless they prove none or both."""
     samples = [cells.gather_every(1 + len(cells) // SAMPLE).rename("cell") for cells in columns]
@@ -108,11 +116,11 @@ def is_code(cells: pl.Series) -> bool:
     return padded or lengths.filter(digits).sum() >= 16 * digits.sum()
 
 
-def plain_numbers(cells: pl.Series, decimal: str) -> pl.Series | None:
+def plain_numbers(cells: pl.Series, decimal: str | None) -> pl.Series | None:
     """Floats, if every cell is a bare number or a gap. This is what keeps a large clean file quick and small."""
+    if decimal != "." and cells.str.contains(r"[0-9]\.|\.[0-9]").any():
+        return None
     if decimal == ",":
-        if cells.str.contains(r"[0-9]\.|\.[0-9]").any():
-            return None
         cells = cells.str.replace(",", ".", literal=True)
     values = cells.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():

@@ -34,7 +34,8 @@ def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFra
     require_columns(options.types, names)
 
     day_first = shared_day_order([column for column in frame if column.dtype == pl.String])
-    converter, columns = Converter(options, decimal, day_first, cells.separator, log), {}
+    converter = Converter(options, decimal, day_first, cells.separator, log)
+    columns: dict[str, pl.Series] = {}
     for position, column in enumerate(frame):
         task.check()
         task.progress(position / frame.width, "Working out column types")
