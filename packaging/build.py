@@ -67,6 +67,7 @@ def main() -> None:
     folder = DIST / NAME
     if sys.platform == "linux":
         strip(folder)
+        (folder / "ppr").symlink_to("ppr-gui")
     add_desktop_files(folder)
     megabytes = sum(path.lstat().st_size for path in folder.rglob("*")) / 1e6
     print(f"{folder}: {megabytes:.0f} MB")

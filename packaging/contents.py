@@ -14,13 +14,13 @@ PACKAGES = {"ppr": ROOT / "core", "ppr_plugins": ROOT / "plugins", "ppr_gui": RO
 # Optional partners of our libraries, and tools that share their environment.
 UNUSED_LIBRARIES = """
     _pytest dask distributed fsspec hypothesis IPython matplotlib mypy pandas pip pkg_resources psutil pyarrow
-    pydantic.mypy pydantic.v1 PyInstaller pytest setuptools tornado yaml
+    PyInstaller pytest setuptools tornado yaml
     numba.cuda.tests numba.tests numpy.distutils numpy.f2py.tests pyqtgraph.examples pyqtgraph.opengl
-    PySide6.QtDBus PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtSql PySide6.QtUiTools
+    PySide6.QtDBus PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtSql PySide6.QtTest PySide6.QtUiTools
 """
 UNUSED_STANDARD = """
-    _curses _curses_panel _dbm _gdbm _tkinter antigravity curses dbm distutils ensurepip idlelib lib2to3 nis pydoc_data
-    readline test this tkinter turtle turtledemo venv
+    _curses _curses_panel _dbm _gdbm _hashlib _ssl _tkinter antigravity curses distutils ensurepip idlelib lib2to3 nis
+    pydoc_data readline ssl test this tkinter turtle turtledemo venv
 """
 EXCLUDED = (UNUSED_LIBRARIES + UNUSED_STANDARD).split()
 
@@ -30,6 +30,8 @@ _UNUSED_FILES = re.compile(
     | PySide6/(Qt/)?plugins/(egldeviceintegrations|generic|networkinformation|tls)/
     | PySide6/(Qt/)?plugins/.*q(eglfs|gif|gtk3|linuxfb|minimal|pdf|tga|tiff|vkkhrdisplay|vnc|wbmp|webp|tvirtual)
     | PySide6/opengl32sw
+    | pyqtgraph/icons/peegee/
+    | lib(stdc\+\+|gcc_s)\.so  # every Linux has these, and its graphics driver may need the newer ones
     | sklearn/datasets/(data|descr|images|tests)/.*\.(csv|gz|jpg|rst|txt)$
     | .*\.(pyi|pyx|pxd|pxi|tp|h|hpp|c|cpp|lib|a)$
     """,
@@ -59,15 +61,14 @@ def data_files() -> list[tuple[str, str]]:
 
 
 def trim(binaries: list[Entry], data: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """Drop unused files, then the shared libraries that only they needed, then links to any of those."""
+    """Drop unused files, then the shared libraries that only they needed."""
     binaries, data = (
         [entry for entry in entries if not _UNUSED_FILES.match(Path(entry[0]).as_posix())]
         for entries in (binaries, data)
     )
     if sys.platform == "linux":
         binaries = _needed(binaries)
-        kept = {name for name, _, _ in binaries}
-        data = [(name, target, kind) for name, target, kind in data if kind != "SYMLINK" or target in kept]
+        data = [entry for entry in data if entry[2] != "SYMLINK"]  # wheels find their libraries without these
     return binaries, data
 
 

@@ -1,4 +1,4 @@
-"""Where both frozen programs start. The executable's name says which one this is."""
+"""Where both frozen programs start. The name it was called by says which one this is."""
 
 import os
 import sys
@@ -9,11 +9,8 @@ if __name__ == "__main__":
     freeze_support()
     # A browser or file manager that the app starts must not pick up the bundled libraries.
     os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")
-    if Path(sys.executable).stem == "ppr":
-        from ppr.cli import main as command_line
-
-        command_line()
+    if Path(sys.argv[0]).stem.lower() == "ppr":
+        from ppr.cli import main
     else:
-        from ppr_gui.app import main as window
-
-        sys.exit(window())
+        from ppr_gui.app import main
+    sys.exit(main())

@@ -14,8 +14,9 @@ _COMMON = Path("/usr/share/common-licenses")  # Debian's copyright files refer t
 
 HEADER = """\
 PPR Workbench includes the software below. Each one's licence is in the folder of its name.
-Qt and PySide6 are used unmodified under the LGPL, version 3. They are separate shared libraries, which you may
-replace. Their source is at https://code.qt.io.
+Qt and PySide6 are used unmodified under the LGPL, version 3 (https://www.gnu.org/licenses/lgpl-3.0.txt). They are
+separate shared libraries, which you may replace. Their source, with the notices of the libraries inside Qt, is at
+https://code.qt.io. PyInstaller's licence has an exception for the programs that it builds.
 
 """
 

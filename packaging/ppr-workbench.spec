@@ -26,10 +26,11 @@ binaries, data = trim(found.binaries, found.datas)
 write_licences([source for _, source, _ in [*found.pure, *found.scripts, *binaries]], build / "licences")
 
 modules = PYZ(found.pure)
-programs = [
-    EXE(modules, found.scripts, [("X utf8", None, "OPTION")], name=name, console=console, icon=icon, exclude_binaries=True)
-    for name, console in (("ppr-gui", False), ("ppr", True))
-]
+utf8 = [("X utf8", None, "OPTION")]
+settings = {"icon": icon, "exclude_binaries": True}
+programs = [EXE(modules, found.scripts, utf8, name="ppr-gui", console=False, **settings)]
+if sys.platform != "linux":  # there build.py makes ppr a link, which saves a second copy of every module
+    programs.append(EXE(modules, found.scripts, utf8, name="ppr", console=True, **settings))
 folder = COLLECT(*programs, binaries, data, name="ppr-workbench")
 
 if sys.platform == "darwin":
