@@ -1,0 +1,170 @@
+"""A drop-in that uses the window from inside the frozen app, through its real menus, controls and dialogs.
+
+ROBOT_TOUR names the function to run. It works in the current folder, and leaves what it found in robot.json.
+"""
+
+import json
+import os
+import time
+import traceback
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from ppr.plugin import hookimpl
+
+PATIENCE = 120
+
+
+class Robot:
+    def __init__(self):
+        self.window = QApplication.instance().window
+        self.session, self.jobs = self.window.session, self.window.jobs
+        self.errors = []
+        self.jobs.failed.connect(lambda _, error: self.errors.append("".join(traceback.format_exception(error))))
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert not self.errors, self.errors[0]
+            assert time.monotonic() < deadline, f"Gave up waiting, with {QApplication.activeModalWidget()} in front"
+            self.answer()
+            loop = QEventLoop()
+            QTimer.singleShot(10, loop.quit)
+            loop.exec()
+
+    def answer(self):
+        """Accept an import preview, and give up unsaved work."""
+        dialog = QApplication.activeModalWidget()
+        if button := getattr(dialog, "ok", None) or getattr(dialog, "buttons", {}).get("Don't save"):
+            button.click()
+
+    def settle(self):
+        self.wait(lambda: not self.jobs.running())
+
+    def menu(self, item, file=None):
+        """Trigger a menu item, and type a file's name into the dialog that it opens."""
+
+        def choose():
+            dialog = QApplication.activeModalWidget()
+            if not isinstance(dialog, QFileDialog):
+                return QTimer.singleShot(10, choose)
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(Path(file).absolute()))
+            dialog.accept()
+
+        if file:
+            QTimer.singleShot(0, choose)
+        assert self.window.menus.actions[item].isEnabled(), item
+        self.window.menus.actions[item].trigger()
+
+    def open(self, file):
+        before = self.session.generation
+        self.menu("Open", file)
+        self.wait(lambda: self.session.generation != before and self.session.review)
+
+    def open_sample(self, key):
+        before = self.session.generation
+        self.wait(lambda: key in self.window.start.samples)
+        self.window.start.samples[key].click()
+        self.wait(lambda: self.session.generation != before)
+
+    def fit(self):
+        before = len(self.session.project.entries)
+        self.window.workspace.fit_button.click()
+        self.wait(lambda: len(self.session.project.entries) > before)
+        return self.session.entry.trained.recipe
+
+    def write(self, item, file):
+        self.menu(item, file)
+        self.wait(Path(file).exists)
+
+    def predict(self, table, out):
+        self.menu("Predict a file", table)
+        self.settle()
+        self.write("Save predictions", out)
+
+
+def everything(robot):
+    window, session = robot.window, robot.session
+    found = {"shapes": {}, "learners": [], "platform": QApplication.platformName()}
+    for file in sorted(Path("formats").iterdir()):
+        robot.open(file)
+        found["shapes"][file.name] = session.frame.shape
+
+    settings = window.workspace.settings
+    for table, target in (("classes.csv", "class"), ("numbers.csv", "y")):
+        robot.open(table)
+        settings.target.choose(target)
+        robot.settle()
+        for position in range(settings.method.count()):
+            settings.method.setCurrentIndex(position)
+            settings.method.activated.emit(position)
+            found["learners"].append(robot.fit().learner)
+    settings.method.choose("ppr")
+    settings.learner_fields.form.fields["smoother"].choose("kernel")
+    found["smoother"] = robot.fit().options["smoother"]
+
+    for item in ("Validate", "Compare methods", "Explain tab", "Smoother playground", "Manage plugins", "Manual"):
+        robot.menu(item)
+        robot.settle()
+    found["manual"] = window.menus.windows["manual"].contents.count()
+    window.menus.close_windows()
+
+    robot.predict("numbers.csv", "before.csv")
+    robot.write("Save as", "project é.ppr")
+    robot.settle()
+    robot.menu("Close project")
+    robot.open("project é.ppr")
+    robot.predict("numbers.csv", "after.csv")
+    robot.write("Save predictions", "after.xlsx")
+    for report in ("report.html", "report.pdf"):
+        robot.write("Save report", report)
+    robot.settle()
+    for name in Path("plugin-imports.txt").read_text().split():
+        import_module(name)
+    return found
+
+
+def first_fit(robot):
+    """When a sample's fit was on screen and when the warm-up ended, and what the status line said."""
+    said = set()
+    robot.jobs.progressed.connect(lambda: said.add(robot.window.status.activity.text()))
+    robot.open_sample("boston")
+    robot.fit()
+    robot.wait(lambda: set(robot.jobs._jobs) <= {"warm-up"})  # the plots are worked out by jobs too
+    robot.window.repaint()
+    fitted = time.time()
+    robot.settle()
+    return {"fitted": fitted, "ready": time.time(), "compiled": any("ompiling" in text for text in said)}
+
+
+def tour():
+    try:
+        robot = Robot()
+        found = globals()[os.environ["ROBOT_TOUR"]](robot)
+        assert not robot.errors, robot.errors[0]
+        Path("robot.json").write_text(json.dumps(found))
+        robot.menu("Quit")
+        robot.answer()
+    except BaseException:
+        Path("robot.error").write_text(traceback.format_exc(), "utf-8")
+        os._exit(1)
+
+
+class Line:
+    """A plugin file has to offer something."""
+
+    name = "robot"
+
+    def smooth(self, z, y, w):
+        return z * (w @ (z * y)) / w.sum()
+
+
+@hookimpl
+def ppr_smoothers():
+    return [Line]
+
+
+QTimer.singleShot(0, QApplication.instance(), tour)
