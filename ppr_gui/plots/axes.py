@@ -42,10 +42,10 @@ class Axis:
 
     def ticks(self, most: float) -> Ticks:
         """About `most` round values at most, with their text."""
-        most = max(most, 2.5)
+        most = max(most if self.whole or self.names else min(most, 3.2 * math.sqrt(most)), 2.5)
         if self.names:
             named = [(float(i), name) for i, name in enumerate(self.names) if self.low <= i <= self.high]
-            return named[:: max(1, math.ceil(len(named) / (2 * most)))]
+            return named[:: max(1, math.ceil(len(named) / most))]
         if not self.log:
             return _round_ticks(self.low, self.high, most, self.whole)
         if self.high - self.low < 1:
@@ -121,7 +121,7 @@ def draw_axes(sheet: Sheet, box: QRectF, x: Axis, y: Axis) -> Frame:
 def draw_x_axis(sheet: Sheet, frame: Frame, box: QRectF) -> None:
     ink, line, area, axis = sheet.ink, sheet.ink.line, frame.area, frame.x
     widest = max((ink.width(text) for _, text in axis.ticks(5)), default=0)
-    ticks = axis.ticks(area.width() / (80 if axis.names else widest + (14 if axis.whole else 28)))
+    ticks = axis.ticks(area.width() / (min(widest + 6, 52) if axis.names else widest + (14 if axis.whole else 19)))
     room = area.width() / max(len(ticks), 1) - 4 if axis.names else area.width()
     hairline(sheet, QLineF(area.bottomLeft(), area.bottomRight()), QPen(ink.edge))
     for value, text in ticks:

@@ -4,18 +4,21 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QPen
 
+from ppr.arrays import Floats
 from ppr.figures import Bars, show
 from ppr_gui.plots.axes import Axis, Frame, draw_x_axis, hairline, span
-from ppr_gui.plots.canvas import LEFT, RIGHT, Canvas, Sheet
+from ppr_gui.plots.canvas import RIGHT, Canvas, Sheet
 from ppr_gui.plots.ink import Ink, faded
 from ppr_gui.plots.layers import dots
+
+TIGHT = 150  # in this few pixels, values are left to the tooltips
 
 
 class BarsCanvas(Canvas[Bars]):
     """Shows as many bars as fit, from the first, and counts the rest."""
 
     def __init__(self, loadings: bool = False) -> None:
-        """`loadings` lie between -1 and 1, so they share that scale and are drawn tightly, without an axis."""
+        """`loadings` are drawn tightly, around zero and without an axis, and the largest are those shown."""
         super().__init__()
         self._loadings = loadings
 
@@ -32,36 +35,43 @@ class BarsCanvas(Canvas[Bars]):
     def draw(self, sheet: Sheet, block: Bars) -> None:
         ink, line, box, total = sheet.ink, sheet.ink.line, QRectF(self.rect()), len(block.names)
         room = box.height() - (line + 2 if self._loadings else 2 * line + 6)
-        count = max(0, min(total, int(room / line)))
-        pitch = min(room / max(count, 1), line + (4 if self._loadings else 14))
-        texts = [self._number(float(value)) for value in block.values[:count]]
-        numbers = max(map(ink.width, ["\N{MINUS SIGN}0.00", *texts])) + 8
-        names = min(max(map(ink.width, block.names[:count]), default=0) + 8, 0.5 * box.width())
-        area = QRectF(names, 0, max(box.width() - names - numbers, 1), pitch * count)
-        frame = Frame(area, self._axis(block), Axis(0, 1))
-        more = f"largest {count} of {total:,}" if self._loadings else f"first {count} of {total:,}"
-        label = block.label if count == total else f"{block.label} ({more})"
+        order = np.argsort(-np.abs(block.values), kind="stable") if self._loadings else np.arange(total)
+        shown = sorted(order[: max(int(room / line), 0)].tolist())
+        pitch = min(room / max(len(shown), 1), line + (4 if self._loadings else 22))
+        texts = self._numbers(block.values) if box.width() > TIGHT else [""] * total
+        numbers = max([ink.width("\N{MINUS SIGN}0.00"), *(ink.width(texts[i]) for i in shown)]) + 8
+        names = min(max((ink.width(block.names[i]) for i in shown), default=0) + 8, 0.56 * box.width())
+        area = QRectF(names, 0, max(box.width() - names - numbers * any(texts), 1), pitch * len(shown))
+        frame = Frame(area, self._axis(block, len(shown)), Axis(0, 1))
         if self._loadings:
-            sheet.text(QRectF(0, area.bottom() + 2, box.width(), line), label)
+            captions = frame.x.label, "Largest loadings" if "largest" in frame.x.label.lower() else "Loadings"
+            caption = next((text for text in captions if ink.width(text) <= box.width()), "")
+            sheet.text(QRectF(0, area.bottom() + 2, box.width(), line), caption)
         else:
-            draw_x_axis(sheet, Frame(area, Axis(frame.x.low, frame.x.high, label), frame.y), box)
+            draw_x_axis(sheet, frame, box)
         hairline(sheet, QLineF(frame.across(0), 0, frame.across(0), area.bottom()), QPen(ink.edge))
-        for i in range(count):
-            row = QRectF(0, i * pitch, box.width(), pitch)
+        for place, i in enumerate(shown):
+            row = QRectF(0, place * pitch, box.width(), pitch)
             sheet.tips.append((row, f"{block.names[i]}: {show(float(block.values[i]))}"))
             sheet.text(QRectF(0, row.top(), names - 8, pitch), block.names[i], RIGHT, ink.text)
             sheet.text(row, texts[i], RIGHT)
             self._bar(sheet, frame, block, i, row)
-        if not total:
-            sheet.text(QRectF(0, 0, box.width(), line), "Nothing to show", LEFT)
 
-    def _number(self, value: float) -> str:
-        return (f"{value:.2f}" if self._loadings else show(value)).replace("-", "\N{MINUS SIGN}")
+    def _numbers(self, values: Floats) -> list[str]:
+        """With the same decimals, so that they line up."""
+        largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
+        places = 2 if self._loadings else max(2 - int(np.floor(np.log10(largest))), 0)
+        texts = [f"{value:z,.{places}f}" if places < 7 and largest < 1e9 else show(value) for value in values.tolist()]
+        return [text.replace("-", "\N{MINUS SIGN}").replace("nan", "") for text in texts]
 
-    def _axis(self, bars: Bars) -> Axis:
+    def _axis(self, bars: Bars, count: int) -> Axis:
+        label = bars.label
+        if count < len(bars.names):
+            label = f"Largest {count} standardised loadings" if self._loadings else f"{label}, first {count} only"
         if self._loadings:
-            return Axis(-1, 1)
-        return Axis(*span([[0], bars.values, *(end for end in (bars.low, bars.high) if end is not None)], 0.02))
+            reach = max(1.05 * float(np.abs(bars.values).max(initial=0)), 1e-3)
+            return Axis(-reach, reach, label)
+        return Axis(*span([[0], bars.values, *(end for end in (bars.low, bars.high) if end is not None)], 0.02), label)
 
     def _bar(self, sheet: Sheet, frame: Frame, bars: Bars, i: int, row: QRectF) -> None:
         painter, colour, middle = sheet.painter, sheet.ink.colour(bars.colour), row.center().y()

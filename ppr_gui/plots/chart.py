@@ -11,11 +11,10 @@ from ppr.figures import Band, Chart, Line, Points, Rule, show
 from ppr_gui.plots.axes import Axis, Frame, Span, draw_axes, log_values, span
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.ink import faded
-from ppr_gui.plots.layers import dots, draw_layer, draw_points, line_pen
+from ppr_gui.plots.layers import dots, draw_layer, draw_points, in_drawing_order, line_pen
 
 REACH = 10  # how near a point the pointer must be, in pixels
 LEGEND_ROWS = 3
-DEPTH = {Points: 0, Band: 1, Rule: 2, Line: 3}
 
 
 def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
@@ -80,7 +79,7 @@ class ChartCanvas(Canvas[Chart]):
         if self.mark is not None:
             stripe = QRectF(float(frame.across(self.mark)) - 7, frame.area.top(), 14, frame.area.height())
             painter.fillRect(stripe, faded(ink.accent, 0.34 if self.hasFocus() else 0.18))
-        for layer in sorted(block.layers, key=lambda layer: DEPTH[type(layer)]):
+        for layer in in_drawing_order(block.layers):
             draw_layer(sheet, frame, layer)
         for points, rows in self._scatters() if len(self._selected) else ():
             chosen = np.isin(rows, self._selected)
@@ -96,7 +95,7 @@ class ChartCanvas(Canvas[Chart]):
         named = {layer.label: layer for layer in chart.layers if isinstance(layer, Line | Points) and layer.label}
         ink, left, row = sheet.ink, 0.0, 0
         for done, (label, layer) in enumerate(named.items()):
-            width = min(ink.width(label), self.width() / min(len(named), 2) - 34)
+            width = min(ink.width(label), self.width() - 22)
             if left + width + 20 > self.width():
                 left, row = 0.0, row + 1
             middle, colour = (row + 0.5) * ink.line, ink.colour(layer.colour)

@@ -1,5 +1,7 @@
 """Painting a chart's layers onto its frame."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
@@ -13,7 +15,17 @@ from ppr_gui.plots.canvas import LEFT, RIGHT, Sheet
 from ppr_gui.plots.ink import faded
 
 CROWD = 2000  # more points than this are drawn as a density
+FEW = 60
 CELL = 3  # the side of a density cell, in pixels
+
+
+def _are_markers(layer: Layer) -> bool:
+    """A few coloured points that stand for no rows are marks on a line, not data under it."""
+    return isinstance(layer, Points) and layer.rows is None and layer.colour is not None and len(layer.x) < FEW
+
+
+def in_drawing_order(layers: Sequence[Layer]) -> list[Layer]:
+    return sorted(layers, key=lambda layer: (_are_markers(layer), (Points, Band, Rule, Line).index(type(layer))))
 
 
 def draw_layer(sheet: Sheet, frame: Frame, layer: Layer) -> None:
@@ -21,7 +33,8 @@ def draw_layer(sheet: Sheet, frame: Frame, layer: Layer) -> None:
         case Line():
             _line(sheet, frame, layer)
         case Points():
-            draw_points(sheet, frame, frame.across(layer.x), frame.down(layer.y), sheet.ink.colour(layer.colour))
+            x, y = frame.across(layer.x), frame.down(layer.y)
+            draw_points(sheet, frame, x, y, sheet.ink.colour(layer.colour), solid=_are_markers(layer))
         case Band():
             _band(sheet, frame, layer)
         case Rule():
@@ -42,14 +55,14 @@ def draw_points(sheet: Sheet, frame: Frame, x: Floats, y: Floats, colour: QColor
         _density(sheet.painter, area, x, y, colour)
     elif len(x):
         crowding = count / max(area.width() * area.height(), 1)
-        size = 6.0 if count < 60 else 4.5 if crowding < 0.006 else 3.5
-        opacity = 1.0 if solid else 0.75 if count < 60 else 0.5 if crowding < 0.006 else 0.36
+        size = 6.0 if count < FEW else 4.5 if crowding < 0.006 else 3.5
+        opacity = 1.0 if solid else 0.8 if count < FEW else 0.5 if crowding < 0.006 else 0.36
         dots(sheet.painter, x, y, faded(colour, opacity), size)
 
 
 def dots(painter: QPainter, x: Floats, y: Floats, colour: QColor, size: float) -> None:
     pen = line_pen(colour, width=size)
-    if len(x) < 60 or painter.paintEngine().type() != QPaintEngine.Type.Raster:
+    if len(x) < FEW or painter.paintEngine().type() != QPaintEngine.Type.Raster:
         painter.setPen(pen)
         for point in zip(x, y, strict=True):
             painter.drawPoint(QPointF(*point))
@@ -121,7 +134,7 @@ def _rule(sheet: Sheet, frame: Frame, rule: Rule) -> None:
     elif rule.kind == "vertical":
         x = float(frame.across(rule.at))
         line = QLineF(x, area.top(), x, area.bottom())
-        box, align = QRectF(x + 5 if x + 5 + width < area.right() else x - 5 - width, area.top(), width, height), LEFT
+        box, align = QRectF(x + 9 if x + 9 + width < area.right() else x - 9 - width, area.top(), width, height), LEFT
     else:
         low, high = max(frame.x.low, frame.y.low), min(frame.x.high, frame.y.high)
         line = QLineF(frame.across(low), frame.down(low), frame.across(high), frame.down(high))

@@ -19,7 +19,7 @@ BANDS = 12  # steps of colour on the map, whose edges read as contours
 
 
 def _colours(parts: Floats) -> np.ndarray:
-    return pg.colormap.get("viridis").map(np.nan_to_num(parts), mode="byte")
+    return pg.colormap.get("viridis").map(0.12 + 0.86 * np.nan_to_num(parts), mode="byte")
 
 
 class SurfaceCanvas(Canvas[Surface]):

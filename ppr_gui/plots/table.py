@@ -18,12 +18,20 @@ Role = Qt.ItemDataRole
 TOP = QModelIndex()
 TALLEST = 28  # rows shown without scrolling
 WIDEST = 420  # pixels that one column may ask for
+PADDING = 18
+SENTENCE = 36  # characters
+
+
+def _halves(name: str) -> list[str]:
+    words = name.split(" ")
+    splits = [[" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words))]
+    return min(splits, key=lambda lines: max(map(len, lines)), default=[name])
 
 
 class _Cells(QAbstractTableModel):
     def __init__(self, view: QTableView) -> None:
         super().__init__(view)
-        self.view, self.table = view, Table("", (), ())
+        self.view, self.table, self.wrapped = view, Table("", (), ()), False
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.table.rows)
@@ -32,8 +40,10 @@ class _Cells(QAbstractTableModel):
         return len(self.table.columns)
 
     def align(self, column: int) -> Qt.AlignmentFlag:
-        numeric = any(isinstance(row[column], int | float) for row in self.table.rows[:50])
-        return (RIGHT if numeric else LEFT) | Qt.AlignmentFlag.AlignVCenter
+        """Figures written as text, such as intervals, line up with numbers. Names and sentences do not."""
+        texts = [row[column] for row in self.table.rows[:50] if isinstance(row[column], str)]
+        worded = any(column == 0 or len(str(text)) > SENTENCE for text in texts)
+        return (LEFT if worded else RIGHT) | Qt.AlignmentFlag.AlignVCenter
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
@@ -49,7 +59,8 @@ class _Cells(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.table.columns):
             if role == Role.DisplayRole:
-                return self.table.columns[section]
+                name = self.table.columns[section]
+                return "\n".join(_halves(name)) if self.wrapped else name
             if role == Role.ToolTipRole:
                 return tip(self.table.columns[section])
             if role == Role.TextAlignmentRole:
@@ -64,10 +75,12 @@ class TableView(QTableView):
         super().__init__()
         self._cells = _Cells(self)
         self._widths: list[int] = []
+        self._tight: list[int] = []
         self.setModel(self._cells)
+        self.horizontalHeader().setFixedHeight(self.fontMetrics().height() + 10)
         self.selectionModel().selectionChanged.connect(self._announce)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setStyleSheet("QTableView { border: none }")
+        self.setStyleSheet("QTableView { border: none } QTableView::item { padding: 0 3px }")
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -86,10 +99,10 @@ class TableView(QTableView):
         self._cells.endResetModel()
         self.setAccessibleName(block.title)
         measure, rows = self.fontMetrics().horizontalAdvance, block.rows[:100]
-        self._widths = [
-            min(max([int(1.1 * measure(name)), *(measure(show(row[i])) for row in rows)]) + 18, WIDEST)
-            for i, name in enumerate(block.columns)
-        ]
+        cells = [max((measure(show(row[i])) for row in rows), default=0) for i in range(len(block.columns))]
+        pairs = list(zip(cells, block.columns, strict=True))
+        self._widths = [min(max(cell, measure(name)) + PADDING, WIDEST) for cell, name in pairs]
+        self._tight = [min(max(cell, *map(measure, _halves(name))) + PADDING, WIDEST) for cell, name in pairs]
         self._fit_columns()
         self.updateGeometry()
 
@@ -109,13 +122,21 @@ class TableView(QTableView):
         return sum(self._widths)
 
     def _fit_columns(self) -> None:
-        spare = max(self.viewport().width() - self.natural_width(), 0) // max(len(self._widths), 1)
-        for i, width in enumerate(self._widths):
+        """Headings break into two lines before the table would need scrolling."""
+        room, header = self.viewport().width(), self.horizontalHeader()
+        self._cells.wrapped = self.natural_width() > room
+        widths = self._tight if self._cells.wrapped else self._widths
+        spare = max(room - sum(widths), 0) // max(len(widths), 1)
+        for i, width in enumerate(widths):
             self.setColumnWidth(i, width + spare)
+        height = (1 + self._cells.wrapped) * self.fontMetrics().height() + 10
+        if height != header.maximumHeight():
+            header.setFixedHeight(height)
+            self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         rows = min(len(self._cells.table.rows), TALLEST) * self.verticalHeader().defaultSectionSize()
-        return QSize(200, rows + self.horizontalHeader().sizeHint().height() + 16)
+        return QSize(200, rows + self.horizontalHeader().height() + 12)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

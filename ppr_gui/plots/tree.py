@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPen
 
@@ -10,7 +11,7 @@ from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.ink import Ink, mix
 
 GAP = 38  # between the boxes of one level and the next
-NARROWEST, WIDEST = 76, 220
+NARROWEST, WIDEST = 110, 260  # long text shrinks to the first before the tree scrolls
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,17 @@ class TreeCanvas(Canvas[Tree]):
     def __init__(self) -> None:
         super().__init__()
         self._places: list[_Place] = []
-        self._leaves = self._levels = self._lines = 1
+        self._leaves = self._lines = 1
+        self._widths: list[float] = []  # of each level's boxes
 
     def set_block(self, block: Tree) -> None:
         super().set_block(block)
         self._places, self._leaves = [], 0
         self._place(block.root, 0)
-        self._levels = 1 + max(place.depth for place in self._places)
+        ink, self._widths = Ink(self), [0.0] * (1 + max(place.depth for place in self._places))
+        for place in self._places:
+            width = min(max(map(ink.width, place.node.text.split("\n"))) + 16, WIDEST)
+            self._widths[place.depth] = max(self._widths[place.depth], width)
         self._lines = 1 + max(place.node.text.count("\n") for place in self._places)
         self.setAccessibleDescription(f"A tree with {self._leaves} leaves")
         self.setMinimumSize(self.sizeHint())
@@ -44,17 +49,22 @@ class TreeCanvas(Canvas[Tree]):
         return self._places[-1]
 
     def sizeHint(self) -> QSize:
-        return QSize(self._levels * (NARROWEST + GAP) - GAP, int(self._leaves * (self._lines * Ink(self).line + 12)))
+        width = sum(min(width, NARROWEST) + GAP for width in self._widths) - GAP
+        return QSize(int(width), int(self._leaves * (self._lines * Ink(self).line + 12)))
 
     def draw(self, sheet: Sheet, block: Tree) -> None:
         ink, painter = sheet.ink, sheet.painter
-        width = min((self.width() - 2 + GAP) / self._levels - GAP, WIDEST)
+        room = self.width() - 2 - GAP * (len(self._widths) - 1)
+        widest = next((w for w in range(WIDEST, NARROWEST, -4) if np.minimum(self._widths, w).sum() <= room), NARROWEST)
+        widths = np.minimum(self._widths, widest)
+        gap = GAP + min((room - widths.sum()) / len(widths), GAP)
+        lefts = 1 + np.cumsum(widths + gap) - widths - gap
         pitch = self.height() / self._leaves
         visible = painter.clipBoundingRect() if painter.hasClipping() else QRectF(self.rect())
 
         def box_of(place: _Place) -> QRectF:
             height = (place.node.text.count("\n") + 1) * ink.line + 6
-            return QRectF(1 + place.depth * (width + GAP), (place.row + 0.5) * pitch - height / 2, width, height)
+            return QRectF(lefts[place.depth], (place.row + 0.5) * pitch - height / 2, widths[place.depth], height)
 
         for place in self._places:
             box = box_of(place)
@@ -69,5 +79,5 @@ class TreeCanvas(Canvas[Tree]):
                 painter.setBrush(mix(ink.paper, ink.muted if place.children else ink.colour(0), 0.12))
                 painter.drawRoundedRect(box, 4, 4)
                 for i, text in enumerate(place.node.text.split("\n")):
-                    row = QRectF(box.left() + 4, box.top() + 3 + i * ink.line, width - 8, ink.line)
+                    row = QRectF(box.left() + 4, box.top() + 3 + i * ink.line, box.width() - 8, ink.line)
                     sheet.text(row, text, colour=ink.muted if i else ink.text)

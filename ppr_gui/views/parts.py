@@ -1,32 +1,59 @@
 """Controls that the analysis tabs share."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QSlider, QStackedWidget, QTabBar, QWidget
+from collections.abc import Mapping
 
-from ppr_gui.widgets import tip
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QSlider, QStackedWidget, QWidget
+
+from ppr_gui.widgets import Choice, row, tip
 
 
 class Sections(QStackedWidget):
-    """Pages, and a `bar` to switch them that the caller places among its other controls."""
+    """Pages, and a `bar` of buttons to switch them that the caller places among its other controls."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.bar.setAccessibleName(name)
-        self.bar.setStyleSheet("QTabBar::tab { padding: 6px 10px }")
-        self.bar.currentChanged.connect(self.setCurrentIndex)
+        self.bar = row(gap=2)
+        self._buttons = QButtonGroup(self)
+        self._buttons.idToggled.connect(lambda position, on: on and self.setCurrentIndex(position))
 
     def add(self, page: QWidget, title: str, hint: str) -> None:
-        self.addWidget(page)
-        self.bar.setTabToolTip(self.bar.addTab(title), tip(hint))
+        switch = QPushButton(title, checkable=True, checked=not self.count(), autoDefault=False)
+        switch.setStyleSheet("QPushButton:!focus { border-color: transparent }")
+        describe(switch, title, hint)
+        self._buttons.addButton(switch, self.addWidget(page))
+        self.bar.addWidget(switch)
 
     def open(self, page: QWidget) -> None:
-        self.bar.setCurrentIndex(self.indexOf(page))
+        self._buttons.button(self.indexOf(page)).setChecked(True)
 
     def offer(self, page: QWidget, offered: bool) -> None:
-        self.bar.setTabVisible(self.indexOf(page), offered)
-        self.bar.updateGeometry()
+        self._buttons.button(self.indexOf(page)).setVisible(offered)
+        if not offered and page is self.currentWidget():
+            self._buttons.button(0).setChecked(True)
+
+
+class Adder(Choice):
+    """A drop-down that always reads as its prompt, and announces what is picked from it."""
+
+    picked = Signal(str)
+
+    def __init__(self, prompt: str, hint: str) -> None:
+        super().__init__()
+        self._prompt = prompt
+        describe(self, prompt, hint)
+        self.chosen.connect(self._pick)
+        self.set_items({})
+
+    def set_items(self, titles: Mapping[str, str]) -> None:
+        self.offer([(None, f"{self._prompt}…"), *titles.items()])
+        self.setEnabled(bool(titles))
+
+    def _pick(self, name: str | None) -> None:
+        self.setCurrentIndex(0)
+        if name is not None:
+            self.picked.emit(name)
 
 
 class Slider(QSlider):

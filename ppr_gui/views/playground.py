@@ -26,7 +26,7 @@ from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import describe
+from ppr_gui.views.parts import Adder, describe
 from ppr_gui.widgets import Banner, Choice, clear, column, holder, label, row, scrolling
 
 FIRST = ("spline", "supersmoother", "hermite")
@@ -153,14 +153,13 @@ class Playground(View):
         self._opened = 0
         self.problem = Banner()
         self._finding = Latest(jobs, lambda error: self.problem.say(explain(error), "warning"), self)
-        self.projection, self.adder = Choice(), Choice()
-        self.adder.setPlaceholderText("Add a smoother…")
+        self.projection = Choice()
+        self.adder = Adder("Add a smoother", "Open another smoother, or the same one again with other options.")
         describe(self.projection, "Projection", "The points to smooth: a term of the model, or a single predictor.")
-        describe(self.adder, "Add a smoother", "Open another smoother, or the same one again with other options.")
         for choice in (self.projection, self.adder):
             choice.setMinimumContentsLength(20)
         self.projection.chosen.connect(self._hand_out)
-        self.adder.chosen.connect(self.add)
+        self.adder.picked.connect(self.add)
         self._row = row(gap=12)
         self._area = QScrollArea(widgetResizable=True)
         self._area.setWidget(holder(self._row))
@@ -187,7 +186,6 @@ class Playground(View):
         lane.set_points(self.projection.value())
         self.lanes.append(lane)
         self._row.addWidget(lane, 1)
-        self.adder.setCurrentIndex(-1)
         QTimer.singleShot(50, lane, lambda: self._area.ensureWidgetVisible(lane))
         return lane
 
@@ -209,8 +207,7 @@ class Playground(View):
         else:
             fresh = [name for name in names if name not in self._known]
         self._known = names
-        self.adder.offer((name, registry.title("smoother", name)) for name in names)
-        self.adder.setCurrentIndex(-1)
+        self.adder.set_items({name: registry.title("smoother", name) for name in names})
         for name in fresh:
             self.add(name)
 

@@ -20,8 +20,8 @@ from ppr_gui.views.explain.pages import Page
 from ppr_gui.views.parts import Slider, describe
 from ppr_gui.widgets import Choice, button, column, holder, label, restyle, row, scrolling
 
-COLUMNS = 4
-AT_ONCE = 20
+COLUMNS = 3
+AT_ONCE = 15
 STEPS = 200
 
 
@@ -44,15 +44,20 @@ class Dial(BlockView):
         self.slider, self.field = Slider("", "Move this predictor and watch the prediction."), QLineEdit()
         self.slider.valueChanged.connect(self._slid)
         self.field.editingFinished.connect(self._typed)
-        self.field.setFixedWidth(88)
+        self.field.setFixedWidth(96)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.body.addLayout(row(self.slider, self.field))
-        self.setMinimumHeight(190)
+        self.field.setStyleSheet("QLineEdit { padding: 0 4px }")
+        self.header.insertWidget(1, self.field)
+        self.track = row(self.slider)
+        self.body.addLayout(self.track)
+        self.setMinimumHeight(172)
 
     def set_predictor(self, predictor: Predictor, value: Value) -> None:
         self.predictor = None  # a new range would otherwise announce a move
-        self.slider.setMaximum(len(predictor.levels) - 1 if predictor.levels else STEPS)
-        self.slider.setPageStep(1 if predictor.levels else STEPS // 10)
+        reach = predictor.high - predictor.low
+        whole = predictor.position(predictor.typical) % 1 == predictor.low % 1 == reach % 1 == 0
+        self.slider.setMaximum(int(reach) if whole and reach <= STEPS else STEPS)
+        self.slider.setPageStep(max(self.slider.maximum() // 10, 1))
         self.slider.setEnabled(predictor.low < predictor.high)
         self.slider.setAccessibleName(predictor.name)
         describe(self.field, f"Value of {predictor.name}", "Type an exact value, and press Enter.")
@@ -68,7 +73,7 @@ class Dial(BlockView):
 
     def _slid(self, step: int) -> None:
         if p := self.predictor:
-            value = p.levels[step] if p.levels else p.low + (p.high - p.low) * step / STEPS
+            value = p.levels[step] if p.levels else p.low + (p.high - p.low) * step / self.slider.maximum()
             self._display(p, value)
             self.moved.emit(p.name, value)
 
@@ -156,5 +161,6 @@ class Profiler(Page):
         self.answer.setText(profile.text)
         for position, (dial, chart) in enumerate(zip(self.dials, profile.charts.values(), strict=False)):
             dial.set_block(replace(chart, x_label="", y_label="" if position % COLUMNS else chart.y_label))
+            dial.track.setContentsMargins(32 if position % COLUMNS else 48, 0, 8, 0)  # under the plot, not its axis
         # The scale only grows, so that the curves move against a still frame.
         self._span = share_y_scale(self.dials[: len(self._shown)], self._span)

@@ -31,7 +31,7 @@ class ExplainView(View):
         self.profiler, self.one_row = Profiler(session, jobs), RowPage(session, jobs)
         self.terms = BlocksPage(session, jobs, TERMS, term_blocks)
         self.residuals = BlocksPage(session, jobs, RESIDUALS, lambda explainer, task: [*explainer.residuals(task)])
-        self.sections = Sections("Explanations")
+        self.sections = Sections()
         pages: list[tuple[Page, str, str]] = [
             (self.effects, "Predictors", "Which predictors matter, and how the prediction depends on each."),
             (self.terms, "Terms", "Each term's share, the equation, and the loadings."),

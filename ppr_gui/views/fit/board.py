@@ -4,25 +4,32 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QRect, QRectF, Qt, Signal
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QScrollArea, QWidget
 
 from ppr.arrays import Ints
 from ppr.explain.cards import TermCard
+from ppr_gui.plots.axes import Axis, span
 from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.canvas import LEFT, Sheet
 from ppr_gui.plots.chart import ChartCanvas
 from ppr_gui.plots.ink import Ink, faded
+from ppr_gui.plots.layers import line_pen
 from ppr_gui.plots.motion import blend_bars, blend_charts, flattened, mirrored, opposed
 from ppr_gui.plots.panel import MARGIN, Heading, Panel
 from ppr_gui.theme import GAP
+from ppr_gui.views.fit.reel import Ghost
 from ppr_gui.widgets import column
 
-TALL = 186, 290  # the least size of a card with its loadings below the curve
+TALL = 186, 280  # the least size of a card with its loadings below the curve
 WIDE = 312, 170  # and with them beside it
+PEEK = 30  # pixels that show of the next row, so that it is clear there is one
 FEWEST = 3  # places in a row, so that a lone term is not stretched across the window
 HINT = (
+    "The percentage is this term's share of the model. "
     "The curve shows how the prediction changes along this term's direction; the points are what the other terms "
     "leave unexplained. The bars give the direction: each predictor's weight per standard deviation. "
     "Degrees of freedom (df) measure how much the curve bends: a straight line has about 2."
@@ -48,7 +55,8 @@ class Card(Panel):
         elif opposed(loadings, term.loadings):  # the same term with its sign changed, which is no movement
             ridge, loadings = mirrored(ridge), replace(loadings, values=-loadings.values)
         self.term, self._start = term, replace(term, ridge=ridge, loadings=loadings)
-        self.heading.set_text(term.title, f"{term.share:.0%} · {term.df:.1f} df", term.id)
+        share = f"{term.share:.0%}" if term.share >= 0.005 else "<1%"
+        self.heading.set_text(term.title, f"{share} · {term.df:.{int(term.df < 9.95)}f} df", term.id)
         self.setAccessibleName(f"{term.title}, {term.share:.0%} of the model")
         self.note.set_text("", term.note)
         self.note.setVisible(bool(term.note))
@@ -60,7 +68,7 @@ class Card(Panel):
             self.loadings.set_block(blend_bars(self._start.loadings, self.term.loadings, part))
 
     def _divide(self) -> None:
-        wide = self.height() < TALL[1] or self.width() > 1.7 * self.height()
+        wide = self.height() < TALL[1] - PEEK or self.width() > 1.7 * self.height()
         self._plots.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
         self._plots.setStretch(0, 11)
         self._plots.setStretch(1, 8)
@@ -76,24 +84,30 @@ class _Floor(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.vacancies: list[tuple[int, QRect, str]] = []
+        self.vacancies: list[tuple[int, QRect, Ghost | None]] = []
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             sheet = Sheet(painter, Ink(self))
-            ink = sheet.ink
-            for place, cell, text in self.vacancies:
-                box = QRectF(cell).adjusted(0.5, 0.5, -0.5, -0.5)
-                painter.setPen(QPen(ink.edge, 1, Qt.PenStyle.DashLine))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(box, 6, 6)
-                if text:
-                    painter.fillRect(
-                        QRectF(box.left() + MARGIN, box.top() + 11, 10, 10), faded(ink.colour(place), 0.35)
-                    )
-                    title = QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20)
-                    sheet.text(title, f"Term {place + 1}", LEFT)
-                    sheet.text(box, text)
+            for place, cell, ghost in self.vacancies:
+                if event.region().intersects(cell):
+                    box = QRectF(cell).adjusted(0.5, 0.5, -0.5, -0.5)
+                    painter.setPen(QPen(sheet.ink.edge, 1, Qt.PenStyle.DashLine))
+                    painter.setBrush(Qt.BrushStyle.NoBrush)
+                    painter.drawRoundedRect(box, 6, 6)
+                    if ghost:
+                        _draw_ghost(sheet, box, place, ghost)
+
+
+def _draw_ghost(sheet: Sheet, box: QRectF, place: int, ghost: Ghost) -> None:
+    colour, area = faded(sheet.ink.colour(place), 0.4), QRectF(0, 0, 0.5 * box.width(), min(0.3 * box.height(), 80))
+    sheet.painter.fillRect(QRectF(box.left() + MARGIN, box.top() + 11, 10, 10), colour)
+    sheet.text(QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20), f"Term {place + 1}", LEFT)
+    area.moveCenter(box.center() - QPointF(0, 10))
+    across = np.linspace(area.left(), area.right(), len(ghost.curve))
+    down = area.bottom() - area.height() * Axis(*span([ghost.curve])).part(ghost.curve)
+    sheet.painter.strokePath(pg.arrayToQPath(across, down), line_pen(colour))
+    sheet.text(QRectF(box.left(), area.bottom() + 10, box.width(), 20), ghost.text)
 
 
 class Board(QScrollArea):
@@ -103,7 +117,7 @@ class Board(QScrollArea):
         super().__init__()
         self.cards: dict[int, Card] = {}  # by place; kept from fit to fit
         self._places = 0
-        self._vacant: Mapping[int, str] = {}
+        self._vacant: Mapping[int, Ghost] = {}
         self._selected: Ints | None = None
         self._floor = _Floor()
         self.setWidget(self._floor)
@@ -115,7 +129,7 @@ class Board(QScrollArea):
     def shown(self) -> dict[int, Card]:
         return {place: card for place, card in self.cards.items() if card.term}
 
-    def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, str], follow: bool = False) -> None:
+    def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, Ghost], follow: bool = False) -> None:
         """`vacant` says what became of absent terms. With `follow`, a term that comes or goes is scrolled to."""
         present = {term.id: term for term in terms}
         changed = set(present) ^ set(self.shown)
@@ -160,7 +174,8 @@ class Board(QScrollArea):
         return max(grids, key=lambda grid: (min(math.prod(grid), places), -math.prod(grid), -grid[1]), default=(1, 1))
 
     def _cell(self, place: int, columns: int, rows: int) -> QRect:
-        width, height = (self._floor.width() + GAP) / columns, (self.height() + GAP) / rows
+        peek = PEEK if self._places > columns * rows else 0
+        width, height = (self._floor.width() + GAP) / columns, (self.height() + GAP - peek) / rows
         row, at = divmod(place, columns)
         left, top = round(at * width), round(row * height)
         return QRect(left, top, round((at + 1) * width) - left - GAP, round((row + 1) * height) - top - GAP)
@@ -174,7 +189,7 @@ class Board(QScrollArea):
             card.setGeometry(self._cell(place, columns, rows))
             card.setVisible(card.term is not None)
         empty = sorted(set(range(self._places)) - set(self.shown))
-        vacancies = [(place, self._cell(place, columns, rows), self._vacant.get(place, "")) for place in empty]
+        vacancies = [(place, self._cell(place, columns, rows), self._vacant.get(place)) for place in empty]
         if vacancies != self._floor.vacancies:
             self._floor.vacancies = vacancies
             self._floor.update()

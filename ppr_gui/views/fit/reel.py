@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
+from ppr.arrays import Floats
 from ppr.data import Encoder, Roles
 from ppr.explain.cards import TermCard, term_cards
 from ppr.explain.directions import count_members, find_directions
 from ppr.explain.residuals import fitted_chart
 from ppr.explain.sample import SampledRows, sample_rows
 from ppr.figures import Chart
-from ppr.model import Snapshot
+from ppr.model import Model, Snapshot
 from ppr.pipeline import Trained
 
 
@@ -30,11 +32,19 @@ class Stage:
 
 
 @dataclass(frozen=True, eq=False)
+class Ghost:
+    """What is left of a pruned term."""
+
+    text: str
+    curve: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
     position: int
     cards: list[TermCard]
     fitted: Chart
-    averaged: bool
+    ghosts: dict[int, Ghost] | None  # by term; None for an average, whose cards are not terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +62,26 @@ class Reel:
         model = trained.path.model if trained and trained.path else self.steps[position].model
         directions = find_directions(model, x if trained is None or trained.sample is None else trained.sample)
         cards = term_cards(model, encoder, x, y, rows, output, n_rows, directions)
-        return Scene(position, cards, fitted_chart(model, encoder, x, y, rows, output or 0), count_members(model) > 1)
+        ghosts = None if count_members(model) > 1 else self._ghosts(position, model, output)
+        return Scene(position, cards, fitted_chart(model, encoder, x, y, rows, output or 0), ghosts)
 
     def born(self, position: int) -> int:
         """How many terms had been grown by then."""
         return sum(step.phase == "grow" for step in self.steps[: position + 1])
 
-    def vacancies(self, position: int) -> dict[int, str]:
-        """What to say of each term grown so far, should it be absent."""
-        text = "Pruned" if position < len(self.steps) else "Tried, and left out"
-        return dict.fromkeys(range(self.born(position)), text)
+    def _ghosts(self, position: int, model: Model, output: int | None) -> dict[int, Ghost]:
+        """Each term that has been grown but is not in `model`, as it last was."""
+        absent, ghosts = set(range(self.born(position))) - {term.id for term in model.terms}, {}
+        for at in reversed(range(min(position, len(self.steps)))):
+            if not absent:
+                break
+            for term in self.steps[at].model.terms:
+                if term.id in absent:
+                    absent.remove(term.id)
+                    weight = max(term.coefficients, key=abs) if output is None else term.coefficients[output]
+                    text = f"Pruned at step {at + 2}" if at + 1 < len(self.steps) else "Not in this model"
+                    ghosts[term.id] = Ghost(text, weight * term.curve(np.linspace(term.low, term.high, 60)))
+        return ghosts
 
     def caption(self, position: int) -> str:
         if position < len(self.steps):

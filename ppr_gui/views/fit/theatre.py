@@ -42,7 +42,7 @@ class Theatre(QWidget):
         self.caption, self.criterion, self.output = label(), Choice(CRITERIA.items()), Choice()
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.criterion.setStyleSheet("QComboBox { padding: 0 4px; min-height: 18px }")
-        self.criterion.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.criterion.setFixedWidth(self.fontMetrics().horizontalAdvance(CRITERIA["loo"]) + 40)
         self.output.setMinimumContentsLength(12)
         describe(
             self.criterion, "Criterion", "Each estimates which size will predict new rows best; smaller is better."
@@ -128,12 +128,12 @@ class Theatre(QWidget):
         reel, self.scene = self.reel, scene
         assert reel is not None  # clearing the reel cancels its scenes
         final = scene.position >= len(reel.steps)
-        if scene.averaged:
+        if scene.ghosts is None:
             self.board.aim(scene.cards, len(scene.cards), {})
         else:
             places = reel.born(len(reel.steps))
             places = places if reel.trained else max(places, EXPECTED)
-            self.board.aim(scene.cards, places, reel.vacancies(scene.position), follow=not final)
+            self.board.aim(scene.cards, places, scene.ghosts, follow=not final)
         if final and seconds:
             self.board.verticalScrollBar().setValue(0)
         self.notice.say(FLAT if final and not scene.cards else "")

@@ -8,8 +8,8 @@ from ppr.pipeline import Recipe
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
 from ppr.selection.grid import Grid, setting_text
-from ppr_gui.views.parts import describe
-from ppr_gui.widgets import Choice, clear, column, label
+from ppr_gui.views.parts import Adder, describe
+from ppr_gui.widgets import clear, column, label
 
 
 def tunable(recipe: Recipe, registry: Registry, classes: bool) -> dict[str, tuple[str, str]]:
@@ -48,10 +48,8 @@ class GridEditor(QWidget):
         self.fields: dict[str, QLineEdit] = {}
         self._keys: dict[str, tuple[str, str]] = {}
         self._lines = column(gap=8)
-        self.adder = Choice()
-        self.adder.setPlaceholderText("Add a setting…")
-        describe(self.adder, "Add a setting", "Try several values of another setting too.")
-        self.adder.chosen.connect(lambda key: self.add(key).setFocus())
+        self.adder = Adder("Add a setting", "Try several values of another setting too.")
+        self.adder.picked.connect(lambda key: self.add(key).setFocus())
         self.count = label(role="muted", wrap=True)
         self.setLayout(column(label("Values to try", "strong"), self._lines, self.adder, self.count, None))
 
@@ -76,9 +74,7 @@ class GridEditor(QWidget):
         return {key: list(filter(None, values)) for key, values in typed.items() if any(values)}
 
     def _update(self) -> None:
-        self.adder.offer((key, name) for key, (name, _) in self._keys.items() if key not in self.fields)
-        self.adder.setCurrentIndex(-1)
-        self.adder.setEnabled(self.adder.count() > 0)
+        self.adder.set_items({key: name for key, (name, _) in self._keys.items() if key not in self.fields})
         grid = self.grid()
         count = prod(map(len, grid.values()))
         self.count.setText(

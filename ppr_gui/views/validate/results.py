@@ -1,16 +1,16 @@
 """Held-out metrics, and error by number of terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from ppr.figures import Block, Chart, Table
+from ppr.figures import Chart, Table
 from ppr.pipeline import Trained
 from ppr.selection import Validation
 from ppr_gui.plots import BlockView
-from ppr_gui.theme import GAP
-from ppr_gui.widgets import Choice, column, label
+from ppr_gui.views.parts import describe
+from ppr_gui.widgets import Choice, column, label, row
 
 
 @dataclass(frozen=True)
@@ -20,55 +20,61 @@ class Findings:
     validation: Validation
     summary: str
     metrics: Table
-    held_out: Sequence[Block]  # the confusion matrix, or a chart for each response
-    curves: Sequence[Chart]  # of the positive class
+    confusion: Table | None
+    charts: Sequence[Chart]  # one for each response; for classes, ROC, precision-recall and calibration
 
     @classmethod
     def of(cls, v: Validation) -> "Findings":
-        held_out: Sequence[Block] = [v.confusion()] if v.classes else v.observed_charts()
-        curves = [v.roc(), v.precision_recall(), v.calibration()] if v.classes else []
-        return cls(v, v.summary().text, v.metrics_table(), held_out, curves)
+        charts = [v.roc(), v.precision_recall(), v.calibration()] if v.classes else v.observed_charts()
+        return cls(v, v.summary().text, v.metrics_table(), v.confusion() if v.classes else None, charts)
 
 
 class Results(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._held_out: Sequence[Block] = []
+        self._charts: Sequence[Chart] = []
         self.summary = label(role="note", wrap=True)
-        self.metrics, self.held_out, self.sizes = BlockView(), BlockView(), BlockView(pickable=True)
-        self.response = Choice(name="Response")
+        self.metrics, self.confusion = BlockView(), BlockView()
+        self.held_out, self.sizes = BlockView(), BlockView(pickable=True)
+        self.sizes.explain("Training error falls as terms are added. Held-out error shows when they stop helping.")
+        self.response = Choice()
+        describe(self.response, "Response", "The response to plot.")
         self.response.chosen.connect(self._show_response)
         self.held_out.header.insertWidget(1, self.response)
-        self._grid = QGridLayout()
-        self._grid.setSpacing(GAP)
-        self._grid.setColumnStretch(0, 5)
-        self._grid.setColumnStretch(1, 6)
-        self._grid.setRowStretch(1, 1)
-        self._grid.addWidget(self.metrics, 0, 0)
-        self._grid.addWidget(self.sizes, 0, 1, 2, 1)
-        layout = column(self.summary)
-        layout.addLayout(self._grid, 1)
+        self._left, self._right = column(self.metrics, self.confusion), column(self.sizes)
+        self._right.setStretch(0, 1)
+        self._left.setStretch(1, 1)
+        both, layout = row(), column(self.summary)
+        both.addLayout(self._left, 1)
+        both.addLayout(self._right, 1)
+        layout.addLayout(both, 1)
         self.setLayout(layout)
 
     def draw(self, findings: Findings, trained: Trained, running: bool) -> None:
-        validation = findings.validation
-        self.summary.setText(findings.summary)
+        validation, path = findings.validation, trained.path
+        self.summary.setText(f"{trained.title}: {findings.summary}")
         self.metrics.set_block(findings.metrics)
-        if len(findings.held_out) != len(self._held_out) or not running:
-            self.response.offer(enumerate(validation.predictions.names[: len(findings.held_out)]))
-        self._held_out = findings.held_out
-        self.response.setVisible(len(self._held_out) > 1)
+        self.confusion.set_block(findings.confusion)
+        self.confusion.setVisible(findings.confusion is not None)
+        self._charts, response = findings.charts[: 1 if validation.classes else None], self.response.value()
+        self.response.offer(enumerate(validation.predictions.names[: len(self._charts)]))
+        self.response.set_value(response if (response or 0) in range(1, len(self._charts)) else 0)
+        self.response.setVisible(len(self._charts) > 1)
         self._show_response()
         chart = validation.size_chart()
-        by_size = chart is not None or (running and trained.path is not None and validation.plan.max_terms > 0)
-        if chart and trained.path:
-            self.sizes.set_block(chart, f"click a size to use it; the model has {trained.path.chosen.n_terms}")
-            self.sizes.set_mark(trained.path.chosen.n_terms)
+        if chart and path:
+            self.sizes.set_block(
+                replace(chart, x_label="Terms (click to choose)"), f"the model has {path.chosen.n_terms}"
+            )
+            self.sizes.set_mark(path.chosen.n_terms)
         else:
             self.sizes.set_message("Growing a model of every size in each fold…", "Error by number of terms")
+        by_size = chart is not None or (running and path is not None and validation.plan.max_terms > 0)
         self.sizes.setVisible(by_size)
-        self._grid.removeWidget(self.held_out)
-        self._grid.addWidget(self.held_out, *((1, 0, 1, 1) if by_size else (0, 1, 2, 1)))
+        side = self._left if by_size and not validation.classes else self._right
+        if side.indexOf(self.held_out) < 0:
+            (self._right if side is self._left else self._left).removeWidget(self.held_out)
+            side.addWidget(self.held_out, 1)
 
     def _show_response(self) -> None:
-        self.held_out.set_block(self._held_out[self.response.value() or 0])
+        self.held_out.set_block(self._charts[self.response.value() or 0])

@@ -40,16 +40,16 @@ class Threshold(QWidget):
         controls.addWidget(self.slider, 1)
         controls.addWidget(self.reset)
         layout = column(controls)
-        for views in ([self.confusion, self.metrics], self.curves):
-            layout.addLayout(line := row(), 1)
+        for views, height in (([self.confusion, self.metrics], 6), (self.curves, 7)):
+            layout.addLayout(line := row(), height)
             for view in views:
                 line.addWidget(view, 1)
         self.setLayout(layout)
 
     def draw(self, findings: Findings) -> None:
-        self.confusion.set_block(findings.held_out[0], "held-out rows")
+        self.confusion.set_block(findings.confusion, "held-out rows")
         self.metrics.set_block(findings.metrics)
-        for view, chart in zip(self.curves, findings.curves, strict=True):
+        for view, chart in zip(self.curves, findings.charts, strict=True):
             view.set_block(chart)
 
     def set_controls(self, validation: Validation) -> None:

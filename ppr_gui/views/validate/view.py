@@ -55,7 +55,7 @@ class ValidateView(View):
         self._outcome = QStackedWidget()
         self._outcome.addWidget(self._waiting)
         self._outcome.addWidget(self.results)
-        self.sections = Sections("Validation")
+        self.sections = Sections()
         self.sections.add(self._outcome, "Held-out error", "How well the model predicts rows that it has not seen.")
         self.sections.add(self.threshold, "Threshold", "Trade missed cases against false alarms.")
         self.sections.add(self.tuning, "Tune", "Try several values of the settings, and keep the best.")
@@ -199,19 +199,17 @@ class ValidateView(View):
         self._findings.cancel()
         self._waiting.say(title, text)
         self._outcome.setCurrentWidget(self._waiting)
-        if self.sections.currentWidget() is self.threshold:
-            self.sections.open(self._outcome)
         self.sections.offer(self.threshold, False)
 
     def _draw(self, findings: Findings) -> None:
         if entry := self.session.entry:
             self._outcome.setCurrentWidget(self.results)
             self.results.draw(findings, entry.trained, self._running("validation"))
-            self.sections.offer(self.threshold, bool(findings.curves))
-            if findings.curves and not self._findings.busy:
-                self.threshold.set_controls(findings.validation)
-            if findings.curves:
+            self.sections.offer(self.threshold, findings.confusion is not None)
+            if findings.confusion is not None:
                 self.threshold.draw(findings)
+                if not self._findings.busy:  # or the handle would jump back to where it was a moment ago
+                    self.threshold.set_controls(findings.validation)
 
     def _failed(self, error: BaseException) -> None:
         self.problem.say(explain(error), "error")
