@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ppr.arrays import Ints
 from ppr.plugin import Problem, subset
 
-FEWEST_ROWS = 5
+MOST_COPIES = 5  # of the average row
 SAMPLE_ROWS = 2000
 
 
@@ -25,16 +26,21 @@ def merge_copies(problem: Problem) -> Problem:
     order = np.lexsort((y @ (1 + np.arange(y.shape[1])), key))
     tied = np.flatnonzero(np.diff(key[order]) == 0)
     earlier, later = order[tied], order[tied + 1]
+    same_x, same_y = ((values[earlier] == values[later]).all(axis=1) for values in (x, y))
     first = np.ones(len(x), dtype=bool)
-    first[tied + 1] = (x[earlier] != x[later]).any(axis=1) | (y[earlier] != y[later]).any(axis=1)
+    first[tied + 1] = ~(same_x & same_y)
     rows = order[first]
-    if first.all() or len(rows) < FEWEST_ROWS or _could_coincide(x[rows[:: len(rows) // SAMPLE_ROWS + 1]], len(rows)):
+    # Predictors that repeat with other outcomes too, or that repeat very often, are a design and not a mishap.
+    designed = (same_x & ~same_y).sum() > (same_x & same_y).sum() / 10 or len(x) > MOST_COPIES * len(rows)
+    if first.all() or designed or _could_coincide(problem, rows):
         return problem
     w = np.add.reduceat(problem.w[order], np.flatnonzero(first))
     return replace(subset(problem, np.sort(rows)), w=w[np.argsort(rows)])
 
 
-def _could_coincide(x: np.ndarray, n_rows: int) -> bool:
+def _could_coincide(problem: Problem, rows: Ints) -> bool:
     """Whether independent rows would often agree in every column, judged by how many values each column takes."""
-    values = 1 + np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0)
-    return bool(np.log(values[values > 2]).sum() < np.log(1000.0 * n_rows**2))
+    some = rows[:: len(rows) // SAMPLE_ROWS + 1]
+    ordered = np.sort(np.hstack([problem.x[some], problem.y[some]]), axis=0)
+    values = 1 + np.count_nonzero(np.diff(ordered, axis=0), axis=0)
+    return bool(np.log(values[values > 2]).sum() < np.log(10.0 * len(rows) ** 2))

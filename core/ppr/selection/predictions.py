@@ -14,7 +14,8 @@ from ppr.plugin.folds import deal
 from ppr.selection.metrics import METRICS, decision_metrics, probability_metrics, ranking, regression_metrics
 from ppr.selection.score import Score
 
-BATCHES = 20  # a single held-out set is cut into these, to see how much its metrics could vary
+BATCHES = (5, 20)  # a single held-out set is cut into so many, to see how much its metrics could vary
+BATCH_ROWS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,8 @@ class Predictions:
     def _part(self) -> Ints:
         if len(self.shares) > 1:
             return self.fold
-        return deal(len(self.w), BATCHES, np.random.default_rng(0), None, self.groups)
+        batches, labels = np.clip(len(self.w) // BATCH_ROWS, *BATCHES), self.observed if self.classes else None
+        return deal(len(self.w), int(batches), np.random.default_rng(0), labels, self.groups)
 
     @cached_property
     def _fixed(self) -> list[dict[str, float]]:

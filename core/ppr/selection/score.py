@@ -23,21 +23,21 @@ class Score:
         values = _defined(self.parts.get(metric, np.zeros(0)))
         return float(values.std(ddof=1)) if self.folds > 1 and len(values) > 1 else None
 
-    def margin(self, metric: str, overlap: float, rival: "Score | None" = None) -> float | None:
-        """Half the width of a 95% interval for the metric or, on the same folds, for its difference from a rival's.
+    def margin(self, metric: str, overlap: float, rival: "Score") -> float | None:
+        """Half the width of a 95% interval for the difference from a rival on the same folds.
 
         Folds share training rows, so their errors are not independent. Nadeau and Bengio's correction adds
-        `overlap`, the ratio of held-out to training rows, to the usual 1 / folds.
+        `overlap`, the ratio of held-out to training rows, to the usual 1 / folds. Where parts are so small that their
+        mean difference strays from that of all rows together, the interval is widened to take in both.
         """
         from scipy.special import stdtrit
 
-        if metric not in self.parts:
-            return None
-        values = _defined(self.parts[metric] - (rival.parts[metric] if rival else 0))
+        values = _defined(self.parts[metric] - rival.parts[metric])
         if len(values) < 2:
             return None
         variance = values.var(ddof=1) * (1 / len(values) + (overlap if self.folds > 1 else 0))
-        return float(stdtrit(len(values) - 1, 0.975) * np.sqrt(variance))
+        stray = abs(values.mean() - (self.metrics[metric] - rival.metrics[metric]))
+        return float(stdtrit(len(values) - 1, 0.975) * np.sqrt(variance) + stray)
 
     def error(self, metric: str, repeats: int) -> float | None:
         """The usual standard error. Repeats reuse the same rows, so they do not shrink it."""
