@@ -43,7 +43,9 @@ class SideWindow(QWidget):
     """A window that stays open beside the main one, and remembers its size."""
 
     def __init__(self, parent: QWidget, title: str, width: int, height: int) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
+        super().__init__(
+            parent, Qt.WindowType.Dialog | Qt.WindowType.WindowMaximizeButtonHint | Qt.WindowType.WindowCloseButtonHint
+        )
         self.setWindowTitle(title)
         if not self.restoreGeometry(recall(f"{title} geometry", QByteArray())):
             self.resize(width, height)

@@ -1,7 +1,5 @@
 """Handing work over: the report, scoring code, and the command that reproduces a fit."""
 
-from importlib import import_module
-
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -38,8 +36,9 @@ class Handover:
 
         def write(_: Task) -> None:
             from ppr.data import replacing
+            from ppr.report import export_python, export_sql
 
-            code = getattr(import_module("ppr.report"), f"export_{language}")(entry.trained)
+            code = export_python(entry.trained) if language == "python" else export_sql(entry.trained)
             with replacing(path) as stream:
                 stream.write(code.encode())
 
@@ -49,18 +48,22 @@ class Handover:
         """Copy the "command" or "Python" that makes the selected model, or with none the one that Fit would make."""
         session = self._session
         file = session.source.path if session.source else None
-        if not (origin := file or (session.sample and f"sample:{session.sample}") or session.path):
+        if not (file or session.sample or session.path):
             text = (
                 "A pasted or recovered table has no file to read. Once the project is saved, it can be read from there."
             )
             answers = {"Cancel": None, "Save…": lambda: self._documents.save(lambda: self.copy(form))}
             dialogs.Message(self._window, "Save the project first", text, answers).open()
             return
+        origin, sample = file if file and file.exists() else session.path or file, session.sample
         entry, options = session.entry, session.project.table.options
         recipe = entry.trained.recipe if entry else session.recipe
 
         def write(_: Task) -> str:
-            return str(getattr(import_module("ppr.report"), f"as_{form.lower()}")(recipe, str(origin), options))
+            from ppr.report import SAMPLE_PREFIX, as_command, as_python
+
+            source = SAMPLE_PREFIX + sample if sample else str(origin)
+            return (as_command if form == "command" else as_python)(recipe, source, options)
 
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)

@@ -1,13 +1,20 @@
 """A frame of any length in a table. Only the cells on screen are ever turned into text."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -20,6 +27,7 @@ Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 TOP = QModelIndex()
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 BLOCK = 64  # rows fetched at a time
+WIDEST = 260  # pixels
 LONGEST = 300  # characters shown of a cell
 MOST_COPIED = 200_000  # cells
 
@@ -55,13 +63,14 @@ class RowsModel(QAbstractTableModel):
         super().__init__()
         self.marked: Bools | None = None  # by table row; drawn as selected
         self.dimmed: Bools | None = None
+        self.headings: list[str] = []
         self.stressed = 0  # how many leading columns stand out
         self.set_frame(pl.DataFrame())
 
-    def set_frame(self, frame: pl.DataFrame, order: Ints | None = None, headings: list[str] | None = None) -> None:
+    def set_frame(self, frame: pl.DataFrame, order: Ints | None = None) -> None:
         """Show the rows in `order`, or all of them."""
         self.beginResetModel()
-        self.frame, self.order, self.headings = frame, order, headings or frame.columns
+        self.frame, self.order = frame, order
         self._shape = frame.height if order is None else len(order), frame.width
         self._aligns = [RIGHT if dtype.is_numeric() else LEFT for dtype in frame.dtypes]
         self._cells = lru_cache(512)(partial(_cells, frame, order))
@@ -116,7 +125,7 @@ class RowsModel(QAbstractTableModel):
             return self.headings[section] if across else str(self.table_row(section) + 1)
         if role == Role.TextAlignmentRole:
             return self._aligns[section] if across else RIGHT
-        return tip(self.headings[section]) if across and role == Role.ToolTipRole else None
+        return tip(self.frame.to_series(section).name) if across and role == Role.ToolTipRole else None
 
 
 class Grid(QTableView):
@@ -129,9 +138,12 @@ class Grid(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + padding)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    def setModel(self, model: QAbstractItemModel | None) -> None:
+        super().setModel(model)
+        # Kept from the selection: to learn whether a whole column is selected, a header asks about every row of it.
         for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setHighlightSections(False)
+            header.setSelectionModel(QItemSelectionModel(model, self))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         # Painting from Python keeps the GIL throughout, instead of queueing behind a busy job for every cell.
@@ -153,16 +165,19 @@ class RowsView(Grid):
         self.setModel(self.rows)
         self.setProperty("role", "rows")
 
-    def show_frame(self, frame: pl.DataFrame, headings: list[str] | None = None) -> None:
-        self.rows.set_frame(frame, None, headings)
-        width = self.fontMetrics().horizontalAdvance
+    def show_frame(self, frame: pl.DataFrame, notes: Sequence[str] = ()) -> None:
+        """`notes` go under the column names."""
+        metrics, width = self.fontMetrics(), self.fontMetrics().horizontalAdvance
+        names = [metrics.elidedText(_one_line(name), Qt.TextElideMode.ElideMiddle, WIDEST) for name in frame.columns]
+        self.rows.headings = [f"{name}\n{line}" for name, line in zip(names, notes, strict=True)] if notes else names
+        self.rows.set_frame(frame)
         self.verticalHeader().setFixedWidth(width("0" * max(3, len(str(frame.height)))) + 18)
         for column, heading in enumerate(self.rows.headings):
             # Cells of far columns are not looked at, so that a wide table opens as fast as a narrow one.
             cells = [self.rows.cell(row, column) or "missing" for row in range(min(frame.height, 20) * (column < 40))]
             longest = max([*cells, "0000"] if cells else ["0" * 9], key=len)
             widest = max(map(width, [*heading.splitlines(), longest]))
-            self.setColumnWidth(column, min(widest + 30, 260))
+            self.setColumnWidth(column, min(widest, WIDEST) + 30)
 
     def selected_table_rows(self) -> Ints:
         rows = self.selected_rows()

@@ -80,6 +80,9 @@ class MainWindow(QMainWindow):
             heading = "A plugin did not load" if len(failures) == 1 else f"{len(failures)} plugins did not load"
             answers = {"Show plugins": self.menus.show_plugins, "Continue": None}
             Message(self, heading, f"{text}\n\nEverything else works as usual.", answers).open()
+        # Built in separate turns while the user is still choosing a table, so that opening one does not stall.
+        for turn, build in enumerate([lambda: self.workspace, lambda: self.workspace.view("Data")]):
+            QTimer.singleShot(30 * turn, self, build)
         self.jobs.start(
             startup.WARM_UP, lambda task: startup.warm_up(self.session, task), title="Getting ready", lasting=True
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -27,7 +27,7 @@ ORIGINS = {"built-in": "Built in", "package": "Package", "file": "File"}
 
 class PluginsWindow(SideWindow):
     def __init__(self, parent: QWidget, session: Session, jobs: Jobs) -> None:
-        super().__init__(parent, "Plugins", 860, 600)
+        super().__init__(parent, "Plugins", 860, 640)
         self._session, self._jobs = session, jobs
         self._records: list[Record] = []
         self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
@@ -37,7 +37,7 @@ class PluginsWindow(SideWindow):
         self.list.header().setMinimumSectionSize(110)
         self.list.currentItemChanged.connect(self._show_record)
         self.message, self.details = Banner(), fixed_text("", "Details of the plugin")
-        self.details.setFixedHeight(170)
+        self.details.setFixedHeight(150)
         self.switch = button("Disable", self._switch, hint="A disabled plugin's code is never run.")
         self.check = button("Check", self._check, hint="Try the plugin on ordinary and awkward inputs.")
         tools = row(
@@ -74,6 +74,7 @@ class PluginsWindow(SideWindow):
             )
             if record.status != "loaded":
                 item.setForeground(1, QColor(colours().danger if record.error else colours().muted))
+            item.setSizeHint(1, QSize(0, self.fontMetrics().height() + 8))
             self.list.addTopLevelItem(item)
         keys = [record.source.key for record in self._records]
         wanted = [*(key for key in keys if key not in known), *([current.source.key] if current else [])]

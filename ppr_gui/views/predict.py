@@ -10,7 +10,7 @@ from ppr.data import SUFFIXES, Table, write_table
 from ppr.data.wording import count
 from ppr.store import Entry
 from ppr.task import Task
-from ppr.workflows.predict import LEVEL, OK, predict
+from ppr.workflows.predict import LEVEL, OK, predict, remarks
 from ppr_gui import dialogs
 from ppr_gui.fitting import start_fit
 from ppr_gui.importing import import_table
@@ -31,7 +31,7 @@ class Scored:
     frame: pl.DataFrame  # the table's columns, then the added ones
     added: int
     flagged: Ints  # rows whose status is not "ok"
-    commonest: str  # of their statuses
+    remarks: list[str]
 
 
 class PredictView(View):
@@ -121,13 +121,16 @@ class PredictView(View):
             result = predict(trained, frame, registry, task, level, vote)
             status = result.to_series(result.width - 1)
             flagged = (status != OK).arg_true().to_numpy()
-            commonest = status.gather(flagged).mode().sort()[0] if len(flagged) else ""
-            return Scored(result, result.width - frame.width, flagged, commonest)
+            return Scored(result, result.width - frame.width, flagged, remarks(frame, result))
 
         def failed(error: BaseException) -> None:
             self.message.say(dialogs.explain(error), "error")
 
-        self.jobs.start(JOB, run, self._show, title="Predicting", on_error=failed)
+        def ended() -> None:
+            if not (self.scored or self.message.text()):
+                self.message.say("Predicting was stopped. Choose the table again to start over.")
+
+        self.jobs.start(JOB, run, self._show, title="Predicting", on_error=failed, on_end=ended)
 
     def _describe(self, entry: Entry, table: Table) -> None:
         can_vote = entry.validation is not None
@@ -156,9 +159,9 @@ class PredictView(View):
         self.grid.rows.stressed = scored.added
         self.grid.show_frame(scored.frame[names[-scored.added :] + names[: -scored.added]])
         self._filter()
-        if flagged:
-            text = f"Take care with {count(flagged, 'flagged row')}. The commonest status: {scored.commonest[:200]}."
-            self.message.say(text, "warning")
+        summary, *reasons = scored.remarks
+        if reasons:
+            self.message.say(f"{summary} {' · '.join(reasons)}", "warning" if flagged else "note")
 
     def _filter(self) -> None:
         flagged = self.scored.flagged if self.scored and self.only_flagged.isChecked() else None

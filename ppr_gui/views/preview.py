@@ -65,7 +65,7 @@ class ImportPreview(Dialog):
             if not about or name in (("separator", "encoding") if sheets else ("sheet",)):
                 continue
             if name in choices:
-                field = Choice([(None, "Auto"), *choices[name]][name == "sheet" :])
+                field = Choice([(None, "Auto"), *choices[name]])
                 field.set_value(value)
                 field.chosen.connect(self._setter(name, lambda value: value))
             elif name == "skip_rows":
@@ -122,28 +122,14 @@ class ImportPreview(Dialog):
         if table:
             self.warnings.say(_some(list(table.warnings)), "warning")
             self.notes.say(_some([note for note in table.notes if note not in table.warnings]))
-            self._show_found(table.options)
         else:
             self.warnings.say(reading.problem, "error")
             self.notes.say("")
-        self.grid.show_frame(frame, [f"{series.name}\n{type_of(series)}" for series in frame])
+        self.grid.show_frame(frame, [type_of(series) for series in frame])
         if table:
             name = self.column.value()
             self.column.offer((each, each) for each in frame.columns)
             self._show_column(frame.columns.index(name) if name in frame.columns else 0)
-
-    def _show_found(self, found: ReadOptions) -> None:
-        """Say what Auto came to."""
-        for name, pairs in _CHOICES.items():
-            if field := self.fields.get(name):
-                text = dict(pairs).get(getattr(found, name)) if getattr(self._options, name) is None else None
-                field.setItemText(0, f"Auto ({text.partition(':')[0].lower()})" if text else "Auto")
-        if sheet := self.fields.get("sheet"):
-            sheet.set_value(found.sheet)
-        if encoding := self.fields.get("encoding"):
-            encoding.setPlaceholderText(f"Auto ({found.encoding})" if found.encoding else "Auto")
-        if self._options.skip_rows is None and found.skip_rows is not None:
-            self.fields["skip_rows"].setSpecialValueText(f"Auto ({found.skip_rows})")
 
     def _follow_cell(self, current: QModelIndex) -> None:
         if current.isValid():

@@ -33,7 +33,7 @@ class Gated:
         if gate.shut():
             gate.reached.set()
             gate.opened.wait(60)
-        return np.polyval(np.polyfit(z, y, self.degree), z)
+        return (basis := np.vander(z, self.degree + 1)) @ np.linalg.lstsq(basis, y)[0]
 
 @hookimpl
 def ppr_smoothers():

@@ -59,8 +59,8 @@ def test_the_manual_is_searched_and_its_links_are_followed(user):
     manual = user.window.menus.windows["manual"]
     manual.search.setText("Recovery after a crash")
     assert manual.page.textCursor().selectedText() == "Recovery after a crash"
-    manual.page.anchorClicked.emit(QUrl("import.md"))
-    assert list(manual.texts)[manual.contents.currentRow()] == "import.md"
+    manual.page.anchorClicked.emit(QUrl("install.md"))
+    assert list(manual.texts)[manual.contents.currentRow()] == "install.md"
 
 
 def test_about_gives_the_version(user):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter
 
 from ppr.data import ReadOptions, summarise
@@ -40,12 +40,10 @@ class DataView(View):
         heading = row(label("Columns", "heading"), self._count, None, self.notes, self._reimport, gap=12)
         top = column(heading, self.warnings, self.columns)
         top.setContentsMargins(0, 0, 0, 4)
-        split = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
+        split = self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
         split.setProperty("role", "bare")
         split.addWidget(holder(top))
         split.addWidget(self.rows)
-        if not split.restoreState(recall("data split", QByteArray())):
-            split.setSizes([5800, 4200])
         split.splitterMoved.connect(lambda: remember("data split", split.saveState()))
         layout = column(split)
         layout.setContentsMargins(MARGIN, 12, MARGIN, MARGIN)
@@ -56,6 +54,7 @@ class DataView(View):
         if Change.DATA in changes:
             self.columns.show_table()
             self.jobs.start("summaries", lambda task: summarise(frame, task), self.columns.show_summaries)
+            QTimer.singleShot(0, self, self._divide)
             self._reimport.setVisible(session.source is not None)
         self.columns.show_roles()
         roles = session.roles
@@ -67,6 +66,13 @@ class DataView(View):
         self.warnings.say("\n".join(warnings[:SHOWN]), "warning")
         self.notes.setText(count(len(self._notes()), "note"))
         self.notes.setVisible(bool(self._notes()))
+
+    def _divide(self) -> None:
+        """Until the user moves the divider, the columns get what they need, up to a little over half."""
+        if not self._split.restoreState(recall("data split", QByteArray())):
+            total, needed = self._split.height(), self.columns.verticalHeader().length() + 124
+            share = min(needed, int(0.58 * total))
+            self._split.setSizes([share, total - share])
 
     def _notes(self) -> list[str]:
         review = self.session.review
