@@ -142,11 +142,11 @@ def _panels(widths: list[float]) -> list[list[int]]:
 
 
 def _squeeze(widths: list[float]) -> list[float]:
-    """Narrow the widest columns until all fit, or widen all to fill half the page."""
+    """Narrow the widest columns until all fit, or widen all to fill the page, or half of it if they are few."""
     most = float(FULL)
     while sum(min(width, most) for width in widths) > FULL:
         most -= 2
-    return [min(width, most) * max(1, HALF / sum(widths)) for width in widths]
+    return [min(width, most) * max(1, (FULL if len(widths) > 3 else HALF) / sum(widths)) for width in widths]
 
 
 def _row(

@@ -122,10 +122,8 @@ class Explainer:
         figures = [figure for card in self.cards() for figure in (card.ridge, card.loadings)]
         return [*figures, self.equation(), self.loadings(True), self.loadings(False)]
 
-    def effect_blocks(self, task: Task | None = None) -> list[Block]:
+    def effect_blocks(self, importance: Bars, task: Task) -> list[Block]:
         """Importance, and the effects of the predictors that it ranks first."""
-        task = task or Task()
-        importance = self.importance(task)
         ranked = [self._predictor(name) for name in importance.names]
         numbers = [p.name for p in ranked if isinstance(p.variable, Number) and p.low < p.high]
         blocks: list[Block] = [importance, *([self.surface(*numbers[:2])] if len(numbers) > 1 else [])]
@@ -136,7 +134,8 @@ class Explainer:
 
     def blocks(self, task: Task | None = None) -> list[Block]:
         shares = [self.shares()] if self.is_ppr and self._model.terms else []
-        return [*self.term_blocks(), *shares, *self.effect_blocks(task), *self.residuals(task)]
+        effects = self.effect_blocks(self.importance(task), task or Task())
+        return [*self.term_blocks(), *shares, *effects, *self.residuals(task)]
 
     @property
     def _model(self) -> Model:

@@ -5,15 +5,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from importlib import import_module
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from ppr import __version__, figures
 from ppr.data import Roles, Table, suggest_roles, summarise
-from ppr.data.wording import count, listing
+from ppr.data.wording import count, listing, quote
 from ppr.errors import InputError, PluginError
 from ppr.explain.progress import criteria_chart
-from ppr.figures import Block, Cell, Text
+from ppr.figures import Bars, Block, Cell, Text
 from ppr.pipeline import Trained
 from ppr.plugin.options import describe_options
 from ppr.plugin.registry import Registry
@@ -57,17 +58,20 @@ def build_report(project: Project, registry: Registry, task: Task, validating: b
         # The summary's own table of directions is in the appendix.
         model = [block for block in model if not block.title.startswith("Directions")]
         model += [criteria_chart(trained.path), explainer.shares()]
-    findings = [lead, validation.summary() if isinstance(validation, Validation) else validation]
+    importance = explainer.importance(task)
+    comparison = project.comparison
+    if comparison and comparison.recipe.roles != trained.recipe.roles:
+        comparison = None  # it was made for other columns or rows
     sections = {
-        "Summary": [*findings, *([Text(project.comparison.verdict)] if _compared(project, trained) else [])],
+        "Summary": [lead, *_findings(validation, importance), *([Text(comparison.verdict)] if comparison else [])],
         "Data": _data(table, trained.recipe.roles, task),
         "Method": _method(trained, registry),
         "Validation": validation.blocks()[1:] if isinstance(validation, Validation) else [],
         "Tuning": entry.tuning.blocks() if entry.tuning else [],
-        "Comparison": project.comparison.blocks() if _compared(project, trained) else [],
+        "Comparison": comparison.blocks()[1:] if comparison else [],
         "Model": model,
         "Terms": [Text(TERMS_NOTE), *(block for block in terms if block not in loadings)] if terms else [],
-        "Effects": [Text(EFFECTS_NOTE), *explainer.effect_blocks(task)],
+        "Effects": [Text(EFFECTS_NOTE), *explainer.effect_blocks(importance, task)],
         "Residuals on the training rows": explainer.residuals(task),
         "Loadings": loadings,
         "Versions": [_versions(trained)],
@@ -92,9 +96,18 @@ def _validation(project: Project, entry: Entry, registry: Registry, task: Task, 
     return validation
 
 
-def _compared(project: Project, trained: Trained) -> bool:
-    """A comparison made for other columns or rows says nothing of this model."""
-    return project.comparison is not None and project.comparison.recipe.roles == trained.recipe.roles
+def _findings(validation: Validation | Text, importance: Bars) -> list[Block]:
+    sentences = [validation.text if isinstance(validation, Text) else validation.summary().text]
+    if isinstance(validation, Validation) and (r2 := validation.metrics.get("r2")) is not None:
+        explained = (
+            f"explains {100 * min(r2, 0.999):.1f}% of the variance" if r2 > 0 else "does no better than the mean"
+        )
+        sentences.append(f"On rows it has not seen, the model {explained}.")
+    if leading := [
+        quote(name) for name, rise in zip(importance.names[:3], importance.values, strict=False) if rise > 0
+    ]:
+        sentences.append(f"It leans most on {listing(leading)}.")
+    return [Text(" ".join(sentences))]
 
 
 def _data(table: Table, roles: Roles, task: Task) -> list[Block]:
@@ -132,7 +145,9 @@ def _method(trained: Trained, registry: Registry) -> list[Block]:
             settings |= {f"Cost of calling {actual} {predicted}": cost for predicted, cost in costs.items()}
     settings["Seed"] = recipe.seed
     rows = [[name, _setting(value)] for name, value in settings.items() if value is not None]
-    return [figures.Table("", ["Setting", "Value"], rows)]
+    half = (len(rows) + 1) // 2
+    side_by_side = [left + right for left, right in zip_longest(rows[:half], rows[half:], fillvalue=["", ""])]
+    return [figures.Table("", ["Setting", "Value"] * 2, side_by_side)]
 
 
 def _options(kind: Any, name: str, given: Mapping[str, Any], registry: Registry) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ppr.arrays import Floats
+from ppr.figures import Band, Chart, Rule
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,18 @@ class Axis:
         digits = max(1, math.floor(math.log10(largest)) + decimals + 1)
         style = f",.{max(decimals, 0)}f" if 1e-4 < largest < 1e7 else f".{digits}g"
         return {value: format(value, style).replace("-", "\N{MINUS SIGN}") for value in values}
+
+
+def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
+    xs: list[Floats] = [np.array([-0.3, len(chart.x_names) - 0.7])] if chart.x_names else []
+    ys: list[Floats] = []
+    for layer in chart.layers:
+        if not isinstance(layer, Rule):
+            xs.append(layer.x)
+            ys += [layer.low, layer.high] if isinstance(layer, Band) else [layer.y]
+        elif layer.kind != "diagonal":
+            (ys if layer.kind == "horizontal" else xs).append(np.array([layer.at]))
+    return Axis.around(xs, log=chart.log_x), Axis.around(ys)
 
 
 def _logged(values: ArrayLike, log: bool) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.figures import Band, Bars, Chart, Line, Points, Rule
-from ppr.report.drawing.axis import Axis
+from ppr.report.drawing.axis import Axis, chart_axes
 from ppr.report.drawing.canvas import FAINT, HALF, INK, MUTED, Canvas, colour, shorten, text_width
 
 HEIGHT = 236
@@ -38,7 +38,7 @@ def draw_chart(chart: Chart) -> Canvas:
     canvas = Canvas(HALF, HEIGHT)
     canvas.title(chart.title)
     top = _legend(canvas, [layer for layer in chart.layers if isinstance(layer, Line | Points) and layer.label])
-    x, y = _axes(chart)
+    x, y = chart_axes(chart)
     names = [shorten(name, 9, 80) for name in chart.x_names]
     widest = max((text_width(name, 9) for name in names), default=0)
     slanted = (widest + 4) * len(names) > HALF - 50
@@ -81,18 +81,6 @@ def draw_chart(chart: Chart) -> Canvas:
 def _fitting_ticks(axis: Axis, width: float, whole: bool = False) -> dict[float, str]:
     widest = max((text_width(label, 9) for label in axis.ticks().values()), default=0)
     return axis.ticks(int(np.clip(width / (widest + 14), 3, 8)), whole)
-
-
-def _axes(chart: Chart) -> tuple[Axis, Axis]:
-    xs: list[Floats] = [np.array([-0.3, len(chart.x_names) - 0.7])] if chart.x_names else []
-    ys: list[Floats] = []
-    for layer in chart.layers:
-        if not isinstance(layer, Rule):
-            xs.append(layer.x)
-            ys += [layer.low, layer.high] if isinstance(layer, Band) else [layer.y]
-        elif layer.kind != "diagonal":
-            (ys if layer.kind == "horizontal" else xs).append(np.array([layer.at]))
-    return Axis.around(xs, log=chart.log_x), Axis.around(ys)
 
 
 def _legend(canvas: Canvas, layers: Sequence[Line | Points]) -> float:

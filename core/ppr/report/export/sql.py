@@ -8,6 +8,7 @@ that folded the steps together would repeat every projection many times.
 from collections.abc import Iterable, Sequence
 
 from ppr import __version__
+from ppr.data import unique_names
 from ppr.data.wording import quote
 from ppr.errors import InputError
 from ppr.pipeline import Trained
@@ -23,7 +24,12 @@ HEADER = f"""\
 
 def export_sql(trained: Trained, table: str = "data") -> str:
     scorer = describe_scorer(trained)
-    steps = {"ppr_rows": f"SELECT ROW_NUMBER() OVER () AS ppr_row, t.* FROM {_name(table)} AS t"}
+    row = unique_names([*(name.lower() for name in trained.recipe.roles.columns), "ppr_row"])[-1]
+    cells = {"x": map(_read_number, scorer["numbers"]), "c": map(_read_category, scorer["categories"])}
+    steps = {
+        "ppr_rows": f"SELECT ROW_NUMBER() OVER () AS {row}, t.* FROM {_name(table)} AS t",
+        "ppr_cells": _step("ppr_rows AS t", f"{row} AS ppr_row", **cells),
+    }
     steps |= _term_steps(scorer) if scorer["terms"] else _flat_steps(scorer)
     if scorer["classes"]:
         steps |= _class_steps(scorer["classes"])
@@ -31,8 +37,8 @@ def export_sql(trained: Trained, table: str = "data") -> str:
     else:
         outputs = [_response(f"r.s{k}", response) for k, response in enumerate(scorer["responses"])]
     body = ",\n".join(f"{name} AS MATERIALIZED (\n  {query}\n)" for name, query in steps.items())
-    joined = f"ppr_rows AS t JOIN {list(steps)[-1]} AS r ON r.ppr_row = t.ppr_row"
-    query = f"{HEADER}WITH {body}\nSELECT {_list(['t.*', *outputs])}\nFROM {joined}\nORDER BY t.ppr_row;\n"
+    joined = f"ppr_rows AS t JOIN {list(steps)[-1]} AS r ON r.ppr_row = t.{row}"
+    query = f"{HEADER}WITH {body}\nSELECT {_list(['t.*', *outputs])}\nFROM {joined}\nORDER BY r.ppr_row;\n"
     if "\0" in query:
         name = next(line for line in query.splitlines() if "\0" in line).strip()
         raise InputError(f"SQL cannot hold the zero character that is in one of the names: {quote(ascii(name))}.")
@@ -40,7 +46,7 @@ def export_sql(trained: Trained, table: str = "data") -> str:
 
 
 def _flat_steps(scorer: Plain) -> dict[str, str]:
-    return {"ppr_scores": _step("ppr_rows", s=map(repr, scorer["intercept"]))}
+    return {"ppr_scores": _step("ppr_cells", s=map(repr, scorer["intercept"]))}
 
 
 def _term_steps(scorer: Plain) -> dict[str, str]:
@@ -55,7 +61,6 @@ def _term_steps(scorer: Plain) -> dict[str, str]:
     ]
     scores = _list(f"{mean!r} + SUM(b{k} * f) AS s{k}" for k, mean in enumerate(scorer["intercept"]))
     return {
-        "ppr_cells": _step("ppr_rows AS t", x=map(_read_number, numbers), c=map(_read_category, categories)),
         "ppr_inputs": _step(
             "ppr_cells",
             x=(_scaled(f"x{j}", number) for j, number in enumerate(numbers)),
@@ -133,7 +138,7 @@ def _class_steps(rule: Plain) -> dict[str, str]:
         logit = "{0!r} + {1!r} * s{k} + {2!r} * ASINH(s{k} / {3!r})"
         numbers = zip(rule["bias"], rule["linear"], rule["curved"], rule["softness"], strict=True)
         steps["ppr_logits"] = _step("ppr_scores", s=(logit.format(*own, k=k) for k, own in enumerate(numbers)))
-        top = f"(SELECT MAX(column1) FROM (VALUES {', '.join(f'(s{k})' for k in classes)}) AS logits)"
+        top = f"(SELECT MAX(s) FROM ({' UNION ALL '.join(f'SELECT s{k} AS s' for k in classes)}) AS logits)"
         steps["ppr_tops"] = _step("ppr_logits", s=(f"s{k}" for k in classes), top=[top])
         odds = [f"EXP({_clip(f's{k} - top0', -600.0, 0.0)})" for k in classes]
     else:
@@ -160,10 +165,10 @@ def _class_outputs(rule: Plain) -> list[str]:
     return [f'CASE {" ".join(cases)} END AS "prediction"', *probabilities]
 
 
-def _step(source: str, **columns: Iterable[str]) -> str:
+def _step(source: str, row: str = "ppr_row", /, **columns: Iterable[str]) -> str:
     """Select the row's number and the expressions, which are named by their keyword and position."""
     named = [f"{value} AS {prefix}{j}" for prefix, values in columns.items() for j, value in enumerate(values)]
-    return f"SELECT {_list(['ppr_row', *named])}\n  FROM {source}"
+    return f"SELECT {_list([row, *named])}\n  FROM {source}"
 
 
 def _sum(parts: Sequence[str], plus: str = " + ") -> str:
