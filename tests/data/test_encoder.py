@@ -79,6 +79,16 @@ def test_the_task_follows_the_target_unless_it_is_given():
     assert task("three") == task("two", task="regression") == task(["two", "three"]) == "regression"
 
 
+def test_a_stray_word_neither_makes_classes_of_a_quantity_nor_blanks_its_numbers():
+    frame = pl.DataFrame({"x": range(20), "y": [*map(str, range(19)), "<5"]})
+    with pytest.raises(InputError, match="text in row 20, such as '<5'"):
+        Encoder.fit(frame, Roles("y", ["x"]))
+    roles = Roles("y", ["x"], kinds={"y": "number"})
+    assert Encoder.fit(frame, roles).targets[0].high == 18
+    with pytest.raises(InputError, match="the text '1,5'"):
+        Encoder.fit(frame.with_columns(pl.col("y").replace("1", "1,5")), roles)
+
+
 def test_transforms_are_undone():
     encoder = Encoder.fit(FRAME, replace(ROLES, transforms={"price": "log", "size": "sqrt"}))
     assert (encoder.outputs, encoder.feature_names[0]) == (("log(price)",), "sqrt(size)")

@@ -80,6 +80,18 @@ def test_a_workbook_keeps_precision_dates_codes_and_truth(tmp_path):
     assert frame.rows() == [(*rows[0][:5], 1.5), (*rows[1][:4], None, 2.25)]
 
 
+def test_numbers_in_a_workbook_keep_their_precision_beside_text(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", S=[["a", "b"], [1.23456789012345e-12, 1], ["$2.5", 2], [3, 3], [4, 4]])
+    assert read_table(path)["a"].to_list() == [1.23456789012345e-12, 2.5, 3, 4]
+    assert read_table(path, types={"b": "text"})["b"].to_list() == ["1", "2", "3", "4"]
+
+
+@pytest.mark.parametrize(("rows", "cause"), [([], "every row is empty"), ([["a", "b"]], "no rows")])
+def test_a_workbook_without_data(rows, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        load_table(workbook(tmp_path / "a.xlsx", S=rows))
+
+
 def test_labels_replace_codes_only_when_all_have_one(tmp_path):
     frame = pl.DataFrame({"sex": [1.0, 2.0, None], "mood": [1.0, 3.0, 5.0]})
     labels = {"sex": {1: "f", 2: "m"}, "mood": {1: "low", 5: "high"}}

@@ -9,6 +9,7 @@ import polars as pl
 
 from ppr.arrays import Bools, Floats, Ints
 from ppr.data.columns import as_labels, as_numbers, type_of
+from ppr.data.read.numbers import stray_text
 from ppr.data.transforms import TRANSFORMS, Transform, check_domain
 from ppr.data.wording import count, listing, name_rows, quote, require_columns
 from ppr.errors import InputError
@@ -129,6 +130,11 @@ def settle_task(frame: pl.DataFrame, roles: Roles) -> Roles:
         return roles
     rows = usable_rows(frame, roles)
     target = frame[roles.targets[0]]
+    if target.name not in roles.kinds and len(strays := stray_text(target)):
+        raise InputError(
+            f"The target {quote(target.name)} holds numbers, but also text in {name_rows(strays)}, such as "
+            f"{quote(target[int(strays[0])])}. Make its type number to leave such rows out, or choose classification."
+        )
     classes = roles.kind(target) == "category"
     if not (classes or len(roles.targets) > 1 or target.name in roles.kinds or target.name in roles.transforms):
         values = as_numbers(target)[rows]

@@ -9,6 +9,7 @@ import polars as pl
 
 from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.leaks import find_leaks
+from ppr.data.read.numbers import stray_text
 from ppr.data.roles import Roles
 from ppr.data.wording import quote, require_columns
 
@@ -58,7 +59,7 @@ def _unusable(column: pl.Series) -> str | None:
         # A mark that is either there or blank, such as "x", does tell rows apart.
         return None if present < len(column) and type_of(column) == "text" else "it is constant"
     if type_of(column) == "text":
-        if distinct > 10 and np.isfinite(as_numbers(labels)).mean() >= 0.8:
+        if len(stray_text(column)):
             return "it holds numbers mixed with text; make its type number to use it"
         if (present >= 5 and distinct == present) or (present >= 20 and distinct > 0.9 * present):
             return "it looks like an identifier, as nearly every row has its own value"

@@ -12,6 +12,7 @@ from ppr.arrays import Bools, Floats, Ints
 from ppr.data import transforms
 from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.read.dates import read_dates
+from ppr.data.read.numbers import Numerals
 from ppr.data.table import ColumnType
 from ppr.data.transforms import Transform
 from ppr.data.wording import quote
@@ -179,6 +180,11 @@ def positions(labels: pl.Series, levels: tuple[str, ...]) -> Ints:
 
 
 def require_numbers(column: pl.Series) -> None:
-    """Refuse text that is meant as numbers but holds none, rather than impute every row."""
-    if type_of(column) == "text" and column.count() and np.isnan(as_numbers(column)).all():
-        raise InputError(f"Column {quote(column.name)} must hold numbers, but has {quote(column.drop_nulls()[0])}.")
+    """Refuse to impute text that is all words, or that holds numbers such as 1,5, which only the reader can read."""
+    if type_of(column) == "text" and column.count():
+        text = column.cast(pl.String).drop_nulls()
+        unread = text.filter(pl.Series(np.isnan(as_numbers(text))))
+        if len(spelled := unread.filter(Numerals.of(unread).numeric())) or len(unread) == len(text):
+            advice = " Make its type number when importing it." if len(spelled) else ""
+            cell = (spelled if len(spelled) else unread)[0]
+            raise InputError(f"Column {quote(column.name)} must hold numbers, but has the text {quote(cell)}.{advice}")

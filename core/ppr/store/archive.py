@@ -67,7 +67,7 @@ class Reader:
     def __init__(self, archive: zipfile.ZipFile, name: str, task: Task) -> None:
         self._archive, self._task = archive, task
         _check_size(archive, f"'{name}'")
-        manifest = json.loads(self._member(MANIFEST)) if MANIFEST in archive.namelist() else {}
+        manifest = json.load(self._member(MANIFEST)) if MANIFEST in archive.namelist() else {}
         if manifest.get("format") != FORMAT:
             raise InputError(f"'{name}' is not a PPR Workbench project.")
         self._version = manifest["version"]
@@ -81,11 +81,11 @@ class Reader:
         self._digests = manifest["parts"]
 
     def part(self, name: str, record: str) -> Any:
-        document = self._member(f"{name}.json")
+        document = self._member(f"{name}.json").getvalue()
         if hashlib.sha256(document).hexdigest() != self._digests[name]:
             raise ValueError(f"{name}.json was changed after it was saved")
-        data = self._member(f"{name}.bin") if f"{name}.bin" in self._archive.namelist() else bytearray()
-        value = unpack(migrate(name, json.loads(document), self._version), data, self._task)
+        data = self._member(f"{name}.bin") if f"{name}.bin" in self._archive.namelist() else io.BytesIO()
+        value = unpack(migrate(name, json.loads(document), self._version), data.getbuffer(), self._task)
         if not isinstance(value, class_of(record)):
             raise TypeError(f"{name}.json holds no {record}")
         return value
@@ -95,18 +95,19 @@ class Reader:
         return self.part(name, record) if present else None
 
     def table(self) -> pl.DataFrame:
-        scan = pl.scan_parquet(io.BytesIO(self._member(TABLE)))
+        scan = pl.scan_parquet(self._member(TABLE))
         check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
         return scan.collect().rechunk()
 
-    def _member(self, name: str) -> bytearray:
+    def _member(self, name: str) -> io.BytesIO:
         if self._archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError("it is packed in an unknown way")  # zipfile bounds the output of only these two
-        data = bytearray()
+        data = io.BytesIO()
         with self._archive.open(name) as member:
             while piece := member.read(_PIECE):
                 self._task.check()
-                data += piece
+                data.write(piece)
+        data.seek(0)
         return data
 
 

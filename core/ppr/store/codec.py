@@ -69,7 +69,7 @@ class Packer:
         return {"array": [dtype.str, array.shape, order, offset]}
 
 
-def unpack(document: dict[str, Any], data: bytearray, task: Task) -> Any:
+def unpack(document: dict[str, Any], data: memoryview, task: Task) -> Any:
     """The value that a `Packer` was given. A malformed document raises one of Python's ordinary errors."""
     records: dict[int, Any] = {}
 

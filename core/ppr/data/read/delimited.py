@@ -36,7 +36,7 @@ def read_text_file(stream: BinaryIO, options: ReadOptions, log: Log, task: Task)
     try:
         return read_delimited(text, size, options, log, task)
     except UnicodeError as error:
-        raise InputError(f"Some of its text is not {encoding}. Set the encoding, or save it as UTF-8.") from error
+        raise InputError(f"It is not {encoding} text throughout. If it is text, set the encoding.") from error
     finally:
         text.detach()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from ppr.arrays import Ints
 from ppr.data.read.missing import is_gap
 
 SAMPLE = 1000
@@ -81,8 +82,18 @@ def holds_numbers(column: pl.Series) -> bool:
     """Whether most of its cells are numbers."""
     if column.dtype != pl.String:
         return column.dtype.is_numeric()
+    if not column.str.contains("[0-9\uff10-\uff19]").any():
+        return False
     cells = sample(column)
     return 2 * Numerals.of(cells).numeric().sum() >= len(cells) > 0
+
+
+def stray_text(column: pl.Series) -> Ints:
+    """The rows of the few cells that keep a quantity as text. None if the column is anything else."""
+    if column.dtype != pl.String or not holds_numbers(column) or column.n_unique() <= 10:
+        return np.zeros(0, int)
+    strays = (~Numerals.of(column).numeric() & column.is_not_null()).arg_true().to_numpy()
+    return strays if len(strays) <= 0.2 * column.count() else strays[:0]
 
 
 def shared_decimal(columns: Iterable[pl.Series]) -> str | None:
@@ -118,13 +129,14 @@ def is_code(cells: pl.Series) -> bool:
 
 def plain_numbers(cells: pl.Series, decimal: str | None) -> pl.Series | None:
     """Floats, if every cell is a bare number or a gap. This is what keeps a large clean file quick and small."""
-    if decimal != "." and cells.str.contains(r"[0-9]\.|\.[0-9]").any():
+    points = decimal != "." and cells.str.contains(".", literal=True).any()
+    if points and cells.str.contains(r"[0-9]\.|\.[0-9]").any():
         return None
     if decimal == ",":
         cells = cells.str.replace(",", ".", literal=True)
     values = cells.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():
         values = cells.str.strip_chars().cast(pl.Float64, strict=False)
-        if not is_gap(cells.filter(values.is_null()).unique().str.strip_chars()).all() or not values.count():
+        if not values.count() or not is_gap(cells.filter(values.is_null()).unique().str.strip_chars()).all():
             return None  # a column of nothing but "None" or "-" may yet be text
     return None if is_code(cells) else values

@@ -47,7 +47,7 @@ def _agreement(row: Floats, above: Floats, or_mean: bool = False) -> float:
     with np.errstate(all="ignore"):
         sums = np.nansum(above, axis=0)
         results = [sums, sums / np.isfinite(above).sum(axis=0)] if or_mean else [sums]
-        return float(np.isclose(row, results, rtol=_ROUNDING, atol=0).any(axis=0)[present].mean())
+        return float(np.mean(np.isclose(row, results, rtol=_ROUNDING, atol=0).any(axis=0), where=present))
 
 
 def _subtotals(labels: pl.Series, values: Floats) -> Bools:

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -18,6 +18,9 @@ from ppr.task import Task
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
+
+_TABLE_CELLS = 20  # a sheet with fewer is read only if no other has more
+_MIDNIGHT = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$"  # as text, fastexcel gives every date a time
 
 
 def open_workbook(path: Path) -> "ExcelReader":
@@ -43,41 +46,53 @@ def _check_size(path: Path) -> None:
 
 
 def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
-    book = open_workbook(path)
-    name, text = _choose_sheet(book, options, task)
+    book, skipped = open_workbook(path), options.skip_rows or 0
+    name, head = _choose_sheet(book, options, task)
     if len(book.sheet_names) > 1 and options.sheet is None:
         others = listing([quote(other) for other in book.sheet_names if other != name])
         log.warn(f"Read the sheet {quote(name)}. The workbook also has {others}.")
-    check_shape(*text.shape)
-    task.check()
-    floats = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    exact = pl.DataFrame([_exact(*pair).alias(str(p)) for p, pair in enumerate(zip(text, floats, strict=True))])
-    exact = exact.slice(options.skip_rows or 0)
-    layout = find_layout(exact.head(HEAD_ROWS).rows(), options, log)
-    leave = spelled_columns(layout.names, exact.width, options)
-    return Cells(compact(exact.slice(layout.start), ".", leave), layout.names, options.decimal)
+    layout = find_layout(head.slice(skipped).rows(), options, log)
+
+    def load(dtypes: Any) -> pl.DataFrame:
+        task.check()
+        start = skipped + layout.start
+        sheet = book.load_sheet(name, header_row=None, skip_rows=start, schema_sample_rows=None, dtypes=dtypes)
+        return sheet.to_polars()
+
+    # Turning numbers into text holds the GIL, so columns that start with numbers keep the type that they have.
+    leave = spelled_columns(layout.names, head.width, options)
+    some = head.slice(skipped + layout.start)
+    numeric = [str(p) not in leave and c.cast(pl.Float64, strict=False).count() > 0 for p, c in enumerate(some)]
+    body = load({column: "string" for column, number in zip(head.columns, numeric, strict=True) if not number})
+    if any(column.dtype == pl.String and column.cast(pl.Float64, strict=False).count() for column in body):
+        floats = load("float")
+        body = pl.DataFrame([_exact(c, floats[c.name]) if c.dtype == pl.String else c for c in body])
+    body = body.with_columns(pl.col(pl.String).str.replace(_MIDNIGHT, "$1"))
+    body.columns = [str(position) for position in range(body.width)]
+    leave |= {column.name for column in body if column.dtype != pl.String}
+    return Cells(compact(body, ".", leave), layout.names, options.decimal)
 
 
 def _choose_sheet(book: "ExcelReader", options: ReadOptions, task: Task) -> tuple[str, pl.DataFrame]:
-    """The sheet that was asked for; or else the first visible one that holds a table, passing over cover notes."""
+    """A name and first rows: the sheet asked for, or else the first visible one with a table, not a cover note."""
     if options.sheet is not None and options.sheet not in book.sheet_names:
         raise InputError(f"It has no sheet {quote(options.sheet)}, only {listing([*map(quote, book.sheet_names)])}.")
-    best = -1, "", pl.DataFrame()
+    found, rows = [], (options.skip_rows or 0) + HEAD_ROWS
     for name in book.sheet_names if options.sheet is None else [options.sheet]:
         task.check()
-        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-        text = sheet.to_polars()
-        filled = text.count().sum_horizontal().item() if text.width else 0
-        if sheet.visible == "visible" and text.width > 1 and filled >= 20:
-            return name, text
-        best = max(best, (filled * (sheet.visible == "visible"), name, text), key=lambda entry: entry[0])
-    if best[2].is_empty():
-        raise InputError("There is no table in it: every row is empty.")
-    return best[1:]
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes="string")
+        head = sheet.to_polars()
+        filled = sum(column.count() for column in head)
+        score = min(filled, _TABLE_CELLS - (head.width < 2)) if sheet.visible == "visible" else min(filled, 1)
+        found.append((score, name, head, sheet.total_height))
+        if score == _TABLE_CELLS:
+            break
+    _, name, head, height = max(found, key=lambda entry: entry[0])
+    check_shape(height, head.width)
+    return name, head
 
 
 def _exact(text: pl.Series, floats: pl.Series) -> pl.Series:
-    """As text, fastexcel rounds numbers to nine decimals and gives every date a time. Undo both."""
+    """Among text, fastexcel rounds numbers to nine decimals. Undo that."""
     rounded = (text.cast(pl.Float64, strict=False) != floats).fill_null(False)
-    text = floats.cast(pl.String).zip_with(rounded, text)
-    return text.str.replace(r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$", "$1")
+    return floats.cast(pl.String).zip_with(rounded, text)
