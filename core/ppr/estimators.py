@@ -129,7 +129,7 @@ class PPRRegressor(RegressorMixin, _PPR):
         absolute_tolerance: float = Settings.absolute_tolerance,
         response_weights: Sequence[float] | None = None,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = check_array(_required(y, self), dtype=np.float64, ensure_2d=False, input_name="y", estimator=self)
@@ -179,7 +179,7 @@ class PPRClassifier(ClassifierMixin, _PPR):
         costs: Mapping[Any, Mapping[Any, float]] | None = None,
         threshold: float | None = None,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = column_or_1d(check_array(_required(y, self), dtype=None, ensure_2d=False, input_name="y"), warn=True)
@@ -252,7 +252,7 @@ def _encode_array(x: Floats, y: np.ndarray, w: Floats, roles: Roles, classes: Se
     some = x[:: len(x) // _MEDIAN_ROWS + 1]
     predictors = tuple(Number.of_values(name, column) for name, column in zip(roles.predictors, some.T, strict=True))
     if classes:
-        present = np.flatnonzero(np.bincount(y))
+        present = np.flatnonzero(np.bincount(y)).tolist()
         target = Classes.fit(pl.Series(roles.targets[0], [classes[k] for k in present]))
         encoder, y = Encoder(predictors, (target,)), (y[:, None] == [classes.index(n) for n in target.levels]) * 1.0
     else:

@@ -22,17 +22,22 @@ def test_nothing_in_a_held_out_row_changes_what_its_fold_learns(table, registry,
     clean = validate(frame, recipe, plan, registry)
 
     spoil = pl.when(place.is_in(clean.predictions.rows.tolist()))
-    junk = {"a": 1e3, "b": 1e3, "kind": pl.lit("new"), target: pl.lit("Bad") if target == "risk" else 1e3}
+    junk = {"a": 1e3 + place, "b": 1e3, "kind": pl.lit("new"), target: pl.lit("Bad") if target == "risk" else 1e3}
     spoilt = frame.with_columns(spoil.then(value).otherwise(name).alias(name) for name, value in junk.items())
     (model,), (other,) = clean.models, validate(spoilt, recipe, plan, registry).models
     assert other.encoder == model.encoder
     np.testing.assert_array_equal(other.outputs(frame, registry), model.outputs(frame, registry))
 
 
-def test_a_learner_that_memorises_gets_no_credit_until_groups_are_split(table, recipe, spies):
-    twice = pl.concat([table.with_row_index("g")] * 2)
-    assert validate(twice, recipe("noise", "nearest", group="g"), Plan(folds=5), spies).metrics["r2"] < 0
-    assert validate(twice, recipe("noise", "nearest"), Plan(folds=5), spies).metrics["r2"] > 0.3
+def test_a_learner_that_memorises_gets_no_credit_for_groups_or_copies(table, recipe, spies):
+    def r2(frame, **roles):
+        return validate(frame, recipe("noise", "nearest", **roles), Plan(folds=5), spies).metrics["r2"]
+
+    table = table.with_row_index("g")
+    measured_twice = pl.concat([table, table.with_columns(pl.col("a") + 1e-6)])
+    assert r2(measured_twice) > 0.3
+    assert r2(measured_twice, group="g") < 0
+    assert r2(pl.concat([table, table])) < 0
 
 
 def test_nested_tuning_finds_no_skill_in_the_luckiest_of_many_guesses(table, recipe, spies):

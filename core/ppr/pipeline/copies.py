@@ -15,27 +15,36 @@ def merge_copies(problem: Problem) -> Problem:
     """One row, of the summed weight, for each set of copies.
 
     A row left out while its copy stays in is no test, so copies would fool every inner validation into overfitting.
-    Where predictors take few values, equal rows are separate observations, and are left alone.
+    """
+    originals = find_originals(problem) if problem.groups is None else None
+    if originals is None:
+        return problem
+    rows = np.flatnonzero(originals == np.arange(len(originals)))
+    return replace(subset(problem, rows), w=np.bincount(originals, problem.w)[rows].astype(float))
+
+
+def find_originals(problem: Problem) -> Ints | None:
+    """For each row, the first row that equals it. None if there are no copies.
+
+    Where the columns take few values, equal rows are separate observations and not copies.
     """
     x, y = problem.x, problem.y
-    some = np.arange(0, len(x), len(x) // SAMPLE_ROWS + 1)
-    mix = np.cos(1 + np.arange(x.shape[1])) / np.maximum(np.ptp(x[some], axis=0), 1e-100)
+    spread = np.ptp(x[:: len(x) // SAMPLE_ROWS + 1], axis=0)
+    mix = np.cos(1 + np.arange(x.shape[1])) / np.where(spread > 0, spread, np.inf)
     key = np.einsum("ij,j->i", x, mix)  # unlike BLAS, this rounds alike in every row
-    if problem.groups is not None or np.diff(np.sort(key)).all():
-        return problem
-    order = np.lexsort((y @ (1 + np.arange(y.shape[1])), key))
+    if np.diff(np.sort(key)).all():
+        return None
+    order = np.lexsort((np.einsum("ij,j->i", y, 1.0 + np.arange(y.shape[1])), key))
     tied = np.flatnonzero(np.diff(key[order]) == 0)
-    earlier, later = order[tied], order[tied + 1]
-    same_x, same_y = ((values[earlier] == values[later]).all(axis=1) for values in (x, y))
+    same_x, same_y = ((values[order[tied]] == values[order[tied + 1]]).all(axis=1) for values in (x, y))
     first = np.ones(len(x), dtype=bool)
     first[tied + 1] = ~(same_x & same_y)
     rows = order[first]
     # Predictors that repeat with other outcomes too, or that repeat very often, are a design and not a mishap.
     designed = (same_x & ~same_y).sum() > (same_x & same_y).sum() / 10 or len(x) > MOST_COPIES * len(rows)
     if first.all() or designed or _could_coincide(problem, rows):
-        return problem
-    w = np.add.reduceat(problem.w[order], np.flatnonzero(first))
-    return replace(subset(problem, np.sort(rows)), w=w[np.argsort(rows)])
+        return None
+    return rows[np.cumsum(first) - 1][np.argsort(order)]
 
 
 def _could_coincide(problem: Problem, rows: Ints) -> bool:

@@ -1,13 +1,11 @@
 """Running a learner's fit so that Stop answers at once, whatever the learner is doing."""
 
-from concurrent.futures import Future
-from threading import Thread
+from math import inf
 from typing import Any
 
 from ppr.arrays import State
 from ppr.plugin import Context, Problem
-
-POLL = 0.02  # seconds
+from ppr.plugin.patience import within
 
 
 def fit_learner(learner: Any, problem: Problem, context: Context) -> State:
@@ -15,17 +13,4 @@ def fit_learner(learner: Any, problem: Problem, context: Context) -> State:
     context.task.check()
     if getattr(learner, "stops_itself", False):
         return learner.fit(problem, context)
-    result: Future[State] = Future()
-
-    def work() -> None:
-        try:
-            result.set_result(learner.fit(problem, context))
-        except BaseException as error:
-            result.set_exception(error)
-
-    thread = Thread(target=work, name="learner", daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(POLL)
-        context.task.check()
-    return result.result()
+    return within(inf, lambda: learner.fit(problem, context), context.task)

@@ -87,7 +87,8 @@ class Trained:
         if self.path is None:
             raise InputError(f"{self.method} has no number of terms to choose.")
         path = self.path.choose(n_terms)
-        recipe = self.recipe.with_terms(n_terms) if n_terms else self.recipe
+        # Grown as far as this path was, the recipe leads to this model again.
+        recipe = self.recipe.with_options({"n_terms": n_terms, "max_terms": path.sizes[-1].n_terms} if n_terms else {})
         held_out = self.held_out and replace(self.held_out, outputs=path.chosen.held_out)
         resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
         return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)

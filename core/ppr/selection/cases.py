@@ -9,7 +9,8 @@ from ppr.arrays import Floats, Ints
 from ppr.data import Encoder, Roles
 from ppr.data.variables import labels_like, positions
 from ppr.errors import InputError
-from ppr.pipeline import group_codes, prepare
+from ppr.pipeline import encode, group_codes, prepare
+from ppr.pipeline.copies import find_originals
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Cases:
         if len(target.classes) == 1:
             raise InputError(f"There is only one class to learn from, {target.outputs[0]!r}. Two or more are needed.")
         observed = target.labels(used) if target.classes else target.y(used)
-        return cls(used, roles, rows, observed, target.weights(used), group_codes(used, roles), target.outputs)
+        return cls(used, roles, rows, observed, target.weights(used), _groups(used, roles), target.outputs)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -65,6 +66,13 @@ class Cases:
         if not np.isfinite(observed).all():
             raise InputError("In the test table, the target has values that are not numbers.")
         return Cases(used, roles, rows, observed, target.weights(used), group_codes(used, roles), names)
+
+
+def _groups(used: pl.DataFrame, roles: Roles) -> Ints | None:
+    """Without a group column, the copies of a row are a group: one held out while another trains would be a leak."""
+    if roles.group is None and used[[*roles.targets, *roles.predictors]].hash_rows().n_unique() < used.height:
+        return find_originals(encode(used, roles)[1])
+    return group_codes(used, roles)
 
 
 def _target_encoder(used: pl.DataFrame, roles: Roles) -> Encoder:

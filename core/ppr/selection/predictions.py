@@ -67,7 +67,7 @@ class Predictions:
         moved, k = self.under(decision), len(self.names)
         chosen = decision.choose(moved.outputs, self.names, self.names[self.positive(decision)])
         cells = (self._part * k + self.observed) * k + chosen
-        return np.bincount(cells, moved.w, (self._part.max() + 1) * k * k).reshape(-1, k, k)
+        return np.bincount(cells, moved.w, (self._part.max() + 1) * k * k).astype(float).reshape(-1, k, k)
 
     def ranking(self, k: int) -> tuple[Floats, Floats]:
         """False and true positives of class `k` against the rest, as the threshold falls."""

@@ -56,7 +56,8 @@ def design(cases: Cases, plan: Plan, test: Cases | None = None) -> Design:
     held_out = np.mean([len(split.held) for split in splits])
     words = [f"{folds}-fold cross-validation" if plan.kind == "kfold" else f"a holdout of {plan.holdout:.0%}"]
     words += [f"repeated {plan.repeats} times"] * (plan.repeats > 1) + ["stratified"] * (labels is not None)
-    words += [f"grouped by {cases.roles.group}"] * (cases.groups is not None)
+    if cases.groups is not None:
+        words.append(f"grouped by {cases.roles.group}" if cases.roles.group else "with copies of a row kept together")
     return Design(tuple(splits), ", ".join(words), float(held_out / (len(cases) - held_out)))
 
 

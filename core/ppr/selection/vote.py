@@ -30,7 +30,7 @@ class Vote:
     def tally(self, frame: pl.DataFrame, registry: Registry) -> tuple[Floats, np.ndarray]:
         """The mean outputs and the predictions, as `Trained.outputs` and `Trained.predict` give them."""
         total, votes = np.zeros((2, frame.height, len(self.names)))
-        labels = {}
+        labels: dict[str, object] = {}
         for model in self.models:
             outputs = by_name(model.outputs(frame, registry), model.encoder.outputs, self.names)
             if model.classes:

@@ -27,7 +27,7 @@ def tree_blocks(state: State, features: tuple[str, ...], outputs: tuple[str, ...
         figures.Chart("Error by size of tree", "Leaves", error, layers, whole_x=True),
         figures.Table("Complexity table", columns, rows, state["chosen"]),
     ]
-    if (gains := np.bincount(nodes.feature, nodes.gain, len(features))).any():
+    if (gains := np.bincount(nodes.feature, nodes.gain, len(features)).astype(float)).any():
         blocks.append(largest_bars("Predictors used", "Share of variance explained by its splits", features, gains))
     return blocks
 
