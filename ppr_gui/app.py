@@ -6,6 +6,8 @@ import logging
 import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Sequence
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -26,6 +28,7 @@ log = logging.getLogger(__name__)
 
 SWITCH_INTERVAL = 0.0005  # each call from Qt into Python waits this long for a busy job; the default is ten times it
 COLLECT_MS = 250
+GRACE = 0.5  # seconds
 
 
 class Application(QApplication):
@@ -69,6 +72,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     window = create_window(for_qt)
     window.painted.connect(lambda: window.get_ready(arguments.file))
     code = QApplication.exec()
+    deadline = time.monotonic() + GRACE
+    for thread in threading.enumerate():
+        if thread.name.startswith("job "):  # they were asked to stop, and may have a half-written file to remove
+            thread.join(max(deadline - time.monotonic(), 0))
     log.info("Closed")
     logging.shutdown()
     # All is saved by now. Python's own shutdown would wait for any pool thread that a plugin has got stuck.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from ppr_gui import dialogs
 from ppr_gui.importing import import_table
 from ppr_gui.jobs import Jobs
 from ppr_gui.preferences import recent_files, set_recent_files
-from ppr_gui.recovery import Leftover, Recovery
+from ppr_gui.recovery import Leftover, Recovery, leftovers
 from ppr_gui.startup import preload
 from ppr_gui.state import Session
 from ppr_gui.state.sources import Source, new_project
@@ -61,6 +62,17 @@ class Documents(QObject):
             self._load(path, lambda project, stamp: self._adopt_saved(project, path, stamp))
         else:
             self.open_table(Source(path))
+
+    def open_at_launch(self, path: Path) -> None:
+        """Someone who reopens a file after a crash would pass by the start page's offer to recover."""
+        if leftover := next((each for each in leftovers() if each.name == path.stem), None):
+            answers = {
+                f"Open {path.name}".replace("&", "&&"): partial(self.open, path),
+                "Recover": partial(self.recover, leftover),
+            }
+            dialogs.Message(self._window, "Recover your work?", leftover.description, answers).open()
+        else:
+            self.open(path)
 
     def reimport(self, source: Source | None = None) -> None:
         """Read the table's source again, with the import options on show."""
@@ -188,4 +200,4 @@ class Documents(QObject):
                 if then:
                     then()
 
-        self._jobs.start(SAVE, write, written, title="Saving", lasting=True)
+        self._jobs.start(SAVE, write, written, title="Saving", lasting=True, stoppable=False)

@@ -1,5 +1,6 @@
 """Fit: run the session's recipe, stream its snapshots, and keep the model."""
 
+import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,13 @@ def start_fit(session: Session, jobs: Jobs) -> None:
 
         return fit(frame, begun.recipe, registry, Task(task.progress, record, parent=task))
 
-    jobs.start(
-        FIT, run, session.add_entry, title="Fitting", on_partial=session.set_live, on_end=lambda: session.set_live(None)
-    )
+    def keep(trained: "Trained") -> None:
+        session.add_entry(trained)
+        if trained.path and trained.path.stopped:
+            jobs.noticed.emit(f"Stopped, and kept the best model so far: {trained.title}.")
+        else:
+            jobs.noticed.emit(f"Fitted {trained.title} to {trained.n_rows:,} rows in {time.monotonic() - began:.1f} s.")
+
+    began = time.monotonic()
+    jobs.start(FIT, run, keep, title="Fitting", on_partial=session.set_live, on_end=lambda: session.set_live(None))
     session.set_live(begun)

@@ -27,7 +27,7 @@ class Handover:
 
             write_report(project, path, registry, task)
 
-        self._jobs.start("report", write, lambda _: self._jobs.written.emit(path), title="Writing the report")
+        self._jobs.write(path, write)
 
     def export(self, language: str) -> None:
         entry, (kind, suffix) = self._session.entry, EXPORTS[language]
@@ -42,7 +42,7 @@ class Handover:
             with replacing(path) as stream:
                 stream.write(code.encode())
 
-        self._jobs.start(f"export {language}", write, lambda _: self._jobs.written.emit(path), title="Exporting")
+        self._jobs.write(path, write)
 
     def copy(self, form: str) -> None:
         """Copy the "command" or "Python" that makes the selected model, or with none the one that Fit would make."""

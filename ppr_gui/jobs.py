@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -32,6 +33,7 @@ class Job:
     on_error: Callable[[BaseException], object] | None
     on_end: Callable[[], object] | None
     lasting: bool
+    stoppable: bool
     task: Task = field(default_factory=Task)
     progress: tuple[float | None, str] = (None, "")
     newest: deque[Any] = field(default_factory=lambda: deque(maxlen=1))
@@ -55,7 +57,7 @@ class Job:
 
 
 class Jobs(QObject):
-    """Every callback runs on the interface thread, and never after other data has been opened."""
+    """Every callback runs on the interface thread and, unless its job is lasting, never after other data has opened."""
 
     changed = Signal()  # a job started, was asked to stop, or ended
     progressed = Signal()
@@ -81,20 +83,29 @@ class Jobs(QObject):
         on_error: Callable[[BaseException], object] | None = None,
         on_end: Callable[[], object] | None = None,
         lasting: bool = False,
+        stoppable: bool = True,
     ) -> None:
         """Run `function(task)`, dropping any job with the same `key`.
 
-        A job with a `title` shows in the status bar and answers to Stop. `on_partial` gets only the newest partial
-        result. `on_end` comes last, however the job ended. A `lasting` job outlives a change of data.
+        A job with a `title` shows in the status bar and, if `stoppable`, answers to Stop. `on_partial` gets only the
+        newest partial result. `on_end` comes last, however the job ended. A `lasting` job outlives a change of data.
         """
         self.drop(key)
-        job = self._jobs[key] = Job(key, title, on_result, on_partial, on_error, on_end, lasting)
+        job = self._jobs[key] = Job(
+            key, title, on_result, on_partial, on_error, on_end, lasting, stoppable and bool(title)
+        )
         # A daemon, so that a stuck plugin cannot keep the program alive.
         threading.Thread(target=job.run, args=(function,), name=f"job {key}", daemon=True).start()
         log.log(job.level, "Job started: %s", key)
         if not self._timer.isActive():
             self._timer.start()
         self.changed.emit()
+
+    def write(self, path: Path, function: Callable[[Task], object]) -> None:
+        """Run a job that writes `path`, and say when the file is there."""
+        self.start(
+            f"write {path}", function, lambda _: self.written.emit(path), title=f"Writing {path.name}", lasting=True
+        )
 
     def running(self, key: str | None = None) -> bool:
         return key in self._jobs if key else bool(self._jobs)
@@ -106,12 +117,12 @@ class Jobs(QObject):
 
     @property
     def stoppable(self) -> bool:
-        return any(not job.lasting and not job.task.cancelled for job in self.shown)
+        return any(job.stoppable and not job.task.cancelled for job in self._jobs.values())
 
     def stop(self, key: str | None = None) -> None:
         """Ask one job, or all that Stop applies to, to finish early. What they return is still delivered."""
         for job in self._jobs.values():
-            if job.key == key or (key is None and job.title and not job.lasting):
+            if job.key == key or (key is None and job.stoppable):
                 job.task.cancel()
                 job.deadline = min(job.deadline, time.monotonic() + PATIENCE)
         self.changed.emit()
@@ -141,6 +152,7 @@ class Jobs(QObject):
                 self._finish(job, *outcome)
             elif time.monotonic() > job.deadline:
                 log.warning("Job left behind, as it did not answer Stop: %s", job.key)
+                self.noticed.emit(f"{job.title or 'A job'} did not answer Stop, and was left behind.")
                 self.drop(job.key)
         if not self._jobs:
             self._timer.stop()
@@ -157,7 +169,10 @@ class Jobs(QObject):
                 log.log(job.level, "Job done: %s", job.key)
                 if job.on_result:
                     job.on_result(result)
-            elif not isinstance(error, Cancelled):
+            elif isinstance(error, Cancelled):
+                if job.title:
+                    self.noticed.emit(f"{job.title} was stopped.")
+            else:
                 log.error("Job failed: %s", job.key, exc_info=error)
                 if job.on_error:
                     job.on_error(error)

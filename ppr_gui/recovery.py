@@ -3,12 +3,12 @@
 Each copy has its own folder and lock, so a second window never mistakes it for one that was left behind.
 """
 
-import json
 import logging
 import secrets
 import shutil
 import time
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 DELAY_MS = 1000
 REST = 5  # after writing, wait this many times as long as it took, so that a huge table does not hog the disk
 JOB = "recovery"
+COPY, NAME = "project.ppr", "name.txt"
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,17 @@ class Leftover:
 
     @property
     def file(self) -> Path:
-        return self.folder / "project.ppr"
+        return self.folder / COPY
+
+    @property
+    def description(self) -> str:
+        when = datetime.fromtimestamp(self.written)
+        return f"Unsaved work on {self.name} was kept from {when.day} {when:%B at %H:%M}."
 
     def discard(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        if lock := _lock(self.folder):  # unless another window has recovered it meanwhile
+            lock.unlock()
+            shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def _lock(folder: Path) -> QLockFile | None:
@@ -51,15 +59,14 @@ def _lock(folder: Path) -> QLockFile | None:
 def leftovers() -> list[Leftover]:
     """The newest first."""
     found = []
-    for about in user_folder("recovery").glob("*/about.json"):
-        if lock := _lock(about.parent):
+    for name in user_folder("recovery").glob(f"*/{NAME}"):
+        if lock := _lock(name.parent):
             lock.unlock()
             try:
-                name = str(json.loads(about.read_bytes())["name"])
-                found.append(Leftover(about.parent, name, (about.parent / "project.ppr").stat().st_mtime))
-            except (OSError, ValueError, LookupError):  # killed before the first copy was whole
-                if not (about.parent / "project.ppr").exists():
-                    shutil.rmtree(about.parent, ignore_errors=True)
+                written = name.with_name(COPY).stat().st_mtime
+                found.append(Leftover(name.parent, name.read_text("utf-8", "replace"), written))
+            except FileNotFoundError:  # killed before the first copy was whole
+                shutil.rmtree(name.parent, ignore_errors=True)
     return sorted(found, key=lambda leftover: -leftover.written)
 
 
@@ -99,7 +106,7 @@ class Recovery(QObject):
             self._timer.start()
             return
         try:
-            file, project = self._folder() / "project.ppr", self._session.project
+            file, project = self._folder() / COPY, self._session.project
         except OSError as error:
             self._failed(error)
             return
@@ -119,10 +126,10 @@ class Recovery(QObject):
     def _folder(self) -> Path:
         if not self._held:
             folder = user_folder("recovery") / secrets.token_hex(8)
-            folder.mkdir(parents=True)
+            folder.mkdir(0o700, parents=True)
             if not (lock := _lock(folder)):
                 raise OSError(0, "The recovery folder cannot be locked")
-            (folder / "about.json").write_text(json.dumps({"name": self._session.name}), encoding="utf-8")
+            (folder / NAME).write_text(self._session.name, "utf-8", "replace")
             self._held = folder, lock
         return self._held[0]
 

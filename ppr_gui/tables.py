@@ -19,6 +19,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPai
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from ppr.arrays import Bools, Ints
+from ppr.data import as_pasted
 from ppr_gui.theme import colours
 from ppr_gui.widgets import tip
 
@@ -190,8 +191,6 @@ class RowsView(Grid):
             super().keyPressEvent(event)
 
     def _copy(self) -> None:
-        from ppr.data.writing import as_pasted
-
         frame, rows = self.rows.frame, self.selected_table_rows()
         if len(rows) * frame.width > MOST_COPIED:
             QGuiApplication.beep()

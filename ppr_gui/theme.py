@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 ASSETS = Path(__file__).parent / "assets"
 MARGIN = 16  # around a page
 GAP = 8  # between neighbours
-MODES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+MODES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,13 @@ def colours() -> Colours:
 
 
 def apply(mode: str = "system") -> None:
-    """Dress the application in one of `MODES`."""
+    """Dress the application in one of `MODES`, or else as the system is."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     hints = app.styleHints()
-    hints.setColorScheme(MODES[mode])  # the title bar follows this
-    scheme = hints.colorScheme() if mode == "system" else MODES[mode]
+    wanted = MODES.get(mode, Qt.ColorScheme.Unknown)
+    hints.setColorScheme(wanted)  # the title bar follows this
+    scheme = hints.colorScheme() if wanted == Qt.ColorScheme.Unknown else wanted
     chosen = DARK if scheme == Qt.ColorScheme.Dark else LIGHT
     if app.styleSheet() and chosen is colours():
         return

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,7 +71,7 @@ class MainWindow(QMainWindow):
     def get_ready(self, file: Path | None = None) -> None:
         """Open the file given on the command line, list the samples, load the plugins and compile the kernels."""
         if file:
-            self.documents.open(file)
+            self.documents.open_at_launch(file)
         self.start.list_samples()
         self.jobs.start("preload", lambda _: startup.preload(self.session), self._warm_up, lasting=True)
 
@@ -84,10 +85,16 @@ class MainWindow(QMainWindow):
         for turn, build in enumerate([lambda: self.workspace, lambda: self.workspace.view("Data")]):
             QTimer.singleShot(30 * turn, self, build)
         self.jobs.start(
-            startup.WARM_UP, lambda task: startup.warm_up(self.session, task), title="Getting ready", lasting=True
+            startup.WARM_UP,
+            lambda task: startup.warm_up(self.session, task),
+            title="Getting ready",
+            lasting=True,
+            stoppable=False,
         )
 
     def _follow(self, changes: Change) -> None:
+        if Change.DATA in changes:
+            self.status.say("")
         if not self.session.is_open:
             self._pages.setCurrentWidget(self.start)
             self.setWindowTitle(APP_NAME)
@@ -111,31 +118,38 @@ class MainWindow(QMainWindow):
         if _dropped_file(event.mimeData()):
             event.acceptProposedAction()
 
-    @property
-    def _predicting(self) -> bool:
-        """On the Predict tab, a dropped or pasted table is one to score."""
-        return self.session.entry is not None and self.workspace.current == "Predict"
+    def _receive(self, source: Source) -> None:
+        """Open what was dropped or pasted. On the Predict tab, a table is one to score."""
+        if source.path and source.path.suffix.lower() == PROJECT_SUFFIX:
+            self.documents.open(source.path)
+        elif self.session.entry and self.workspace.current == "Predict":
+            self.workspace.view("Predict").score(source)
+        else:
+            self.documents.open_table(source)
 
     def paste(self) -> None:
-        if not (text := QGuiApplication.clipboard().text()).strip():
-            self.jobs.noticed.emit("The clipboard holds no table. Copy some cells in your spreadsheet first.")
-        elif self._predicting:
-            self.workspace.view("Predict").score(Source(text))
+        clipboard = QGuiApplication.clipboard()
+        data = clipboard.mimeData()
+        if origin := (data and _dropped_file(data)) or (clipboard.text().strip() and clipboard.text()):
+            self._receive(Source(origin))
         else:
-            self.documents.open_table(Source(text))
+            self.jobs.noticed.emit("The clipboard holds no table. Copy some cells in your spreadsheet first.")
 
     def dropEvent(self, event: QDropEvent) -> None:
         if path := _dropped_file(event.mimeData()):
             event.acceptProposedAction()
-            if self._predicting and path.suffix.lower() != PROJECT_SUFFIX:
-                self.workspace.view("Predict").score(Source(path))
-            else:
-                self.documents.open(path)
+            self._receive(Source(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.session.unsaved and not self._may_close:
+        writing = [job.title for job in self.jobs.shown if job.lasting and job.key != startup.WARM_UP]
+        if not self._may_close and (writing or self.session.unsaved):
             event.ignore()
-            self.documents.confirm_discard(self._close_for_good)
+            ask_about_work = partial(self.documents.confirm_discard, self._close_for_good)
+            if writing:
+                answers = {"Quit anyway": ask_about_work, "Wait": None}
+                Message(self, "Not finished yet", f"{writing[0]} is still under way.", answers).open()
+            else:
+                ask_about_work()
             return
         self.jobs.drop_all()
         self.documents.recovery.clear()

@@ -104,7 +104,13 @@ class PluginsWindow(SideWindow):
             )
 
         self._jobs.start(
-            JOB, lambda _: (action(), load()), done, title="Loading plugins", on_error=self._fail, lasting=True
+            JOB,
+            lambda _: (action(), load()),
+            done,
+            title="Loading plugins",
+            on_error=self._fail,
+            lasting=True,
+            stoppable=False,
         )
 
     def _fail(self, error: BaseException) -> None:

@@ -22,7 +22,7 @@ from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.widgets import Banner, Choice, EmptyState, button, column, holder, label, row, tip
 
-JOB, READ, WRITE = "predict", "read to predict", "write"
+JOB, READ = "predict", "read to predict"
 LEVELS = [(None, "No interval"), *((level, f"{level:.0%} interval") for level in (0.5, 0.8, 0.9, 0.95, 0.99))]
 
 
@@ -173,9 +173,4 @@ class PredictView(View):
             return
         frame, name = self.scored.frame, f"{without_suffix(self.table.name)} predictions"
         if path := dialogs.ask_save(self, "Save predictions", name, {"Excel workbook": ".xlsx", "CSV file": ".csv"}):
-            self.jobs.start(
-                WRITE,
-                lambda task: write_table(frame, path, task),
-                lambda _: self.jobs.written.emit(path),
-                title="Saving predictions",
-            )
+            self.jobs.write(path, lambda task: write_table(frame, path, task))

@@ -104,17 +104,19 @@ class SettingsPanel(View):
     def refresh(self, changes: Change) -> None:
         if Change.DATA in changes:
             self._earlier_options.clear()
+            for dialog in self.window().findChildren(CostsDialog):  # it speaks of the former table's classes
+                dialog.reject()
         if Change.REVIEW in changes:
             self._keep_method_suited()
         self._show_question()
         self._show_model(rebuild=Change.PLUGINS in changes)
         self._show_classes(rebuild=Change.PLUGINS in changes)
         review = self.session.review
+        self.alert.setToolTip(tip("\n".join(review.leaks.values())) if review else "")
         if review is None or review.problem or not review.leaks:
             self.alert.say(review.problem if review else "", "error")
         else:
             self.alert.say(f"{count(len(review.leaks), 'predictor')} may give the target away.", "warning")
-            self.alert.setToolTip(tip("\n".join(review.leaks.values())))
 
     def show_mistake(self) -> bool:
         """Whether a field holds a mistake, which a fit would silently pass over. If so, say so."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -133,8 +132,7 @@ class StartPage(QFrame):
             answers = {"Discard": discard, "Keep": None}
             Message(self, f"Discard your work on {leftover.name}?", "This cannot be undone.", answers).open()
 
-        when = datetime.fromtimestamp(leftover.written).strftime("%d %B at %H:%M").lstrip("0")
-        text = label(f"Unsaved work on {leftover.name} was kept from {when}.", wrap=True)
+        text = label(leftover.description, wrap=True)
         line = row(
             text, button("Discard", ask), button("Recover", partial(self._documents.recover, leftover)), margin=10
         )

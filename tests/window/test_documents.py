@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
 from ppr.folders import user_folder
-from ppr.store import load_project
+from ppr.store import load_project, save_project
 from ppr_gui import recovery
 from ppr_gui.preferences import recent_files
 
@@ -129,3 +130,26 @@ def test_unsaved_work_is_recovered_but_never_from_a_running_window(new_user, hou
     assert other.session.unsaved and leftover.file.exists() and recovery.leftovers() == []
     other.menu("Save", tmp_path / "work.ppr")
     assert not leftover.folder.exists() and folder.exists()
+
+
+def test_reopening_a_file_after_a_crash_offers_the_lost_work(opened, new_user, houses):
+    folder = user_folder("recovery") / "killed"
+    folder.mkdir(parents=True)
+    (folder / recovery.NAME).write_text("houses")
+    opened.fit("linear")
+    save_project(opened.session.project, folder / recovery.COPY)
+    other = new_user()
+    other.window.documents.open_at_launch(houses)
+    other.answer("Recover")
+    assert other.session.entry.trained.recipe.learner == "linear"
+
+
+def test_a_file_being_written_outlives_its_project_and_holds_up_closing(opened, tmp_path):
+    go = threading.Event()
+    opened.jobs.write(tmp_path / "slow.csv", lambda task: go.wait(30) and task.check())
+    opened.menu("Close project", wait=False)
+    opened.window.close()
+    opened.answer("Wait", wait=False)
+    go.set()
+    opened.wait()
+    assert opened.window.isVisible() and opened.window.status.notice.text() == f"Saved {tmp_path / 'slow.csv'}"

@@ -1,5 +1,7 @@
 """Predictions, the report, exports and copied commands."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
@@ -62,6 +64,8 @@ def test_the_fold_models_vote(opened, new_rows):
 
 
 def test_the_report_and_exports_are_written(opened, tmp_path, qapp):
+    opened.session.edit_recipe(options={"n_terms": 1, "max_terms": 1})
+    opened.session.set_plan(replace(opened.session.project.plan, folds=2))
     opened.fit()
     for item, name, start in [
         ("Save report", "report.html", b"<!doctype html"),
