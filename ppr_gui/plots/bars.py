@@ -6,7 +6,8 @@ from PySide6.QtGui import QPen
 
 from ppr.arrays import Floats
 from ppr.figures import Bars, show
-from ppr_gui.plots.axes import Axis, Frame, draw_x_axis, hairline, span
+from ppr.report.drawing.axis import Axis
+from ppr_gui.plots.axes import Frame, Ruler, draw_x_axis, hairline
 from ppr_gui.plots.canvas import RIGHT, Canvas, Sheet
 from ppr_gui.plots.ink import Ink, faded
 from ppr_gui.plots.layers import dots
@@ -42,7 +43,7 @@ class BarsCanvas(Canvas[Bars]):
         numbers = max([ink.width("\N{MINUS SIGN}0.00"), *(ink.width(texts[i]) for i in shown)]) + 8
         names = min(max((ink.width(block.names[i]) for i in shown), default=0) + 8, 0.56 * box.width())
         area = QRectF(names, 0, max(box.width() - names - numbers * any(texts), 1), pitch * len(shown))
-        frame = Frame(area, self._axis(block, len(shown)), Axis(0, 1))
+        frame = Frame(area, self._ruler(block, len(shown)), Ruler(Axis(0, 1)))
         if self._loadings:
             captions = frame.x.label, "Largest loadings" if "largest" in frame.x.label.lower() else "Loadings"
             caption = next((text for text in captions if ink.width(text) <= box.width()), "")
@@ -64,14 +65,15 @@ class BarsCanvas(Canvas[Bars]):
         texts = [f"{value:z,.{places}f}" if places < 7 and largest < 1e9 else show(value) for value in values.tolist()]
         return [text.replace("-", "\N{MINUS SIGN}").replace("nan", "") for text in texts]
 
-    def _axis(self, bars: Bars, count: int) -> Axis:
+    def _ruler(self, bars: Bars, count: int) -> Ruler:
         label = bars.label
         if count < len(bars.names):
             label = f"Largest {count} standardised loadings" if self._loadings else f"{label}, first {count} only"
         if self._loadings:
             reach = max(1.05 * float(np.abs(bars.values).max(initial=0)), 1e-3)
-            return Axis(-reach, reach, label)
-        return Axis(*span([[0], bars.values, *(end for end in (bars.low, bars.high) if end is not None)], 0.02), label)
+            return Ruler(Axis(-reach, reach), label)
+        whiskers = [end for end in (bars.low, bars.high) if end is not None]
+        return Ruler(Axis.around([0, bars.values, *whiskers], 0.02), label)
 
     def _bar(self, sheet: Sheet, frame: Frame, bars: Bars, i: int, row: QRectF) -> None:
         painter, colour, middle = sheet.painter, sheet.ink.colour(bars.colour), row.center().y()

@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from ppr.figures import Bars, Chart, Surface, Tree
+from ppr.figures import Bars, Chart, Surface, Table, Tree
 from ppr_gui.plots.ink import Ink
 from ppr_gui.widgets import tip
 
-B = TypeVar("B", Chart, Bars, Surface, Tree)
+B = TypeVar("B", Chart, Bars, Surface, Table, Tree)
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
 

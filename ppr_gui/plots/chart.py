@@ -7,24 +7,15 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPen, QWheelEvent
 
 from ppr.arrays import Ints
-from ppr.figures import Band, Chart, Line, Points, Rule, show
-from ppr_gui.plots.axes import Axis, Frame, Span, draw_axes, log_values, span
+from ppr.figures import Chart, Line, Points, show
+from ppr.report.drawing.axis import Axis, chart_axes
+from ppr_gui.plots.axes import Frame, Ruler, draw_axes
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.ink import faded
 from ppr_gui.plots.layers import dots, draw_layer, draw_points, in_drawing_order, line_pen
 
 REACH = 10  # how near a point the pointer must be, in pixels
 LEGEND_ROWS = 3
-
-
-def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
-    rules = [layer for layer in chart.layers if isinstance(layer, Rule)]
-    drawn = [layer for layer in chart.layers if not isinstance(layer, Rule)]
-    xs = [layer.x for layer in drawn] + [np.array([rule.at for rule in rules if rule.kind == "vertical"])]
-    ys = [y for layer in drawn for y in ((layer.low, layer.high) if isinstance(layer, Band) else (layer.y,))]
-    ys.append(np.array([rule.at for rule in rules if rule.kind == "horizontal"]))
-    across = (-0.5, len(chart.x_names) - 0.5) if chart.x_names else span(map(log_values, xs) if chart.log_x else xs)
-    return Axis(*across, chart.x_label, chart.log_x, chart.whole_x, chart.x_names), Axis(*span(ys), chart.y_label)
 
 
 class ChartCanvas(Canvas[Chart]):
@@ -37,9 +28,10 @@ class ChartCanvas(Canvas[Chart]):
         super().__init__()
         self.frame: Frame | None = None  # as last drawn
         self.mark: float | None = None
-        self.y_span: Span | None = None  # set to share a scale with other charts
-        self._axes = Axis(0, 1), Axis(0, 1)
-        self._zoomed: tuple[Axis, Axis] | None = None
+        self.shared_y: Axis | None = None  # set to share a scale with other charts
+        self.rulers = Ruler(Axis(0, 1)), Ruler(Axis(0, 1))
+        self._zoomed: tuple[Ruler, Ruler] | None = None
+        self._zoom = 1.0
         self._selected: Ints = np.empty(0, int)
         self._pickable = False
         self._press: QPointF | None = None
@@ -47,7 +39,9 @@ class ChartCanvas(Canvas[Chart]):
 
     def set_block(self, block: Chart) -> None:
         super().set_block(block)
-        self._axes, self._zoomed = chart_axes(block), None
+        x, y = chart_axes(block)
+        self.rulers = Ruler(x, block.x_label, block.whole_x, block.x_names), Ruler(y, block.y_label)
+        self._zoomed, self._zoom = None, 1.0
         self.setAccessibleDescription(f"{block.y_label} against {block.x_label}")
         if not self._pickable:
             self.setCursor(Qt.CursorShape.CrossCursor if self._scatters() else Qt.CursorShape.ArrowCursor)
@@ -69,9 +63,8 @@ class ChartCanvas(Canvas[Chart]):
 
     def draw(self, sheet: Sheet, block: Chart) -> None:
         painter, ink = sheet.painter, sheet.ink
-        x, y = self._axes
-        if self.y_span:
-            y = replace(y, low=self.y_span[0], high=self.y_span[1])
+        x, y = self.rulers
+        y = replace(y, axis=self.shared_y or y.axis)
         box = QRectF(self.rect()).adjusted(0, self._legend(sheet, block), 0, 0)
         frame = self.frame = draw_axes(sheet, box, *(self._zoomed or (x, y)))
         painter.save()
@@ -192,18 +185,13 @@ class ChartCanvas(Canvas[Chart]):
         if not (self.frame and event.modifiers() & Qt.KeyboardModifier.ControlModifier):
             return event.ignore()  # plain scrolling belongs to the page
         frame, area, factor = self.frame, self.frame.area, 0.998 ** event.angleDelta().y()
-        zoom = (self._axes[0].high - self._axes[0].low) / (factor * (frame.x.high - frame.x.low))
         across = (event.position().x() - area.left()) / area.width()
         up = (area.bottom() - event.position().y()) / area.height()
-        if zoom < 1e3:
-            self._zoomed = (_zoom(frame.x, across, factor), _zoom(frame.y, up, factor)) if zoom > 1 else None
+        if self._zoom / factor < 1e3:
+            self._zoom = max(self._zoom / factor, 1.0)
+            self._zoomed = (frame.x.zoomed(across, factor), frame.y.zoomed(up, factor)) if self._zoom > 1 else None
             self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._zoomed = None
+        self._zoomed, self._zoom = None, 1.0
         self.update()
-
-
-def _zoom(axis: Axis, part: float, factor: float) -> Axis:
-    still = axis.low + part * (axis.high - axis.low)
-    return replace(axis, low=still + factor * (axis.low - still), high=still + factor * (axis.high - still))

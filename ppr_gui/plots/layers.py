@@ -107,13 +107,13 @@ def _line(sheet: Sheet, frame: Frame, line: Line) -> None:
         x, y = x[moved], y[moved]
     sheet.painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), line_pen(colour, line.dashed))
     if line.markers or len(x) == 1:
-        known = np.isfinite(x + y)
+        known = np.isfinite(x) & np.isfinite(y)
         dots(sheet.painter, x[known], y[known], colour, 6.5 if len(x) < frame.area.width() / 10 else 4)
 
 
 def _band(sheet: Sheet, frame: Frame, band: Band) -> None:
     x, low, high = frame.across(band.x), frame.down(band.low), frame.down(band.high)
-    known = np.isfinite(x + low + high)
+    known = np.isfinite([x, low, high]).all(axis=0)
     x, low, high, colour = x[known], low[known], high[known], sheet.ink.colour(band.colour)
     if band.bars:
         sheet.painter.setPen(QPen(faded(colour, 0.7), 1.2))
@@ -130,13 +130,13 @@ def _rule(sheet: Sheet, frame: Frame, rule: Rule) -> None:
     if rule.kind == "horizontal":
         y = frame.down(rule.at)
         line = QLineF(area.left(), y, area.right(), y)
-        box, align = QRectF(area.left(), y - height * (y - height > area.top()), area.width() - 2, height), RIGHT
+        box, align = QRectF(area.left() + 4, y - height * (y - height > area.top()), area.width() - 4, height), LEFT
     elif rule.kind == "vertical":
         x = float(frame.across(rule.at))
         line = QLineF(x, area.top(), x, area.bottom())
         box, align = QRectF(x + 9 if x + 9 + width < area.right() else x - 9 - width, area.top(), width, height), LEFT
     else:
-        low, high = max(frame.x.low, frame.y.low), min(frame.x.high, frame.y.high)
+        low, high = max(frame.x.axis.low, frame.y.axis.low), min(frame.x.axis.high, frame.y.axis.high)
         line = QLineF(frame.across(low), frame.down(low), frame.across(high), frame.down(high))
         box, align = QRectF(line.x2() - width - 2 * height, line.y2(), width, height), RIGHT
     sheet.painter.setPen(QPen(faded(sheet.ink.muted, 0.8), 1, Qt.PenStyle.DashLine))

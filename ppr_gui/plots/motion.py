@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 
 from ppr.figures import Band, Bars, Chart, Layer, Line
 
@@ -19,7 +19,7 @@ class Motion(QObject):
     def __init__(self, draw: Callable[[float], object], parent: QObject) -> None:
         super().__init__(parent)
         self._draw, self._began, self._seconds = draw, 0.0, 0.0
-        self._timer = QTimer(self, interval=FRAME_MS)
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._advance)
 
     @property

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QSizePolicy, QTo
 
 from ppr.data import replacing
 from ppr.errors import InputError
-from ppr_gui.dialogs import ask_save, show_error
+from ppr_gui import dialogs
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.ink import Ink
 from ppr_gui.widgets import tip
@@ -159,12 +159,14 @@ class Panel(QWidget):
         menu.addAction("Save as &SVG…", lambda: self._ask_to_save("svg"))
 
     def _ask_to_save(self, kind: str) -> None:
-        path = ask_save(self, "Save plot", self.heading.title[:80] or "Plot", {f"{kind.upper()} picture": f".{kind}"})
+        path = dialogs.ask_save(
+            self, "Save plot", self.heading.title[:80] or "Plot", {f"{kind.upper()} picture": f".{kind}"}
+        )
         try:
             if path:
                 self.save(path)
         except InputError as error:
-            show_error(self, "The plot was not saved", error)
+            dialogs.show_error(self, "The plot was not saved", error)
 
     def _show_menu(self, at: QPoint) -> None:
         if self.menu_button.isVisible():

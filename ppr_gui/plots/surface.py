@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from ppr.arrays import Floats
 from ppr.figures import Surface, show
-from ppr_gui.plots.axes import Axis, Frame, draw_axes, span
+from ppr.report.drawing.axis import Axis
+from ppr_gui.plots.axes import Frame, Ruler, draw_axes
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.layers import draw_pixels
 
@@ -34,7 +35,7 @@ class SurfaceCanvas(Canvas[Surface]):
 
     def draw(self, sheet: Sheet, block: Surface) -> None:
         labelled = (block.x, block.x_label), (block.y, block.y_label), (block.z, block.z_label)
-        axes = [Axis(*span([values], 0), label) for values, label in labelled]
+        axes = [Ruler(Axis.around([values], 0), label) for values, label in labelled]
         box, self._map = QRectF(self.rect()), None
         if box.width() > 1.6 * box.height():
             side = min(0.44 * box.width(), 1.3 * box.height())
@@ -52,7 +53,7 @@ class SurfaceCanvas(Canvas[Surface]):
         scale = max(min((box.width() - 130) / 1.42, (box.height() - 36) / tall), 10)
         return box.center().x() + 14 + scale * across, box.center().y() - 12 - scale * up, away
 
-    def _draw_mesh(self, sheet: Sheet, box: QRectF, surface: Surface, axes: list[Axis]) -> None:
+    def _draw_mesh(self, sheet: Sheet, box: QRectF, surface: Surface, axes: list[Ruler]) -> None:
         painter = sheet.painter
         self._draw_box(sheet, box, axes)
         i, j = (np.unique(np.linspace(0, count - 1, MESH).round().astype(int)) for count in surface.z.shape)
@@ -69,7 +70,7 @@ class SurfaceCanvas(Canvas[Surface]):
             painter.drawConvexPolygon([corners[a][b], corners[a + 1][b], corners[a + 1][b + 1], corners[a][b + 1]])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def _draw_box(self, sheet: Sheet, box: QRectF, axes: list[Axis]) -> None:
+    def _draw_box(self, sheet: Sheet, box: QRectF, axes: list[Ruler]) -> None:
         """The two far walls, and an axis along each near edge of the floor and up the leftmost corner."""
         ink, painter = sheet.ink, sheet.painter
 
@@ -103,7 +104,7 @@ class SurfaceCanvas(Canvas[Surface]):
             centre = edge.center() + out * (10 + reach + ink.line / 2)
             sheet.text_at(centre, axis.label, max(edge.length(), 90), angle, ink.text)
 
-    def _draw_map(self, sheet: Sheet, box: QRectF, surface: Surface, axes: list[Axis]) -> None:
+    def _draw_map(self, sheet: Sheet, box: QRectF, surface: Surface, axes: list[Ruler]) -> None:
         ink, level = sheet.ink, axes[2]
         ticks = level.ticks(6)
         key = max((ink.width(text) for _, text in ticks), default=0) + ink.line + 24

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QPlainTextEdi
 
 from ppr.arrays import Ints
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
-from ppr_gui.plots.axes import Span
+from ppr.report.drawing.axis import Axis
 from ppr_gui.plots.bars import BarsCanvas
-from ppr_gui.plots.chart import ChartCanvas, chart_axes
+from ppr_gui.plots.chart import ChartCanvas
 from ppr_gui.plots.panel import Panel
 from ppr_gui.plots.surface import SurfaceCanvas
 from ppr_gui.plots.table import TableView
@@ -84,6 +84,10 @@ class BlockView(Panel):
         if self._holder:
             self._holder.setVisible(block is not None)
 
+    @property
+    def message(self) -> str:
+        return self._hint.text() if self.block is None else ""
+
     def set_message(self, text: str, title: str = "") -> None:
         """Show a hint or a failure in place of a block."""
         self._hint.setText(text)
@@ -134,12 +138,11 @@ class BlockView(Panel):
             super().fill_menu(menu)
 
 
-def share_y_scale(views: Sequence[BlockView], least: Span | None = None) -> Span | None:
+def share_y_scale(views: Sequence[BlockView], least: Axis | None = None) -> Axis:
     """Give the charts one vertical range, which also covers `least`, so that their slopes can be compared."""
-    charts = [view for view in views if isinstance(view.block, Chart)]
-    axes = [chart_axes(view.content.block)[1] for view in charts]
-    ends = [*(least or ()), *(end for axis in axes for end in (axis.low, axis.high))]
-    shared = (min(ends), max(ends)) if ends else None
-    for view in charts:
-        view.content.y_span = shared
+    charts = [view.content for view in views if isinstance(view.block, Chart)]
+    axes = [*(chart.rulers[1].axis for chart in charts), *filter(None, [least])]
+    shared = Axis.around([(axis.low, axis.high) for axis in axes], margin=0)
+    for chart in charts:
+        chart.shared_y = shared
     return shared

@@ -12,7 +12,7 @@ from ppr.data import SUFFIXES, ReadOptions, Roles, load_table, type_of
 from ppr.errors import InputError
 from ppr.selection import Plan
 from ppr.task import Task
-from ppr_gui.dialogs import Dialog, ask_open
+from ppr_gui import dialogs
 from ppr_gui.jobs import Jobs
 from ppr_gui.options_form import OptionsForm
 from ppr_gui.state import Change, Session
@@ -36,7 +36,7 @@ class Holdout:
         return load_table(self.test_file, ReadOptions(expected=expected), task).frame
 
 
-class PlanDialog(Dialog):
+class PlanDialog(dialogs.Dialog):
     def __init__(self, bar: "PlanBar", accept: Callable[[Plan], object]) -> None:
         super().__init__(bar, "How rows are held out")
         self._accept, self._banner = accept, Banner()
@@ -94,4 +94,6 @@ class PlanBar(View):
         self.file_button.setText("Drop test file" if path else "Test file…")
 
     def _toggle_file(self) -> None:
-        self.set_test_file(None if self.test_file else ask_open(self, "Choose a test file", {"Tables": list(SUFFIXES)}))
+        self.set_test_file(
+            None if self.test_file else dialogs.ask_open(self, "Choose a test file", {"Tables": list(SUFFIXES)})
+        )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from ppr.arrays import Floats
@@ -17,6 +17,7 @@ from ppr.explain.sample import sample_rows
 from ppr.figures import Chart, Line, Points, show
 from ppr.pipeline import Recipe, Trained, prepare
 from ppr.plugin.registry import Registry
+from ppr.report.drawing.axis import Axis
 from ppr.task import Task
 from ppr_gui.dialogs import explain
 from ppr_gui.jobs import Jobs
@@ -93,6 +94,7 @@ class Lane(QWidget):
         self.latest = Latest(jobs, self._fail, self)
         self.view, self.figures = BlockView(), label(role="muted", wrap=True)
         self.view.setMinimumSize(300, 240)
+        self.figures.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.figures.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         close = QToolButton(text="\N{MULTIPLICATION SIGN}")
         describe(close, f"Close {name}", "Close this smoother.")
@@ -104,7 +106,7 @@ class Lane(QWidget):
         self._slow.timeout.connect(lambda: self.figures.setText(WAITING))
         self.view.body.addWidget(self.figures)
         layout = column()
-        layout.addWidget(self.view, 3)
+        layout.addWidget(self.view, 5)
         layout.addWidget(scrolling(holder(column(self._options, None))), 2)
         self.setLayout(layout)
 
@@ -132,6 +134,8 @@ class Lane(QWidget):
     def _draw(self, result: tuple[Chart, str]) -> None:
         self._slow.stop()
         self.view.set_block(result[0])
+        if self._points:  # the same still frame in every lane, however wild a curve gets
+            self.view.content.shared_y = Axis.around([self._points.y], margin=0.08)
         self.figures.setText(result[1])
 
     def _fail(self, error: BaseException) -> None:

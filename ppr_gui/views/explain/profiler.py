@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from ppr.errors import InputError
 from ppr.explain.predictors import Predictor, Value
+from ppr.report.drawing.axis import Axis
 from ppr.workflows.explain import Explainer, Profile
 from ppr_gui.jobs import Jobs
 from ppr_gui.plots import BlockView
-from ppr_gui.plots.axes import Span
 from ppr_gui.plots.view import share_y_scale
 from ppr_gui.state import Session
 from ppr_gui.theme import GAP
@@ -93,7 +93,7 @@ class Profiler(Page):
         self.values: dict[str, Value] = {}
         self.dials: list[Dial] = []
         self._shown: tuple[Predictor, ...] = ()
-        self._span: Span | None = None
+        self._scale: Axis | None = None
         self.answer = label(role="heading", wrap=True)
         self.controls.insertWidget(0, self.answer, 100)
         self.part = Choice()
@@ -129,7 +129,7 @@ class Profiler(Page):
             self._use(self.explainer.row_values(int(self.session.rows[0])))
 
     def _use(self, values: dict[str, Value]) -> None:
-        self.values, self._span = values, None
+        self.values, self._scale = values, None
         self._build()
 
     def _build(self) -> None:
@@ -163,4 +163,4 @@ class Profiler(Page):
             dial.set_block(replace(chart, x_label="", y_label="" if position % COLUMNS else chart.y_label))
             dial.track.setContentsMargins(32 if position % COLUMNS else 48, 0, 8, 0)  # under the plot, not its axis
         # The scale only grows, so that the curves move against a still frame.
-        self._span = share_y_scale(self.dials[: len(self._shown)], self._span)
+        self._scale = share_y_scale(self.dials[: len(self._shown)], self._scale)

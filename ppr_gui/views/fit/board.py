@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QScrollArea, QWidget
 
 from ppr.arrays import Ints
 from ppr.explain.cards import TermCard
-from ppr_gui.plots.axes import Axis, span
+from ppr.report.drawing.axis import Axis
 from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.canvas import LEFT, Sheet
 from ppr_gui.plots.chart import ChartCanvas
@@ -27,7 +27,7 @@ from ppr_gui.widgets import column
 TALL = 186, 280  # the least size of a card with its loadings below the curve
 WIDE = 312, 170  # and with them beside it
 PEEK = 30  # pixels that show of the next row, so that it is clear there is one
-FEWEST = 3  # places in a row, so that a lone term is not stretched across the window
+FEWEST = 2  # places in a row, so that a lone term is not stretched across the window
 HINT = (
     "The percentage is this term's share of the model. "
     "The curve shows how the prediction changes along this term's direction; the points are what the other terms "
@@ -105,7 +105,7 @@ def _draw_ghost(sheet: Sheet, box: QRectF, place: int, ghost: Ghost) -> None:
     sheet.text(QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20), f"Term {place + 1}", LEFT)
     area.moveCenter(box.center() - QPointF(0, 10))
     across = np.linspace(area.left(), area.right(), len(ghost.curve))
-    down = area.bottom() - area.height() * Axis(*span([ghost.curve])).part(ghost.curve)
+    down = Axis.around([ghost.curve]).place(ghost.curve, area.bottom(), area.top())
     sheet.painter.strokePath(pg.arrayToQPath(across, down), line_pen(colour))
     sheet.text(QRectF(box.left(), area.bottom() + 10, box.width(), 20), ghost.text)
 

@@ -93,8 +93,8 @@ class Theatre(QWidget):
         earlier, self.reel = self.reel, reel
         path, encoder = reel.trained.path if reel.trained else None, reel.stage.encoder
         if earlier is None:
-            several = [(None, "Strongest output")] if len(encoder.outputs) > 2 else []
-            self.output.offer([*several, *enumerate(encoder.outputs)])
+            several = [(None, "Strongest output")] if len(encoder.outputs) > 1 and len(encoder.classes) != 2 else []
+            self.output.offer([*several, *enumerate(f"For {name}" for name in encoder.outputs)])
             self.output.setVisible(len(encoder.outputs) > 1)
             if len(encoder.classes) == 2 and positive in encoder.outputs:
                 self.output.set_value(encoder.outputs.index(positive))

@@ -10,6 +10,7 @@ from ppr.pipeline import Trained
 from ppr.selection import Validation
 from ppr_gui.plots import BlockView
 from ppr_gui.views.parts import describe
+from ppr_gui.views.validate.confusion import Confusion
 from ppr_gui.widgets import Choice, column, label, row
 
 
@@ -34,7 +35,7 @@ class Results(QWidget):
         super().__init__()
         self._charts: Sequence[Chart] = []
         self.summary = label(role="note", wrap=True)
-        self.metrics, self.confusion = BlockView(), BlockView()
+        self.metrics, self.confusion = BlockView(), Confusion()
         self.held_out, self.sizes = BlockView(), BlockView(pickable=True)
         self.sizes.explain("Training error falls as terms are added. Held-out error shows when they stop helping.")
         self.response = Choice()
@@ -52,10 +53,9 @@ class Results(QWidget):
 
     def draw(self, findings: Findings, trained: Trained, running: bool) -> None:
         validation, path = findings.validation, trained.path
-        self.summary.setText(f"{trained.title}: {findings.summary}")
+        self.summary.setText(f"{trained.title}. {findings.summary}")
         self.metrics.set_block(findings.metrics)
         self.confusion.set_block(findings.confusion)
-        self.confusion.setVisible(findings.confusion is not None)
         self._charts, response = findings.charts[: 1 if validation.classes else None], self.response.value()
         self.response.offer(enumerate(validation.predictions.names[: len(self._charts)]))
         self.response.set_value(response if (response or 0) in range(1, len(self._charts)) else 0)

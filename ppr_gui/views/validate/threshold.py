@@ -9,6 +9,7 @@ from ppr.pipeline import Decision
 from ppr.selection import Validation
 from ppr_gui.plots import BlockView
 from ppr_gui.views.parts import Slider, describe
+from ppr_gui.views.validate.confusion import Confusion
 from ppr_gui.views.validate.results import Findings
 from ppr_gui.widgets import Choice, button, column, label, row
 
@@ -34,7 +35,7 @@ class Threshold(QWidget):
         self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("100.0%") + 12)
         hint = "Drop the threshold, and predict whichever class is expected to cost least."
         self.reset = button("Reset", lambda: self.decided.emit(replace(self._decision, threshold=None)), hint=hint)
-        self.confusion, self.metrics = BlockView(), BlockView()
+        self.confusion, self.metrics = Confusion(), BlockView()
         self.curves = [BlockView() for _ in range(3)]
         controls = row(label("Predict"), self.positive, label("when its probability reaches"), self.value)
         controls.addWidget(self.slider, 1)
@@ -47,7 +48,7 @@ class Threshold(QWidget):
         self.setLayout(layout)
 
     def draw(self, findings: Findings) -> None:
-        self.confusion.set_block(findings.confusion, "held-out rows")
+        self.confusion.set_block(findings.confusion)
         self.metrics.set_block(findings.metrics)
         for view, chart in zip(self.curves, findings.charts, strict=True):
             view.set_block(chart)

@@ -8,7 +8,7 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.figures import Band, Bars, Chart, Line, Points, Rule
 from ppr.report.drawing.axis import Axis, chart_axes
-from ppr.report.drawing.canvas import FAINT, HALF, INK, MUTED, Canvas, colour, shorten, text_width
+from ppr.report.drawing.canvas import FAINT, HALF, INK, MUTED, Canvas, colour, shorten, text_width, wrap
 
 HEIGHT = 236
 CROWD = 1500  # more points than this are drawn as a density
@@ -39,7 +39,7 @@ def draw_chart(chart: Chart) -> Canvas:
     canvas.title(chart.title)
     top = _legend(canvas, [layer for layer in chart.layers if isinstance(layer, Line | Points) and layer.label])
     x, y = chart_axes(chart)
-    names = [shorten(name, 9, 80) for name in chart.x_names]
+    names = [shorten(name, 9, 105) for name in chart.x_names]
     widest = max((text_width(name, 9) for name in names), default=0)
     slanted = (widest + 4) * len(names) > HALF - 50
     canvas.height += top - 24 + slanted * 0.6 * widest
@@ -154,7 +154,7 @@ def draw_bars(bars: Bars) -> Canvas:
     count = min(len(bars.names), MOST_BARS)
     pitch = float(np.clip((HEIGHT - 62) / max(count, 1), 13, 26))
     top, bottom = 24, 24 + pitch * count
-    canvas = Canvas(HALF, bottom + 38)
+    canvas = Canvas(HALF, bottom + 26)
     canvas.title(bars.title)
     names = [shorten(name, 9, 150) for name in bars.names[:count]]
     left, right = 8 + max((text_width(name, 9) for name in names), default=0), HALF - 12
@@ -165,7 +165,9 @@ def draw_bars(bars: Bars) -> Canvas:
         canvas.line([at, at], [top, bottom], MUTED if value == 0 else FAINT, 0.7)
         canvas.text(at, bottom + 13, label, 9, anchor="middle")
     rest = f" (first {count} of {len(bars.names)})" if count < len(bars.names) else ""
-    canvas.text(right, bottom + 30, shorten(bars.label, 9.5, 320 - text_width(rest, 9.5)) + rest, anchor="end")
+    for line in wrap(bars.label + rest, 9.5, right)[:2]:
+        canvas.height += 12
+        canvas.text(right, canvas.height - 8, line, anchor="end")
 
     zero = float(axis.place(0, left, right))
     for row, (name, end, *whisker) in enumerate(zip(names, *axis.place(series, left, right), strict=True)):

@@ -1,0 +1,95 @@
+"""The Fit tab while a fit runs: frames a second, the longest stall, and what watching costs the fit.
+
+Run `python -m benchmarks.live_view`. Without a screen, set QT_QPA_PLATFORM=offscreen.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+
+import numpy as np
+import polars as pl
+from PySide6.QtCore import QEvent, QObject
+
+from benchmarks.common import print_table
+from benchmarks.synthetic import draw, four_ridges
+from benchmarks.window import watch
+from ppr.data import Table, suggest_roles
+from ppr.figures import Cell
+from ppr.workflows.fit import fit
+from ppr_gui.app import create_window
+from ppr_gui.state import Change
+from ppr_gui.state.sources import new_project
+from ppr_gui.window import MainWindow
+
+
+class Frames(QObject):
+    """The gaps between paintings of the observed-against-fitted plot while the fit is animated."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self.theatre = window.workspace.show_tab("Fit").theatre
+        self.gaps: list[tuple[float, float]] = []  # in wall time, and in this thread's CPU time
+        self._last: np.ndarray | None = None
+        self.theatre.fitted.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            now = np.array([time.perf_counter(), time.thread_time()])
+            if self._last is not None:
+                self.gaps.append(tuple(now - self._last))
+            self._last = now if self.theatre.motion.running else None
+        return False
+
+
+def measure(window: MainWindow, rows: int, columns: int) -> list[Cell]:
+    x, y, *_ = draw(four_ridges, rows, columns)
+    frame = pl.DataFrame(x).with_columns(y=y)
+    session, project = window.session, new_project(Table(frame, "ridges"), suggest_roles(frame, ("y",)).roles)
+    watch(window, lambda: session.open(project))
+    alone = []
+    for _ in range(2):  # the first may load kernels
+        began = time.perf_counter()
+        fit(frame, session.recipe, session.registry)
+        alone.append(time.perf_counter() - began)
+    frames, ended = Frames(window), []
+    forget = session.subscribe(Change.ENTRIES, lambda _: ended.append(time.perf_counter()))
+
+    def start() -> None:
+        nonlocal began
+        began = time.perf_counter()
+        window.workspace.fit()
+        window.jobs.start("replay", lambda _: time.sleep(4))
+
+    _, stall, stall_cpu = watch(window, start)
+    forget()
+    wall, cpu = np.mean(frames.gaps, axis=0)
+    return [
+        f"{rows:,} x {columns}",
+        round(1 / wall),
+        round(1000 * cpu, 1),
+        stall,
+        stall_cpu,
+        min(alone),
+        ended[0] - began,
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[2000, 1_000_000])
+    parser.add_argument("--columns", type=int, default=20)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.setdefault("PPR_HOME", home)
+        window = create_window()
+        window.resize(1280, 720)
+        sys.excepthook = sys.__excepthook__  # the window would show a fault here in a dialog
+        columns = ["Table", "Frames/s", "CPU ms/frame", "Stall ms", "Stall CPU ms", "Fit alone s", "Fit watched s"]
+        print_table(columns, [measure(window, rows, arguments.columns) for rows in arguments.rows])
+
+
+if __name__ == "__main__":
+    main()
