@@ -12,6 +12,7 @@ from ppr_plugins.learners.mars_basis import Hinge, Product, designs, product_tex
 
 SEARCH_CELLS = 1_000_000  # knots are searched for on a sample of this many values; all rows prune and fit
 SEARCH_ROWS = 10_000  # but on no fewer rows than this
+STALLED = 0.02  # once a step gains less than this share of the error, pure interactions are looked for
 MARGIN = 0.1  # how far past their training ranges predictors and predictions may go, as a share of the range
 
 
@@ -43,7 +44,8 @@ class Mars:
     )
     penalty: float | None = option(
         None,
-        "What a knot costs in GCV; more keeps fewer terms. Left empty: 2 for an additive model, otherwise 3.",
+        "What a knot costs in GCV; more keeps fewer terms. Left empty: 2 for an additive model, otherwise 3, and "
+        "more past 20 predictors.",
         minimum=0,
         advanced=True,
     )
@@ -55,9 +57,9 @@ class Mars:
         advanced=True,
     )
 
-    @property
-    def knot_cost(self) -> float:
-        return min(self.degree + 1, 3) if self.penalty is None else self.penalty
+    def _knot_cost(self, p: int) -> float:
+        """Friedman's costs suit a few predictors. The best of many fits noise better, by the log of their number."""
+        return min(self.degree + 1, 3) + 4 * np.log(max(p / 20, 1)) if self.penalty is None else self.penalty
 
     def fit(self, problem: Problem, context: Context) -> State:
         x, w, n = problem.x, problem.w / problem.w.mean(), len(problem.w)
@@ -77,7 +79,7 @@ class Mars:
 
         squares = LeastSquares.of(blocks(), y, w)
         sizes = squares.eliminate()
-        scores = [gcv(rss, len(terms), n, self.knot_cost) for terms, rss in sizes]
+        scores = [gcv(rss, len(terms), n, self._knot_cost(x.shape[1])) for terms, rss in sizes]
         kept, rss = sizes[int(np.argmin(scores[: self.n_terms]))]
         coefficients = squares.fit(kept)[0] * scale
         coefficients[0] += mean
@@ -109,20 +111,21 @@ class Mars:
             rows = np.sort(np.random.default_rng(context.seed).choice(n, limit, replace=False))
             x, y, w, n = x[rows], y[rows], w[rows], limit
         most = self.max_terms or min(max(41, 2 * p + 1), 101)
-        forward = ForwardPass(np.ascontiguousarray(np.clip(x, low, high).T), y, w, self.degree, most)
-        total = forward.error
+        forward = ForwardPass(
+            np.ascontiguousarray(np.clip(x, low, high).T), y, w, self.degree, most, context.task.check
+        )
+        total, screening = forward.error, self.degree > 1
         while (size := len(forward.products)) < most:
             context.task.progress(size / most, f"Growing term {size + 1}")
-            if gcv(1, size + 1, n, self.knot_cost) == np.inf:
+            if gcv(1, size + 1, n, self._knot_cost(p)) == np.inf:
                 return forward.products, "the rows could support no more"
-            error, candidates = forward.error, []
+            error = forward.error
             # A knot's parameters are charged as in AIC, so that a straight line wins where it will do.
-            for candidate in forward.search(2 * self.knot_cost * error / (n - size)):
-                context.task.check()
-                candidates.append(candidate)
-            best = max(gain for gain, _, _ in candidates)
-            # Of equal gains take the first, so that rounding does not choose.
-            parent, hinge = next(found[1:] for found in candidates if found[0] >= best * (1 - 1e-9))
+            best, parent, hinge = forward.search(2 * self._knot_cost(p) * error / (n - size))
+            if screening and best < STALLED * error:
+                screening = forward.open_interaction(2 * best)
+                if screening:
+                    continue
             if best <= max(self.threshold * error, 1e-10 * total) or not forward.add_pair(parent, hinge):
                 return forward.products, "no further term helped enough"
         return forward.products, f"it reached {most} terms"
@@ -159,7 +162,7 @@ class Mars:
             label = "Share of variance lost without its terms"
             blocks.append(figures.Bars("Importance", label, [features[j] for j in used], importance[used]))
             shown = np.flatnonzero(scores <= 2 * scores[0])
-            layers = [figures.Line(shown + 1.0, scores[shown]), figures.Rule("vertical", size, "kept")]
+            layers = figures.Line(shown + 1.0, scores[shown]), figures.Rule("vertical", size, "kept")
             blocks.append(figures.Chart("Pruning", "Terms", "GCV", layers, whole_x=True))
         return blocks
 

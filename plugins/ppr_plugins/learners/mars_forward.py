@@ -1,6 +1,6 @@
 """The forward pass of MARS (Friedman, 1991): add the best pair of hinges, again and again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,9 +25,12 @@ class Parent:
 
 
 class ForwardPass:
-    def __init__(self, columns: Floats, y: Floats, w: Floats, degree: int, max_terms: int) -> None:
-        """`columns` is features by rows."""
+    def __init__(
+        self, columns: Floats, y: Floats, w: Floats, degree: int, max_terms: int, check: Callable[[], None]
+    ) -> None:
+        """`columns` is features by rows. `check` raises if the fit should stop."""
         p, n = columns.shape
+        self.check = check
         self.columns, self.degree, self.max_terms, self.root = columns, degree, max_terms, np.sqrt(w)
         self.end_span = max(1, min(int(3 - np.log2(RISK / p)), n // 5))
         self._place_knots(int(np.log2(p * n / RISK) / 2.5))
@@ -41,28 +44,50 @@ class ForwardPass:
     def error(self) -> float:
         return float(np.vdot(self.residual, self.residual))
 
-    def search(self, toll: float) -> Iterator[tuple[float, Product, Hinge]]:
-        """For each parent in turn, the gain of its best hinge. A knot must gain `toll` more than a straight line."""
+    def search(self, toll: float) -> tuple[float, Product, Hinge]:
+        """The best gain, with its parent and hinge. A knot must gain `toll` more than a straight line."""
         size = len(self.products)
         if size + 1 == self.max_terms:
             toll = np.inf  # there is no room for a pair
         stacks = {
             seen: np.vstack([self.basis[seen:size], self.residual]).T.copy() for seen in {p.seen for p in self.parents}
         }
+        best: tuple[float, Product, Hinge] = 0.0, (), Hinge(0, 0.0, 1)
         for parent in self.parents:
+            self.check()
             columns = stacks[parent.seen].take(parent.rows, axis=0)
             columns *= parent.values[:, None]
             gain, j, k = best_hinge(
                 parent.rows, columns, size - parent.seen, self.bins, self.offsets, self.gaps, toll, parent.table
             )
             parent.seen = size
-            yield gain, parent.product, Hinge(j, float(self.knots[j, k]), 1)
+            if gain > best[0] * (1 + 1e-9):  # of equal gains take the first, so that rounding does not choose
+                best = gain, parent.product, Hinge(j, float(self.knots[j, k]), 1)
+        return best
 
     def add_pair(self, parent: Product, hinge: Hinge) -> bool:
         """Add the hinge and its mirror image, each unless the model already spans it. Say whether either was new."""
         added = self._add((*parent, hinge))
         mirrored = hinge.knot > self.knots[hinge.feature, 0] and self._add((*parent, hinge._replace(sign=-1)))
         return added or mirrored
+
+    def open_interaction(self, least: float) -> bool:
+        """Look for two predictors that matter only together, which no single hinge can reveal.
+
+        If their product would gain more than `least`, and more than chance allows, add both as linear terms for
+        later hinges to multiply. Say whether anything was added.
+        """
+        (p, n), residual = self.columns.shape, self.residual[(self.residual**2).sum(axis=1).argmax()]
+        centred = self.columns - self.columns.mean(axis=1, keepdims=True)
+        centred /= np.maximum(np.abs(centred).max(axis=1, keepdims=True), 1e-300)
+        sums = (centred * (residual * self.root)) @ centred.T
+        self.check()
+        squares = (centred**2 * self.root**2) @ centred.T**2
+        gains = np.triu(sums**2 / (squares + 1e-300), 1)
+        if gains.max() <= max(least, 4 * np.log(p / RISK) * (residual @ residual) / n):
+            return False
+        added = [self._add((Hinge(j, float(self.knots[j, 0]), 1),)) for j in divmod(int(gains.argmax()), p)]
+        return any(added)
 
     def _place_knots(self, spacing: int) -> None:
         """Knots are data values, at least `spacing` rows apart or else a predictor's every distinct value."""
@@ -71,6 +96,7 @@ class ForwardPass:
         ranks = np.arange(count) * n // count
         self.knots, self.bins, self.offsets = np.empty((p, count)), np.empty((p, n), np.uint8), np.empty((p, n))
         for j, (column, ordered) in enumerate(zip(self.columns, np.sort(self.columns), strict=True)):
+            self.check()
             knots = _distinct(ordered)
             if len(knots) > count:
                 knots = _distinct(ordered[ranks])

@@ -89,6 +89,6 @@ def best_hinge(
                 per_line, line = 1 / length, gain
             else:
                 gain += line - toll
-            if gain > best:
+            if gain > best * (1 + 1e-9):
                 best, best_j, best_k = gain, j, k
     return best, best_j, best_k

@@ -70,7 +70,7 @@ def _fit(z: Floats, y: Floats, w: Floats, order: int, scale: float | None, level
         variables = np.concatenate([_functions(z, order, tried), [y - mean]])
         coefficients = np.zeros(order + 2)
         error = eliminate((variables * w) @ variables.T, n, _critical_values(n, level), coefficients)
-        score = error / max(n - np.count_nonzero(coefficients[1:]) - 1, 1) ** 2
+        score = error / max(n - int(np.count_nonzero(coefficients[1:])) - 1, 1) ** 2
         fits.append((score, tried, coefficients, variables[:-1]))
     _, scale, coefficients, functions = min(fits, key=lambda fit: fit[:2])
     orders = coefficients[1:].nonzero()[0].tolist()

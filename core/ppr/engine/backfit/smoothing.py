@@ -13,7 +13,7 @@ from ppr.task import Task
 
 MAX_POINTS = 1024  # more rows than this are pooled, so that even a quadratic smoother stays quick
 BINS = 512
-PROBES = 4
+PROBES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +56,18 @@ class Scatter:
     def measure_df(self, smoother: Smoother, task: Task) -> float:
         """Degrees of freedom of a smoother that reports none: how far its values follow a nudge to the data.
 
-        Nudges with a flat spectrum measure a smoother's trace with far less scatter than independent ones do.
+        A smoother is nearly diagonal in cosines, so they measure its trace with far less scatter than noise does.
         """
         n, fitted = len(self.z), self.smooth(smoother).values
         size = 0.5 * np.sqrt(self.w @ (self.y - fitted) ** 2 / n) + 1e-6 * np.abs(self.y).max() + 1e-12
-        phases = np.random.default_rng(0).uniform(0, 2 * np.pi, (PROBES, n // 2 + 1))
-        phases[:, 0] = 0
+        # Each nudge sums all cosines. Balanced signs cancel the cross terms between neighbouring frequencies.
+        waves = np.arange(n)
+        signs = np.random.default_rng(0).choice([-1, 1], n) * (-1.0) ** np.bitwise_count(
+            waves & np.arange(PROBES)[:, None]
+        )
+        spectrum = signs * np.exp(0.5j * np.pi * waves / n) * np.where(waves, 1, np.sqrt(2))
         followed = 0.0
-        for nudge in np.fft.irfft(np.exp(1j * phases), n, norm="ortho"):
+        for nudge in np.fft.irfft(spectrum, 2 * n, norm="ortho")[:, :n]:
             task.check()
             change = size * nudge / np.sqrt(self.w)
             moved = Scatter(self.z, self.y + change, self.w, self.centre, self.scale).smooth(smoother).values

@@ -28,7 +28,7 @@ class BackfitSolver(Backfitter):
         for term in fit.terms:
             self.task.check()
             variances = noise * curve_variances(term, sample.u[:k], sample.w[:k] / sample.w[:k].mean())
-            terms.append(replace(term, errors=np.sqrt(variances / max(term.coefficients @ term.coefficients, 1e-12))))
+            terms.append(replace(term, errors=np.sqrt(variances / ((term.coefficients**2).sum() + 1e-12))))
         return replace(fit, terms=tuple(terms))
 
     def assess(self, fit: Backfit) -> Assessment:

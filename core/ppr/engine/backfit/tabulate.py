@@ -36,15 +36,20 @@ def _interpolate(z: Floats, fitted: Floats, table: Floats) -> int:
     knots, values, slopes = table[0, 2:], table[1, 2:], table[2, 2:]
     n = len(z)
     span = z[n - 1] - z[0]
-    count, start, due = 0, 0, 0.0
+    middle = z[3 * n // 4] - z[n // 4]
+    longest, length = middle / 2 if middle > 1e-9 * span else span, 1e-300  # a longer gap counts as no more
+    for i in range(1, n):
+        length += min(z[i] - z[i - 1], longest)
+    count, start, due, walked = 0, 0, 0.0, 0.0
     while start < n:
         stop, total = start, 0.0
         while stop < n and z[stop] - z[start] <= 1e-9 * span:
             total += fitted[stop]
             stop += 1
         # Knots go mostly by rank, so that an outlier cannot starve the bulk, and partly by distance, for the tails.
-        place = (KNOTS - 1) * (0.7 * stop / n + 0.3 * (z[start] - z[0]) / max(span, 1e-300))
-        crowded = count > 0 and z[start] - knots[count - 1] < 1e-3 * (z[3 * n // 4] - z[n // 4])
+        walked += min(z[start] - z[max(start - 1, 0)], longest)
+        place = (KNOTS - 1) * (0.7 * stop / n + 0.3 * walked / length)
+        crowded = count > 0 and z[start] - knots[count - 1] < 1e-3 * middle
         if stop == n or (place >= due and not crowded):
             if stop == n and count > 1 and z[start] - knots[count - 1] < 0.2 * (knots[count - 1] - knots[count - 2]):
                 count -= 1
