@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QLayout, QLineEdit, Q
 from ppr.errors import InputError
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
-from ppr_gui.widgets import Banner, Choice, Disclosure, Form, clear, column, holder, restyle
+from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, clear, column, holder, restyle
 
 _ABBREVIATIONS = {"loo": "Leave-one-out", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
 
@@ -88,7 +88,7 @@ class OptionsForm(QWidget):
         self.fields: dict[str, QWidget] = {}
         self._plain, self._advanced = column(), column() if aside is None else aside
         self._more = Disclosure("Advanced", holder(self._advanced)) if aside is None else None
-        self.setLayout(column(self._plain, *filter(None, [self._more]), self._banner, gap=6))
+        self.setLayout(column(self._plain, *filter(None, [self._more]), self._banner, gap=FIELD_GAP))
         self._build()
 
     def values(self) -> dict[str, Any]:

@@ -172,6 +172,7 @@ class RowsView(Grid):
         names = [metrics.elidedText(_one_line(name), Qt.TextElideMode.ElideMiddle, WIDEST) for name in frame.columns]
         self.rows.headings = [f"{name}\n{line}" for name, line in zip(names, notes, strict=True)] if notes else names
         self.rows.set_frame(frame)
+        self.verticalHeader().setVisible(frame.width > 0)
         self.verticalHeader().setFixedWidth(width("0" * max(3, len(str(frame.height)))) + 18)
         for column, heading in enumerate(self.rows.headings):
             # Cells of far columns are not looked at, so that a wide table opens as fast as a narrow one.

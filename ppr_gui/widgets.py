@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 
 from ppr_gui.theme import ASSETS, GAP, MARGIN
 
+FIELD_GAP = 4
 B = TypeVar("B", bound=QBoxLayout)
 Item = QWidget | QLayout | None  # None is a stretch
 
@@ -123,7 +124,7 @@ class Form(QFormLayout):
         super().__init__()
         self.setContentsMargins(0, 0, 0, 0)
         self.setHorizontalSpacing(GAP)
-        self.setVerticalSpacing(6)
+        self.setVerticalSpacing(FIELD_GAP)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(self, name: str, field: QWidget, hint: str = "") -> None:
@@ -202,6 +203,7 @@ class Banner(QLabel):
         super().__init__(wordWrap=True)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setProperty("role", "note")  # the padding is worked out only once
         self.hide()
 
     def say(self, text: str, role: str = "note") -> None:

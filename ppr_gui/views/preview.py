@@ -9,7 +9,7 @@ from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from ppr.data import COLUMN_TYPES, SEPARATORS, ReadOptions, type_of
-from ppr.data.wording import count
+from ppr.data.wording import count, quote
 from ppr_gui.dialogs import Dialog, explain
 from ppr_gui.importing import Reading, Receiver, read_source
 from ppr_gui.jobs import Jobs
@@ -56,6 +56,7 @@ class ImportPreview(Dialog):
         self.finished.connect(lambda: (self._pause.stop(), jobs.drop(JOB)))
         self.resize(1000, 580)
         self._show(reading)
+        QTimer.singleShot(0, self, lambda: self._show_column(self.column.currentIndex()))  # once the grid has a size
 
     def _form(self) -> Form:
         form, options, sheets = Form(), self._options, self._reading.sheets
@@ -127,7 +128,8 @@ class ImportPreview(Dialog):
             self.notes.say("")
         self.grid.show_frame(frame, [type_of(series) for series in frame])
         if table:
-            name = self.column.value()
+            doubted = (each for each in frame.columns if any(text.startswith(quote(each)) for text in table.warnings))
+            name = self.column.value() or next(doubted, None)
             self.column.offer((each, each) for each in frame.columns)
             self._show_column(frame.columns.index(name) if name in frame.columns else 0)
 
@@ -137,6 +139,7 @@ class ImportPreview(Dialog):
 
     def _show_column(self, position: int) -> None:
         self.column.setCurrentIndex(position)
+        self.grid.scrollTo(self.grid.rows.index(max(self.grid.rowAt(0), 0), position))
         self.type.set_value(self._options.types.get(self.column.value()))
 
     def _accept(self) -> None:

@@ -17,7 +17,7 @@ from ppr_gui.state.roles import TRANSFORM_NAMES, retarget, with_transform
 from ppr_gui.theme import GAP, MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.costs import CostsDialog
-from ppr_gui.widgets import Banner, Choice, Disclosure, Form, button, clear, column, holder, label, tip
+from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, button, clear, column, holder, label, tip
 
 TASKS = [("regression", "A number"), ("classification", "Classes")]
 
@@ -82,11 +82,11 @@ class SettingsPanel(View):
         seed.add("Seed", self.seed, "Fixes the random choices in a fit: the same seed gives the same model.")
         own, learner = self.classifier_fields, self.learner_fields
         self.advanced = Disclosure(
-            "Advanced", holder(column(form, own.plain, own.advanced, learner.advanced, seed, gap=6))
+            "Advanced", holder(column(form, own.plain, own.advanced, learner.advanced, seed, gap=FIELD_GAP))
         )
         sections = column(
             column(label("Question", "strong"), self._question),
-            column(label("Model", "strong"), column(method, learner.plain, self.advanced, gap=6)),
+            column(label("Model", "strong"), column(method, learner.plain, self.advanced, gap=FIELD_GAP)),
             None,
             gap=MARGIN,
         )

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from ppr_gui.documents import Documents
@@ -36,7 +36,9 @@ class Workspace(QSplitter):
             each.setFixedHeight(32)
         actions = column(self.settings.alert, buttons)
         actions.setContentsMargins(MARGIN, 8, MARGIN, 12)
-        side = column(scrolling(self.settings), actions, rule(), self.models, gap=0)
+        self._scroll = scrolling(self.settings)
+        self.settings.advanced.toggle.clicked.connect(lambda: QTimer.singleShot(0, self, self._reveal_advanced))
+        side = column(self._scroll, actions, rule(), self.models, gap=0)
         side.setStretch(0, 1)
         sidebar = self._sidebar = holder(side)
         sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 24 + 148)
@@ -87,6 +89,9 @@ class Workspace(QSplitter):
         for first, second in pairwise([*fields, self.tabs.tabBar()]):
             self.setTabOrder(first, second)
         return super().focusNextPrevChild(forward)
+
+    def _reveal_advanced(self) -> None:
+        self._scroll.verticalScrollBar().setValue(self.settings.advanced.y() - 4 * MARGIN)
 
     def remember_layout(self) -> None:
         remember("sidebar", self.saveState())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from ppr.data import Table
 from ppr_gui.state.sources import new_project
 from ppr_gui.tables import RowsModel
-from ppr_gui.views.data.columns import KIND, ROLE, SUMMARY
+from ppr_gui.views.data.columns import HISTOGRAM, KIND, ROLE, SUMMARY
 from ppr_gui.views.preview import ImportPreview
 
 
@@ -59,7 +59,7 @@ def test_a_wrong_override_names_its_cause_and_cannot_be_imported(opened):
 def test_roles_are_chosen_by_keyboard_and_reasons_are_shown(opened):
     columns = opened.tab("Data").columns
     assert (cell(columns, 0, ROLE), cell(columns, 5, ROLE)) == ("Ignored", "Target")
-    assert "identifier" in cell(columns, 0, SUMMARY) and "median" in cell(columns, 1, SUMMARY)
+    assert "identifier" in cell(columns, 0, HISTOGRAM) and "median" in cell(columns, 1, SUMMARY)
     columns.setCurrentIndex(columns.model().index(3, ROLE))
     opened.qtbot.keyClick(columns, Qt.Key.Key_Space)
     menu = columns.findChild(QMenu)

@@ -64,12 +64,13 @@ class ColumnsModel(QAbstractTableModel):
     def can_choose(self, row: int, field: int) -> bool:
         return field in CHOICES and (field != TRANSFORM or self.choice(row, KIND) == "number")
 
-    def _remark(self, name: str) -> str:
+    def remark(self, name: str, field: int) -> str:
+        """Why a column is set aside, which takes the place of its histogram and summary, or that it leaks."""
         review, role = self._session.review, self.roles.get(name)
-        if review and name in review.leaks and role == "predictor":
-            return review.leaks[name]
-        if review and name in review.set_aside and role is None:
-            return f"Set aside: {review.set_aside[name]}."
+        if review and field == SUMMARY and name in review.leaks and role == "predictor":
+            return "May give the target away"
+        if review and field == HISTOGRAM and name in review.set_aside and role is None:
+            return f"Set aside: {review.set_aside[name]}"
         return ""
 
     def _text(self, row: int, field: int) -> str:
@@ -78,8 +79,10 @@ class ColumnsModel(QAbstractTableModel):
             if field == KIND and summary and summary.type == "date" and self.choice(row, KIND) == "number":
                 return "Date"
             return CHOICES[field][self.choice(row, field)] if self.can_choose(row, field) else ""
+        if remark := self.remark(name, field):
+            return remark
         if field == SUMMARY:
-            return self._remark(name) or (summary.text if summary else "")
+            return summary.text if summary else ""
         if field == MISSING:
             return f"{summary.missing:,}" if summary else ""
         return name if field == NAME else ""
@@ -92,12 +95,12 @@ class ColumnsModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             return self._text(row, field)
         if role == Role.ToolTipRole:
-            return tip(self._text(row, field)) if field in (NAME, SUMMARY) else None
+            return tip(self._text(row, field)) if field in (NAME, HISTOGRAM, SUMMARY) else None
         if role == Role.TextAlignmentRole:
             return RIGHT if field == MISSING else LEFT
         if role == Role.FontRole:
             return _bold() if field <= ROLE and self.roles.get(name) == "target" else None
-        if field == SUMMARY and self._remark(name):
+        if self.remark(name, field):
             return QColor(colours().warning)
         quiet = name not in self.roles or field == SUMMARY or (field > KIND and self._text(row, field) in ("None", "0"))
         return QColor(colours().muted) if quiet else None
@@ -123,12 +126,13 @@ class _Marks(QStyledItemDelegate):
         super().paint(painter, option, index)
         model, row, rect = self._model, index.row(), option.rect
         if model.can_choose(row, index.column()):
-            self._chevron.paint(painter, QRect(rect.right() - 26, rect.center().y() - 4, 10, 10))
-        elif index.column() == HISTOGRAM and model.summaries and len(counts := model.summaries[row].counts):
-            area, most = QRectF(rect).adjusted(6, 4, -6, -4), counts.max()
+            self._chevron.paint(painter, QRect(rect.right() - 22, rect.center().y() - 4, 10, 10))
+        elif index.column() == HISTOGRAM and model.summaries and not index.data():
+            counts = model.summaries[row].counts
+            area, most = QRectF(rect).adjusted(6, 4, -6, -4), counts.max(initial=1)
             colour = QColor(colours().accent if model.names[row] in model.roles else colours().faint)
             colour.setAlpha(190)
-            step = min(int(area.width() / len(counts)), 20)
+            step = min(int(area.width() / max(len(counts), 1)), 20)
             for k, rows in enumerate(counts.tolist()):
                 height = max(round(area.height() * rows / most), rows > 0)
                 painter.fillRect(QRectF(area.left() + k * step, area.bottom() - height, step - 1, height), colour)
@@ -153,16 +157,17 @@ class ColumnsView(Grid):
         self.horizontalHeader().setSectionsClickable(False)
         width = self.fontMetrics().horizontalAdvance
         for field, choices in CHOICES.items():
-            self.setColumnWidth(field, max(map(width, choices.values())) + 46)
+            self.setColumnWidth(field, max(map(width, choices.values())) + 40)
         self.setColumnWidth(HISTOGRAM, 112)
-        self.setColumnWidth(MISSING, width("1,000,000") + 16)
 
     def show_table(self) -> None:
         self.lines.beginResetModel()
         self.lines.names, self.lines.summaries = self._session.frame.columns, ()
         self.lines.endResetModel()
+        width = self.fontMetrics().horizontalAdvance
+        self.setColumnWidth(MISSING, max(width("Missing"), width(f"{self._session.frame.height:,}")) + 20)
         longest = max(self.lines.names, key=len, default="")
-        self.setColumnWidth(NAME, min(max(int(self.fontMetrics().horizontalAdvance(longest) * 1.15) + 24, 110), 230))
+        self.setColumnWidth(NAME, min(max(int(width(longest) * 1.1) + 24, 110), 200))
 
     def show_summaries(self, summaries: Sequence[ColumnSummary]) -> None:
         self.lines.summaries = summaries
@@ -170,6 +175,10 @@ class ColumnsView(Grid):
 
     def show_roles(self) -> None:
         self.lines.roles = role_by_column(self._session.roles)
+        self.clearSpans()
+        for row, name in enumerate(self.lines.names):
+            if self.lines.remark(name, HISTOGRAM):
+                self.setSpan(row, HISTOGRAM, 1, 3)
         self.viewport().update()
 
     def change(self, names: list[str], field: int, value: Any) -> None:
