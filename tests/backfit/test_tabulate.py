@@ -3,7 +3,7 @@ import pytest
 
 from ppr.engine.backfit.ridge import follow
 from ppr.engine.backfit.smoothing import BINS, Scatter
-from ppr.engine.backfit.tabulate import tabulate
+from ppr.engine.tabulate import tabulate
 from ppr.task import Task
 from ppr_plugins.smoothers.spline import Spline
 

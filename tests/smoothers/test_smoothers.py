@@ -76,7 +76,7 @@ def test_spans_must_increase(registry):
 def test_hermite_basis_is_the_orthonormal_functions():
     expected = np.column_stack([ONES, *(hermite_function(order, Z) for order in range(8))])
     np.testing.assert_allclose(Hermite(scale=1).basis(Z), expected, atol=1e-12)
-    assert Hermite().penalty().shape == (9, 9)
+    assert Hermite().penalty(9).shape == (9, 9)
 
 
 @pytest.mark.parametrize("level", [0.001, 0.3])

@@ -30,9 +30,9 @@ class Hermite:
     def basis(self, z: Floats) -> Floats:
         return _functions(z, self.order, self.scale or BASIS_SCALE).T
 
-    def penalty(self) -> Floats:
+    def penalty(self, size: int) -> Floats:
         """A function of order r has a squared frequency near 2r + 1, so its roughness is near the square of that."""
-        return np.diag(np.concatenate([[0], (2.0 * np.arange(self.order + 1) + 1) ** 2]))
+        return np.diag(np.concatenate([[0], (2.0 * np.arange(size - 1) + 1) ** 2]))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from ppr.plugin import Floats, Smoothed, hookimpl, option
 from ppr_plugins.smoothers.spline_basis import difference_penalties, even_basis
 
+PIECES = 18
 _WEIGHTS = np.logspace(-8, 7, 46)[:, None, None]  # the smoothing weights tried, against a penalty scaled to the data
 
 
@@ -28,7 +29,13 @@ class Spline:
         minimum=2,
         maximum=100,
     )
-    pieces: int = option(18, "How many cubic pieces make up a curve.", minimum=1, maximum=100, advanced=True)
+    pieces: int | None = option(
+        None,
+        "How many cubic pieces make up a curve. Leave empty to suit the table.",
+        minimum=1,
+        maximum=100,
+        advanced=True,
+    )
 
     @property
     def offers_basis(self) -> bool:
@@ -36,17 +43,17 @@ class Spline:
         return self.df is None and self.smoothness == "auto"
 
     def basis(self, z: Floats) -> Floats:
-        return even_basis(len(z), self.pieces)
+        return even_basis(len(z), self.pieces or (len(z) - 1) // 4)
 
-    def penalty(self) -> Floats:
-        return difference_penalties(self.pieces)
+    def penalty(self, size: int) -> Floats:
+        return difference_penalties(size - 3)
 
     def smooth(self, z: Floats, y: Floats, w: Floats) -> Smoothed:
         mean = w @ y / w.sum()
         if z[0] == z[-1]:
             return Smoothed(np.full(len(z), mean), df=1.0)
         t, y = (z - z[0]) / (z[-1] - z[0]), y - mean
-        knots = _knots(t, max(self.pieces, int(1.5 * (self.df or 0))))
+        knots = _knots(t, max(self.pieces or PIECES, int(1.5 * (self.df or 0))))
         design = _design(t, knots)
         weighted = design.T * w
         gram, penalties = weighted @ design, _penalties(knots, 3 if self.offers_basis else 1)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.backfit.kernels import pool
-from ppr.engine.backfit.tabulate import extend, tabulate
 from ppr.engine.smoother import Smoothed, Smoother
+from ppr.engine.tabulate import extend, tabulate
 from ppr.model import Curve
 from ppr.task import Task
 

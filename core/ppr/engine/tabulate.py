@@ -19,10 +19,10 @@ def tabulate(z: Floats, values: Floats) -> Curve:
 
 
 def extend(curve: Curve) -> Curve:
-    """A smoother's own curve, continued past its ends as a tabulated one is."""
-    return _extended(
-        np.pad(np.array([curve.knots, curve.values, curve.slopes], float), ((0, 0), (2, 2))), len(curve.knots)
-    )
+    """A curve continued past its ends as a tabulated one is."""
+    table = np.empty((3, len(curve.knots) + 4))
+    table[:, 2:-2] = curve.knots, curve.values, curve.slopes
+    return _extended(table, len(curve.knots))
 
 
 def _extended(table: Floats, count: int) -> Curve:
