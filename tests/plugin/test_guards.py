@@ -64,14 +64,14 @@ def test_optional_members_are_kept_and_guarded():
         "smoother",
         smooth=print,
         basis=lambda self, z: np.vander(z, 3),
-        penalty=lambda self: np.eye(2),
+        penalty=lambda self, size: np.eye(2),
         extra=fail(OSError()),
         offers_basis=property(lambda self: False),
     )
     assert isinstance(smoother, BasisSmoother)
     assert smoother.offers_basis is False
     with pytest.raises(PluginError, match="penalty of the wrong shape"):
-        smoother.penalty()
+        smoother.penalty(3)
     with pytest.raises(PluginError, match="'mine' failed: OSError"):
         smoother.extra()
 

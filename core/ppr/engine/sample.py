@@ -10,6 +10,7 @@ from ppr.engine.scaling import find_scaling
 from ppr.engine.settings import Settings
 from ppr.errors import InputError
 from ppr.model import Model, Scaling, Term
+from ppr.task import Task
 
 MIN_ROWS = 3
 HELD_OUT_ROWS = 20_000
@@ -17,29 +18,16 @@ _BLOCK = 8192
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """Rows of positive weight, shuffled, so that the first k of them are a random subsample."""
+class Units:
+    """The way back from a solver's units to the caller's."""
 
-    u: Floats  # rows by varying predictors, scaled
-    y: Floats  # rows by independent responses, centred; their variances sum to one
-    w: Floats  # of mean one
-    rows: Ints  # each row's position in the caller's arrays
     scaling: Scaling
     columns: Ints  # the predictors that vary
     mean: Floats  # the caller's responses are mean + y @ back
     back: Floats
 
-    @property
-    def n_held_out(self) -> int:
-        return min(len(self.w), HELD_OUT_ROWS)
-
-    def take(self, keep: Ints | slice) -> "Sample":
-        """Some of the rows, in the same units. Their responses are no longer exactly centred."""
-        w = self.w[keep]
-        return replace(self, u=self.u[keep], y=self.y[keep], w=w / w.mean(), rows=self.rows[keep])
-
     def model(self, intercept: Floats, terms: Iterable[Term]) -> Model:
-        """A model in the caller's units, from an intercept and terms in those of `u` and `y`."""
+        """A model in the caller's units, from an intercept and terms in those of `Sample.u` and `Sample.y`."""
         restored = []
         for term in terms:
             direction = np.zeros(len(self.scaling.centre))
@@ -48,7 +36,31 @@ class Sample:
         return Model(self.scaling, self.mean + intercept @ self.back, tuple(restored))
 
 
-def make_sample(x: Floats, y: Floats, w: Floats | None, settings: Settings) -> Sample:
+@dataclass(frozen=True, eq=False)
+class Sample(Units):
+    """Rows of positive weight, shuffled, so that the first k of them are a random subsample."""
+
+    u: Floats  # rows by varying predictors, scaled
+    y: Floats  # rows by independent responses, centred; their variances sum to one
+    w: Floats  # of mean one
+    rows: Ints  # each row's position in the caller's arrays
+
+    @property
+    def n_held_out(self) -> int:
+        return min(len(self.w), HELD_OUT_ROWS)
+
+    @property
+    def units(self) -> Units:
+        """For a fit to keep, without keeping the rows alive."""
+        return Units(self.scaling, self.columns, self.mean, self.back)
+
+    def take(self, keep: Ints | slice) -> "Sample":
+        """Some of the rows, in the same units. Their responses are no longer exactly centred."""
+        w = self.w[keep]
+        return replace(self, u=self.u[keep], y=self.y[keep], w=w / w.mean(), rows=self.rows[keep])
+
+
+def make_sample(x: Floats, y: Floats, w: Floats | None, settings: Settings, task: Task | None = None) -> Sample:
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float).reshape(len(y), -1)
     w = np.ones(len(x)) if w is None else np.asarray(w, dtype=float)
     if not len(x) == len(y) == len(w):
@@ -75,7 +87,7 @@ def make_sample(x: Floats, y: Floats, w: Floats | None, settings: Settings) -> S
     for block in blocks:
         scaled = scaling(x.take(order[block], axis=0))
         u[block] = scaled if len(columns) == x.shape[1] else scaled[:, columns]
-    return Sample(u, y[order], w[order], rows[order], scaling, columns, mean, back)
+    return Sample(scaling, columns, mean, back, u, y[order], w[order], rows[order])
 
 
 def _scale_responses(y: Floats, w: Floats, settings: Settings) -> tuple[Floats, Floats, Floats]:

@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Literal
 
 from ppr.errors import InputError
-from ppr.model import CRITERIA
+from ppr.model import CRITERIA, Criterion
 
 MAX_TERMS = 50
 MAX_AVERAGE = 200
@@ -16,9 +16,9 @@ class Settings:
     n_terms: int | Literal["auto"] = "auto"
     max_terms: int | None = None  # None: two past a fixed n_terms, or until the criterion stops improving
     solver: Literal["auto", "joint", "backfit"] = "auto"
-    criterion: Literal["loo", "gcv", "aic", "bic"] = "loo"
+    criterion: Criterion = "blend"
     n_average: int = 1
-    starts: int = 8  # start directions tried for each term
+    starts: int = 10  # start directions tried for each term
     relative_tolerance: float = 1e-3  # converged when the error falls by less than this fraction of itself
     absolute_tolerance: float = 1e-8  # or by less than this fraction of the response's variance
     response_weights: tuple[float, ...] | None = None

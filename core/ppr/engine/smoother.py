@@ -29,9 +29,10 @@ class BasisSmoother(Protocol):
     def basis(self, z: Floats) -> Floats:
         """Points by functions, at an even grid `z` over the standardised projection's range.
 
-        The number of functions must not depend on `z`. The solver represents each function as a cubic spline
-        with 18 even pieces, so cubic splines with 1, 2, 3, 6, 9 or 18 even pieces are exact.
+        The grid has four steps for each cubic piece that the data can support, and the number of functions may
+        depend on its length alone. The solver computes with cubic splines on even pieces, and projects the
+        functions onto those; a basis of such splines is exact.
         """
 
-    def penalty(self) -> Floats:
-        """A roughness matrix for the coefficients, or a stack of them to choose from. The solver finds its weight."""
+    def penalty(self, size: int) -> Floats:
+        """A roughness matrix for `size` coefficients, or a stack to choose from. The solver finds its weight."""

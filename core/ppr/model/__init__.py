@@ -2,7 +2,19 @@
 
 from ppr.model.curve import Curve
 from ppr.model.model import Model, Scaling, Term
-from ppr.model.path import CRITERIA, FitPath, Size, Snapshot
+from ppr.model.path import CRITERIA, Criterion, FitPath, Size, Snapshot
 from ppr.model.recurrence import Recurrence, recurrences
 
-__all__ = ["CRITERIA", "Curve", "FitPath", "Model", "Recurrence", "Scaling", "Size", "Snapshot", "Term", "recurrences"]
+__all__ = [
+    "CRITERIA",
+    "Criterion",
+    "Curve",
+    "FitPath",
+    "Model",
+    "Recurrence",
+    "Scaling",
+    "Size",
+    "Snapshot",
+    "Term",
+    "recurrences",
+]

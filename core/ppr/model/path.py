@@ -9,7 +9,8 @@ from ppr.arrays import Floats, Ints
 from ppr.errors import InputError
 from ppr.model.model import Model
 
-CRITERIA = {"loo": "Leave-one-out", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
+Criterion = Literal["blend", "loo", "gcv", "aic", "bic"]
+CRITERIA = {"blend": "LOO and GCV", "loo": "Leave-one-out", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
 Phase = Literal["grow", "refit", "prune", "average"]
 
 

@@ -6,7 +6,7 @@ from ppr.engine import Settings, Smoothed, fit_path
 from ppr.engine.scaling import find_scaling
 from ppr.errors import Cancelled, InputError
 from ppr.jit import kernel
-from ppr.model import Curve, FitPath
+from ppr.model import Criterion, Curve, FitPath
 from ppr.plugin.contracts import Context, Problem
 from ppr.plugin.folds import inner_folds, subset
 from ppr.plugin.hooks import hookimpl
@@ -16,6 +16,7 @@ __all__ = [
     "Bools",
     "Cancelled",
     "Context",
+    "Criterion",
     "Curve",
     "FitPath",
     "Floats",

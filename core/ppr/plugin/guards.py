@@ -115,10 +115,9 @@ class SmootherGuard(Guard):
     def _checked_basis(self, z: Floats) -> Floats:
         return self._numbers(self._run(self.plugin.basis, z), (len(z), None), "the basis")
 
-    def _checked_penalty(self) -> Floats:
-        result = self._run(self.plugin.penalty)
+    def _checked_penalty(self, size: int) -> Floats:
+        result = self._run(self.plugin.penalty, size)
         shape = self._run(np.shape, result)
-        size = self._checked_basis(np.linspace(-2, 2, 32)).shape[1]
         return self._numbers(result, (None, size, size) if len(shape) == 3 else (size, size), "the penalty")
 
     def _curve(self, curve: Any) -> Curve:

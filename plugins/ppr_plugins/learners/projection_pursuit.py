@@ -8,6 +8,7 @@ import numpy as np
 from ppr.plugin import (
     Cancelled,
     Context,
+    Criterion,
     FitPath,
     Floats,
     Ints,
@@ -60,10 +61,10 @@ class ProjectionPursuit:
         minimum=1,
         maximum=200,
     )
-    criterion: Literal["loo", "gcv", "aic", "bic"] = option(
+    criterion: Criterion = option(
         Settings.criterion,
-        "What chooses the number of terms. Leave-one-out (loo) and GCV estimate the error on new rows; AIC is "
-        "similar, and BIC prefers fewer terms. With a group column, cross-validation by group chooses instead.",
+        "What chooses the number of terms. Leave-one-out (loo) and GCV estimate the error on new rows, and "
+        "blend uses both; AIC is similar, and BIC prefers fewer terms. With a group column, cross-validation by group chooses instead.",
         advanced=True,
     )
     starts: int = option(

@@ -1,0 +1,134 @@
+"""The mean of several fits, each on its own subsample."""
+
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from joblib import cpu_count
+
+from ppr.arrays import Floats, Ints
+from ppr.engine.criteria import make_size, score
+from ppr.engine.sample import Sample
+from ppr.engine.settings import Settings
+from ppr.engine.solver import Assessment
+from ppr.errors import Cancelled
+from ppr.model import FitPath, Model, Size, Snapshot
+from ppr.task import Task
+
+SHARE = 0.85  # of the rows, for each member
+MOST_THREADS = 8  # each holds a copy of its rows
+
+Steps = Generator[Snapshot, None, FitPath]
+Run = Callable[[Sample, Settings, Task], Steps]
+
+
+def finish(steps: Steps, each: Callable[[Snapshot], None] = lambda snapshot: None) -> FitPath:
+    """Run a fit to its end."""
+    try:
+        while True:
+            each(next(steps))
+    except StopIteration as end:
+        return end.value
+
+
+def average(run: Run, x: Floats, sample: Sample, settings: Settings, task: Task) -> Steps:
+    """The first member's steps are shown while the others run beside it; then one step as each joins."""
+    count, inner = settings.n_average, task.quiet()
+
+    def member(number: int) -> tuple[Ints, Steps]:
+        rng, n = np.random.default_rng([settings.seed, number]), len(sample.w)
+        keep = np.sort(rng.choice(n, round(SHARE * n), replace=False, shuffle=False))
+        own = replace(settings, seed=int(rng.integers(2**31)))
+        return keep[keep < sample.n_held_out], run(sample.take(keep), own, inner)
+
+    def whole(number: int) -> tuple[Ints, FitPath]:
+        inner.check()
+        keep, steps = member(number)
+        return keep, finish(steps)
+
+    mean = _Mean(sample, np.asarray(x[sample.rows[: sample.n_held_out]], float), settings)
+    # Not joblib's Parallel: a surrounding backend would send these to other processes, which Stop cannot reach.
+    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:
+        try:
+            others = [pool.submit(whole, number) for number in range(1, count)]
+            task.progress(0.0, f"Fit 1 of {count}")
+            keep, steps = member(0)
+            first = yield from steps
+            shown = list(first.steps)
+            mean.add(keep, first)
+            for number, other in enumerate(others, 2):
+                task.progress((number - 1) / count, f"Fit {number} of {count}")
+                try:
+                    keep, path = other.result()
+                except Cancelled:
+                    break
+                if path.stopped:
+                    break
+                mean.add(keep, path)
+                n_terms, error = mean.best()
+                build = partial(_merge, mean.models(n_terms))
+                shown.append(Snapshot(len(shown), "average", f"averaged {number} fits", n_terms, error, build))
+                yield shown[-1]
+        finally:
+            inner.cancel()
+    sizes = tuple(mean.size(n_terms, _merge(mean.models(n_terms))) for n_terms in range(mean.most + 1))
+    rows, members = sample.rows[: sample.n_held_out], len(mean.paths)
+    return FitPath(
+        sizes, sizes[mean.best()[0]], tuple(shown), rows, first.solver, first.criterion, members, task.cancelled
+    )
+
+
+@dataclass
+class _Mean:
+    """The members so far, judged on the held-out rows. One that did not reach a size stands in with its largest."""
+
+    sample: Sample
+    x: Floats
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        self.paths: list[FitPath] = []
+        self.sums = np.zeros((1, 2, len(self.x), len(self.sample.mean)))  # size; fitted or held out; row; response
+        self.unscale = np.linalg.pinv(self.sample.back)
+
+    @property
+    def most(self) -> int:
+        return len(self.sums) - 1
+
+    def add(self, keep: Ints, path: FitPath) -> None:
+        self.paths.append(path)
+        own = np.array([[size.model.predict(self.x)] * 2 for size in path.sizes])
+        own[:, 1, keep] = [size.held_out[: len(keep)] for size in path.sizes]
+        every = np.arange(max(len(own), len(self.sums)))
+        self.sums = self.sums.take(every, axis=0, mode="clip") + own.take(every, axis=0, mode="clip")
+
+    def models(self, n_terms: int) -> list[Model]:
+        return [size.model for size in self._sizes(n_terms)]
+
+    def size(self, n_terms: int, model: Model) -> Size:
+        sample, k = self.sample, len(self.x)
+        fitted, held_out = sample.y[:k] - (self.sums[n_terms] / len(self.paths) - sample.mean) @ self.unscale
+        error, df = (sample.w[:k] @ fitted**2).sum() / sample.w[:k].sum(), np.mean([s.df for s in self._sizes(n_terms)])
+        return make_size(sample, n_terms, model, float(error), Assessment(len(sample.w), float(df), held_out))
+
+    def best(self) -> tuple[int, float]:
+        """The size that is wanted or that the criterion prefers, and its error."""
+        wanted, criterion, any_model = self.settings.n_terms, self.settings.criterion, self.paths[0].model
+        tried = range(self.most + 1) if wanted == "auto" else [min(wanted, self.most)]
+        sizes = [self.size(n_terms, any_model) for n_terms in tried]
+        best = min(sizes, key=lambda size: score(size.criteria, criterion, len(self.sample.w), size.n_terms))
+        return best.n_terms, best.error
+
+    def _sizes(self, n_terms: int) -> list[Size]:
+        return [path.sizes[min(n_terms, len(path.sizes) - 1)] for path in self.paths]
+
+
+def _merge(models: list[Model]) -> Model:
+    terms = [
+        replace(term, coefficients=term.coefficients / len(models), member=member)
+        for member, model in enumerate(models)
+        for term in model.terms
+    ]
+    return Model(models[0].scaling, np.mean([model.intercept for model in models], axis=0), tuple(terms))

@@ -1,0 +1,1 @@
+"""The joint solver: all directions and ridge functions move together, under penalties chosen from the data."""

@@ -1,0 +1,135 @@
+"""The least-squares problem near the present parameters: its Jacobian, Hessian and gradient.
+
+Parameters are in the order intercept, splines, directions, loadings. One response has no loadings to fit.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ppr.arrays import Floats, Ints
+from ppr.engine.joint.bspline import locate
+from ppr.engine.joint.sweep import SLOPE, Sweep
+from ppr.engine.joint.terms import Terms
+from ppr.engine.joint.whitening import Whitening
+from ppr.engine.sample import Sample
+from ppr.jit import kernel
+
+EXACT = 200  # with more direction parameters than this, each step moves the directions within a subspace
+TAIL_FLOOR = 0.5  # slopes are penalised by the rows under them, plus this much spread evenly, which calms the tails
+
+
+class Linear(NamedTuple):
+    terms: Terms
+    intercept: Floats
+    swept: Sweep
+    frame: Floats  # components by the orthonormal axes in which the directions may move
+    jacobian: Floats  # functions by the chosen rows, weighted so that they stand in for all rows
+    hessian: Floats
+    gradient: Floats
+    steps: Floats  # a term's mean squared slope is steps @ diff(splines)**2
+    energy: Floats  # that mean squared slope
+
+
+def linearise(
+    sample: Sample, white: Whitening, terms: Terms, intercept: Floats, swept: Sweep, few: int, momentum: Floats
+) -> Linear:
+    (count, size), q = terms.splines.shape, len(intercept)
+    steps = (swept.mass / swept.rows + TAIL_FLOOR / (size - 1)) / terms.width[:, None] ** 2
+    energy = slope_energy(terms.splines, steps)
+    frame = _frame(terms, white, swept, energy, momentum)
+    rows = swept.chosen
+    v = (white.matrix @ frame).T @ sample.u.take(rows, axis=0).T
+    reach = np.minimum(few * white.oddness[rows], swept.rows)
+    jacobian = np.zeros((1 + count * (size + len(v) + (q > 1)), len(rows)), np.float32)
+    z, w = terms.directions @ frame @ v, sample.w[rows] * swept.rows
+    _fill_jacobian(z, v, w, reach, swept.cutoff, terms.low, terms.width, terms.splines, jacobian)
+    function, owner = layout(count, size, len(v), q)
+    vectors = response_vectors(terms)
+    hessian = np.empty((len(function), len(function)))
+    _expand(jacobian @ jacobian.T, function, owner, vectors @ vectors.T, hessian)
+    parts = [swept.by_loadings[0], swept.by_splines, swept.by_directions @ frame, swept.by_loadings[1:]]
+    gradient = np.concatenate(parts, axis=None)[: len(function)]
+    return Linear(terms, intercept, swept, frame, jacobian, hessian, gradient, steps, energy)
+
+
+def slope_energy(splines: Floats, steps: Floats) -> Floats:
+    return (steps * (splines[:, 1:] - splines[:, :-1]) ** 2).sum(axis=1) + 1e-14
+
+
+def dimensions(count: int, components: int) -> int:
+    """How many axes each direction may move along in one step."""
+    return components if count * components <= EXACT else min(components, 3 * count)
+
+
+@lru_cache(maxsize=256)
+def layout(count: int, size: int, axes: int, q: int) -> tuple[Ints, Ints]:
+    """A parameter's derivative is a row of the Jacobian times a row of `response_vectors`. Which, for each."""
+    terms, responses, shared = np.arange(count), count + np.arange(q), count * (size + axes)
+    function = [np.zeros(q, int), 1 + np.arange(shared)]
+    owner = [responses, terms.repeat(size), terms.repeat(axes)]
+    if q > 1:
+        function.append(1 + shared + terms.repeat(q))
+        owner.append(np.tile(responses, count))
+    return np.concatenate(function), np.concatenate(owner)
+
+
+def response_vectors(terms: Terms) -> Floats:
+    return np.concatenate((terms.loadings, np.eye(terms.loadings.shape[1])))
+
+
+def _frame(terms: Terms, white: Whitening, swept: Sweep, energy: Floats, momentum: Floats) -> Floats:
+    """All axes, or on a wide table the span of the directions, their gradients and their last step."""
+    count, components = terms.directions.shape
+    if dimensions(count, components) == components:
+        return np.eye(components)
+    ridge = (energy * terms.ridge)[:, None] * white.cost
+    curvature = (swept.sums[SLOPE] + energy * terms.blur)[:, None] + ridge
+    downhill = (swept.by_directions - ridge * terms.directions) / curvature
+    return np.linalg.qr(np.concatenate((terms.directions, downhill, momentum)).T)[0]
+
+
+@kernel
+def _fill_jacobian(
+    z: Floats,
+    v: Floats,
+    w: Floats,
+    reach: Floats,
+    cutoff: Ints,
+    low: Floats,
+    width: Floats,
+    splines: Floats,
+    out: Floats,
+) -> None:
+    """A row is chosen when it is among the first `reach` or ahead of a piece's cutoff; that sets its weight."""
+    (count, size), axes, root = splines.shape, len(v), out[0]
+    for m in range(count):
+        for i in range(len(w)):
+            reach[i] = max(reach[i], cutoff[m, np.uintp(locate((z[m, i] - low[m]) / width[m], size - 3)[0])])
+    for i in range(len(w)):
+        root[i] = np.sqrt(w[i] / reach[i])
+    for m in range(count):
+        start, scale, last = low[m], 1 / width[m], 1 + count * (size + axes) + m
+        for i in range(len(w)):
+            k, b, s = locate((z[m, i] - start) * scale, size - 3)
+            value, slope = 0.0, 0.0
+            for j in range(4):
+                out[np.uintp(1 + m * size + k + j), i] = b[j] * root[i]
+                value += b[j] * splines[m, np.uintp(k + j)]
+                slope += s[j] * splines[m, np.uintp(k + j)]
+            z[m, i] = slope * scale * root[i]
+            if last < len(out):
+                out[last, i] = value * root[i]
+        for j in range(axes):
+            row = out[1 + count * size + m * axes + j]
+            for i in range(len(w)):
+                row[i] = z[m, i] * v[j, i]
+
+
+@kernel
+def _expand(gram: Floats, function: Ints, owner: Ints, overlap: Floats, out: Floats) -> None:
+    for i in range(len(out)):
+        products, overlaps = gram[function[i]], overlap[owner[i]]
+        for j in range(len(out)):
+            out[i, j] = products[np.uintp(function[j])] * overlaps[np.uintp(owner[j])]

@@ -1,0 +1,155 @@
+"""A damped Gauss-Newton step on the penalised error."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtrs
+
+from ppr.arrays import Floats, Ints
+from ppr.engine.joint.linearise import Linear
+from ppr.engine.joint.terms import Terms, unit
+from ppr.jit import kernel
+
+JITTER = 2e-6  # covers the rounding of a Hessian summed in single precision
+GAUGE = 1e3  # times the rows: stops a step from changing the length of a direction or of its loadings
+
+
+class Step(NamedTuple):
+    """The splines come first, so one factorisation gives both the full step and the best splines by themselves."""
+
+    factor: Floats
+    base: Floats  # each term's penalty on its splines, apart from roughness
+    penalty: Floats  # and with it
+    objective: float  # the penalised error once the splines alone are refitted
+    error: float  # the plain error then
+    spline_gain: float  # what that refit takes off the penalised error
+    gain: float  # what moving the directions and loadings as well is expected to take off
+    refit: Floats  # the change in intercept and splines alone
+    change: Floats
+
+
+def solve(linear: Linear, cost: Floats, damping: float) -> Step:
+    terms, frame = linear.terms, linear.frame
+    base, penalty = spline_penalties(terms, linear.steps, cost)
+    costs, directions, jitter = (frame.T * cost) @ frame, terms.directions @ frame, JITTER
+    while True:
+        hessian, gradient = linear.hessian.copy(), linear.gradient.copy()
+        penalised = linear.swept.error + _penalise(
+            hessian,
+            gradient,
+            terms.splines,
+            directions,
+            terms.loadings,
+            penalty,
+            linear.steps,
+            terms.ridge,
+            terms.blur,
+            costs,
+            linear.swept.rows,
+            damping,
+            jitter,
+        )
+        factor, failed = dpotrf(hessian.T, lower=True, overwrite_a=True)
+        if not failed:
+            break
+        jitter *= 30
+        if jitter > 1:
+            raise ArithmeticError("The joint Hessian is not positive definite.")
+    cut = len(linear.intercept) + terms.splines.size
+    half = dtrtrs(factor, gradient, lower=True)[0]
+    change = dtrtrs(factor, half, lower=True, trans=1)[0]
+    spline_gain, gain = half[:cut] @ half[:cut], half[cut:] @ half[cut:]
+    half[cut:] = 0
+    refit = dtrtrs(factor, half, lower=True, trans=1)[0][:cut]
+    error = linear.swept.error + refit @ (linear.hessian[:cut, :cut] @ refit - 2 * linear.gradient[:cut])
+    error = max(error, 1e-6 * linear.swept.error, 1e-14 * linear.swept.rows)
+    return Step(factor, base, penalty, penalised - spline_gain, error, spline_gain, gain, refit, change)
+
+
+def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:
+    """The terms and intercept after `Step.change` or `Step.refit`."""
+    terms, q = linear.terms, len(linear.intercept)
+    cut = q + terms.splines.size
+    end = cut + len(terms.ids) * linear.frame.shape[1]
+    moved = {"splines": terms.splines + change[q:cut].reshape(terms.splines.shape)}
+    if len(change) > cut:
+        moved["directions"] = unit(terms.directions + change[cut:end].reshape(len(terms.ids), -1) @ linear.frame.T)
+    if len(change) > end:
+        moved["loadings"] = unit(terms.loadings + change[end:].reshape(-1, q))
+    return terms._replace(**moved), linear.intercept + change[:q]
+
+
+def spline_penalties(terms: Terms, steps: Floats, cost: Floats) -> tuple[Floats, Floats]:
+    base, penalty = terms.fixed.copy(), np.empty_like(terms.fixed)
+    weights = terms.ridge * (terms.directions**2 @ cost) + terms.blur
+    _fill_penalties(steps, weights, terms.roughness, terms.log_weights, terms.choice, base, penalty)
+    return base, penalty
+
+
+@kernel
+def _fill_penalties(
+    steps: Floats, weights: Floats, roughness: Floats, log_weights: Floats, choice: Ints, base: Floats, out: Floats
+) -> None:
+    for m in range(len(steps)):
+        for k in range(steps.shape[1]):
+            step = weights[m] * steps[m, k]
+            base[m, k, k] += step
+            base[m, k + 1, k + 1] += step
+            base[m, k, k + 1] -= step
+            base[m, k + 1, k] -= step
+        log_weight = log_weights[m, choice[m]]
+        weight = np.exp(log_weight) if log_weight == log_weight else 10.0
+        for i in range(out.shape[1]):
+            for j in range(out.shape[1]):
+                out[m, i, j] = base[m, i, j] + weight * roughness[m, choice[m], i, j]
+
+
+@kernel
+def _penalise(
+    hessian: Floats,
+    gradient: Floats,
+    splines: Floats,
+    directions: Floats,
+    loadings: Floats,
+    penalty: Floats,
+    steps: Floats,
+    ridge: Floats,
+    blur: Floats,
+    costs: Floats,
+    rows: int,
+    damping: float,
+    jitter: float,
+) -> float:
+    """Add the penalties and the damping to the upper triangle and the gradient, and return the penalties' sum."""
+    (count, size), axes, q = splines.shape, directions.shape[1], loadings.shape[1]
+    for i in range(len(hessian)):
+        hessian[i, i] *= 1 + jitter
+    total = 0.0
+    for m in range(count):
+        c, a = splines[m], directions[m]
+        at_c, at_a, at_b = q + m * size, q + count * size + m * axes, q + count * (size + axes) + m * q
+        for i in range(size):
+            for j in range(size):
+                hessian[at_c + i, at_c + j] += penalty[m, i, j]
+                gradient[at_c + i] -= penalty[m, i, j] * c[j]
+                total += c[i] * penalty[m, i, j] * c[j]
+        energy = 1e-14
+        for k in range(size - 1):
+            energy += steps[m, k] * (c[k + 1] - c[k]) ** 2
+        for i in range(axes):
+            pull = 0.0
+            for j in range(axes):
+                pull += ridge[m] * costs[i, j] * a[j]
+                held = (1 + damping) * ridge[m] * costs[i, j] + GAUGE * rows * a[i] * a[j]
+                hessian[at_a + i, at_a + j] += energy * held
+            hessian[at_a + i, at_a + i] += energy * (damping * rows + (1 + damping) * blur[m])
+            gradient[at_a + i] -= energy * pull
+            for k in range(size - 1):
+                cross = pull * steps[m, k] * (c[k + 1] - c[k])
+                hessian[at_c + k + 1, at_a + i] += cross
+                hessian[at_c + k, at_a + i] -= cross
+        for i in range(q if q > 1 else 0):
+            hessian[at_b + i, at_b + i] = hessian[at_b + i, at_b + i] * (1 + damping) + 1e-3
+            for j in range(q):
+                hessian[at_b + i, at_b + j] += GAUGE * rows * loadings[m, i] * loadings[m, j]
+    return total

@@ -1,0 +1,166 @@
+"""Finding where a new term should start: many cheap candidates, of which the best are refined."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ppr.arrays import Floats
+from ppr.engine.joint.cholesky import eliminate
+from ppr.engine.joint.terms import unit
+from ppr.engine.joint.whitening import Whitening
+from ppr.jit import kernel
+from ppr.task import Task
+
+NODES = 10  # a candidate's curve is a broken line through this many even nodes
+REACH = 2.7  # standard deviations that the nodes cover at most
+RANDOM = 16
+ROUNDS = 6
+AXES = 24  # on a wide table, only the predictors most related to the residual are tried by themselves
+DISTINCT = 0.97  # candidates that correlate more than this are one
+
+
+class Start(NamedTuple):
+    direction: Floats
+    loadings: Floats
+    nodes: Floats
+    values: Floats
+    gain: float  # the fall in the squared error
+    least: float
+    most: float
+
+
+def search(
+    v: Floats, r: Floats, w: Floats, white: Whitening, ridge: float, starts: int, rng: np.random.Generator, task: Task
+) -> Start:
+    """`v` holds whitened predictors and `r` residuals, with the rows as columns. `ridge` is the weight for each row."""
+    shrink = 1 / (1 + ridge * white.cost)
+    directions, loadings = _candidates(v, r * w, white.axes, np.sqrt(shrink), white.matrix, rng)
+    best: Start | None = None
+    for turn in range(ROUNDS + 1):
+        task.check()
+        z = directions @ v
+        lines, curves = np.empty((4, len(z))), np.empty((len(z), NODES))
+        targets = loadings @ r if len(r) > 1 else r
+        _fit_lines(z, targets, w, lines, curves)
+        gains = lines[0] / (1 + directions**2 @ white.cost * ridge)
+        top = int(gains.argmax())
+        if best is None or gains[top] > best.gain:
+            nodes = np.linspace(max(lines[1, top], -REACH), min(lines[2, top], REACH), NODES)
+            best = Start(directions[top], loadings[top], nodes, curves[top], gains[top], *lines[1:3, top])
+        if turn == ROUNDS:
+            break
+        if turn in (0, 2):  # the field narrows as it runs
+            keep = _distinct(directions, gains, starts if turn == 0 else (starts + 2) // 3)
+            directions, loadings, z, curves = directions[keep], loadings[keep], z[keep], curves[keep]
+            lines, targets = lines.take(keep, axis=1), targets[keep] if len(r) > 1 else r
+        fitted = np.empty_like(z)
+        _pull_lines(z, targets, w, lines, curves, fitted)
+        # Gauss-Newton with the Hessian taken as the mean squared slope times the identity.
+        directions = unit((z @ v.T / lines[3, :, None] + directions) * shrink)
+        if len(r) > 1:
+            loadings = unit(fitted @ r.T)
+    assert best is not None
+    return best
+
+
+def _candidates(
+    v: Floats, weighted: Floats, axes: Floats, root: Floats, matrix: Floats, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Least-squares and principal Hessian directions of the residual, the predictors, and random directions."""
+    linear = weighted @ v.T * root
+    if len(weighted) == 1:
+        mixes, directions, loadings = np.ones((1, 1)), [linear * root], [np.ones((1, 1))]
+    else:
+        left, _, right = np.linalg.svd(linear, full_matrices=False)
+        mixes, directions, loadings = (
+            np.linalg.eigh(weighted @ weighted.T)[1].T[:-4:-1],
+            [right[:3] * root],
+            [left.T[:3]],
+        )
+    related = np.zeros(len(axes))
+    for mix in mixes:
+        moments = (v * (mix @ weighted)) @ v.T
+        sizes, vectors = np.linalg.eigh(root[:, None] * moments * root)
+        directions.append(vectors.T[np.argsort(-np.abs(sizes))[:4]] * root)
+        loadings.append(np.tile(mix, (len(directions[-1]), 1)))
+        if len(axes) > AXES:
+            each = unit(axes)
+            related += (each @ (v @ (mix @ weighted))) ** 2 + ((each @ moments) * each).sum(axis=1) ** 2 / 2
+    # Drawn for the predictors and then rotated, because principal components of equal variance are arbitrary.
+    drawn = rng.standard_normal((min(RANDOM, 4 * len(v)), len(axes))) @ unit(matrix.T).T
+    directions += [axes[np.argsort(-related, kind="stable")[:AXES]], drawn * root]
+    loadings.append(mixes[np.arange(len(directions[-2]) + len(drawn)) % len(mixes)])
+    found = np.concatenate(directions)
+    usable = found.any(axis=1)
+    return unit(found[usable]), np.concatenate(loadings)[usable]
+
+
+def _distinct(directions: Floats, gains: Floats, count: int) -> list[int]:
+    alike = (np.abs(directions @ directions.T) > DISTINCT).tolist()
+    keep: list[int] = []
+    for candidate in np.argsort(-gains).tolist():
+        if len(keep) < count and not any(alike[candidate][other] for other in keep):
+            keep.append(candidate)
+    return keep
+
+
+@kernel
+def _place(z: float, least: float, most: float) -> tuple[int, float, float]:
+    """The node before `z`, how far `z` is towards the next, and the nodes in one standard deviation."""
+    low = max(least, -REACH)
+    scale = (NODES - 1) / max(min(most, REACH) - low, 1e-9)
+    t = (z - low) * scale
+    t = min(t, NODES - 1.0) if t > 0 else 0.0
+    node = min(int(t), NODES - 2)
+    return node, t - node, scale
+
+
+@kernel
+def _fit_lines(z: Floats, targets: Floats, w: Floats, lines: Floats, curves: Floats) -> None:
+    """Fill `curves`, and the first three rows of `lines`: the fall in error and the projection's extremes."""
+    matrix, sums = np.empty((NODES, NODES)), np.empty((NODES, 5))
+    for m in range(len(z)):
+        target, values, least, most = targets[m % len(targets)], curves[m], z[m, 0], z[m, 0]
+        for i in range(len(w)):
+            least, most = min(least, z[m, i]), max(most, z[m, i])
+        sums.fill(0.0)
+        for i in range(len(w)):
+            node, a, _ = _place(z[m, i], least, most)
+            k = np.uintp(node)
+            sums[k, 0] += w[i]
+            sums[k, 1] += w[i] * a
+            sums[k, 2] += w[i] * a * a
+            sums[k, 3] += w[i] * target[i]
+            sums[k, 4] += w[i] * a * target[i]
+        matrix.fill(0.0)
+        values.fill(0.0)
+        for j in range(NODES - 1):
+            matrix[j, j] += sums[j, 0] - 2 * sums[j, 1] + sums[j, 2] + 1e-3
+            matrix[j + 1, j] += sums[j, 1] - sums[j, 2]
+            matrix[j + 1, j + 1] += sums[j, 2] + 1e-3
+            values[j] += sums[j, 3] - sums[j, 4]
+            values[j + 1] += sums[j, 4]
+        for j in range(NODES - 2):  # one row's worth of penalty on second differences bridges empty stretches
+            for row in range(3):
+                for column in range(row + 1):
+                    matrix[j + row, j + column] += (1 - 3 * (row % 2)) * (1 - 3 * (column % 2))
+        lines[0, m], lines[1, m], lines[2, m] = eliminate(matrix, values)[1], least, most
+        for j in range(NODES - 1, -1, -1):
+            for later in range(j + 1, NODES):
+                values[j] -= matrix[later, j] * values[later]
+            values[j] *= matrix[j, j]
+
+
+@kernel
+def _pull_lines(z: Floats, targets: Floats, w: Floats, lines: Floats, curves: Floats, fitted: Floats) -> None:
+    """Turn `z` into each row's pull on the projection. Fill the weighted fits, and the squared slopes' sum."""
+    for m in range(len(z)):
+        target, least, most, steep = targets[m % len(targets)], lines[1, m], lines[2, m], 1e-30
+        for i in range(len(w)):
+            node, a, scale = _place(z[m, i], least, most)
+            left = curves[m, np.uintp(node)]
+            rise = curves[m, np.uintp(node + 1)] - left
+            fitted[m, i] = w[i] * (left + a * rise)
+            z[m, i] = rise * scale * (w[i] * target[i] - fitted[m, i])
+            steep += w[i] * (rise * scale) ** 2
+        lines[3, m] = steep

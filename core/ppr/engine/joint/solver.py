@@ -1,0 +1,176 @@
+"""Growing, refitting and pruning with all parameters at once."""
+
+import numpy as np
+
+from ppr.arrays import Floats
+from ppr.engine.joint.linearise import Linear, dimensions, linearise
+from ppr.engine.joint.newton import Step, move, solve, spline_penalties
+from ppr.engine.joint.result import JointFit
+from ppr.engine.joint.search import NODES, Start, search
+from ppr.engine.joint.space import Space
+from ppr.engine.joint.sweep import LEAST, MEAN, MOST, Sweep, sweep
+from ppr.engine.joint.terms import Terms
+from ppr.engine.joint.tuning import Tuned, tune
+from ppr.engine.joint.uncertainty import Uncertainty, measure
+from ppr.engine.joint.whitening import whiten
+from ppr.engine.sample import Sample
+from ppr.engine.settings import Settings
+from ppr.engine.smoother import BasisSmoother
+from ppr.engine.solver import Assessment
+from ppr.task import Task
+
+ITERATIONS, FINAL_ITERATIONS = 10, 4
+FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
+# Rows for each parameter of a new term: to look for it first, and to tell a term worth keeping from noise.
+SEARCH_ROWS, WORK_ROWS = 60, 400
+HESSIAN_ROWS, HESSIAN_ROWS_EACH = 1500, 8  # at least, and for each parameter
+CLEAR = 6.0  # a start is clearly real when it gains this many noise variances for each parameter
+TOL = 1.0
+
+
+class JointSolver:
+    """The driver's `Solver`. Each call continues from the fit that the call before it returned."""
+
+    def __init__(self, sample: Sample, smoother: BasisSmoother, settings: Settings, task: Task) -> None:
+        self.sample, self.settings, self.task = sample, settings, task
+        self.n, self.q = sample.y.shape
+        self.white = whiten(sample, task)
+        self.space = Space(smoother, self.n)
+        self.rng = np.random.default_rng(settings.seed)
+        self.term_size = len(self.white.cost) + NODES + self.q
+        self.work_rows = self.n if self.n < 2 * WORK_ROWS * self.term_size else WORK_ROWS * self.term_size
+        self.ridge = 0.3 * len(self.white.cost) / max(self.q, 1)
+        self.swept: Sweep
+        self.residuals: Floats
+        self.uncertainty: Uncertainty
+
+    def start(self) -> JointFit:
+        y, w = self.sample.y, self.sample.w
+        intercept = w @ y / self.n
+        self.residuals = y - intercept
+        error = float((w @ self.residuals**2).sum() / self.n)
+        nothing, none = np.zeros((0, 1)), np.zeros(0)
+        terms = Terms(*[none] * len(Terms._fields))._replace(loadings=np.zeros((0, self.q)))
+        return JointFit(self.sample.units, self.white.matrix, terms, intercept, error, np.zeros((7, 0)), nothing, none)
+
+    def grow(self, fit: JointFit, term_id: int) -> JointFit:
+        start, space = self._search(fit.error / self.q), self.space
+        low, width = space.span(np.array([start.least]), np.array([start.most]))
+        spline = np.interp(low + width * np.arange(-1, space.pieces + 2), start.nodes, start.values)
+        roughness, fixed = space.penalties(low[0], width[0])
+        new = Terms(
+            ids=np.array([term_id]),
+            directions=start.direction[None],
+            splines=spline[None] - spline.mean(),
+            loadings=start.loadings[None],
+            low=low,
+            width=width,
+            roughness=roughness[None],
+            fixed=fixed[None],
+            log_weights=np.full((1, len(roughness)), np.nan),
+            choice=np.zeros(1, int),
+            ridge=np.array([min(self.ridge, 0.3 * self.n)]),
+            blur=np.zeros(1),
+        )
+        terms, intercept = fit.terms.plus(new) if fit.ids else new, fit.intercept + spline.mean() * start.loadings
+        return self._fit(*self._sweep(terms, intercept, self.work_rows), np.append(fit.curve_df, NODES - 1))
+
+    def prune(self, fit: JointFit) -> JointFit:
+        """The other curves take over what they can of the dropped one, as the covariance says they would."""
+        position, q, size = int(self.uncertainty.importance.argmin()), self.q, self.space.size
+        columns = self.uncertainty.covariance[:, q + position * size :][:, :size]
+        change = -columns @ np.linalg.solve(self.uncertainty.blocks[position], fit.terms.splines[position])
+        terms = fit.terms._replace(splines=fit.terms.splines + change[q:].reshape(-1, size)).without(position)
+        swept = self._sweep(terms, fit.intercept + change[:q], self.work_rows)
+        return self._fit(*swept, np.delete(fit.curve_df, position))
+
+    def refit(self, fit: JointFit) -> JointFit:
+        terms, intercept = fit.terms, fit.intercept
+        linear, step, tuned = self._descend(terms, intercept, ITERATIONS, FIRST_DAMPING)
+        if self.work_rows < self.n:
+            terms, intercept = self._sweep(linear.terms, linear.intercept, self.n)
+            linear, step, tuned = self._descend(terms, intercept, FINAL_ITERATIONS, LEAST_DAMPING)
+        terms, intercept = linear.terms, linear.intercept
+        if step.spline_gain > self._tolerance(linear, step):
+            terms, intercept = self._sweep(*move(linear, step.refit), self.n, follow=False)
+            linear = linear._replace(terms=terms, swept=self.swept)
+        self.swept, self.ridge = linear.swept, tuned.ridge
+        shift = self.swept.by_loadings[0] / self.n
+        self.residuals = self.swept.residuals - shift
+        self.uncertainty = measure(self.sample, self.white, linear, step, tuned, self._hessian_rows(terms))
+        covariances = tuned.variance * self.uncertainty.blocks
+        return self._fit(terms, intercept + shift, self.uncertainty.curve_df, covariances, shift @ shift)
+
+    def finish(self, fit: JointFit) -> JointFit:
+        return fit
+
+    def assess(self, fit: JointFit) -> Assessment:
+        if not fit.ids:
+            w = self.sample.w[: self.sample.n_held_out, None]
+            return Assessment(self.n, 1.0, self.residuals[: len(w)] / np.maximum(1 - w / self.n, 0.1))
+        return Assessment(self.n, self.uncertainty.df, self.uncertainty.residuals)
+
+    def _search(self, variance: float) -> Start:
+        """On few rows first, and on more while nothing stands out from the noise."""
+        rows, starts = SEARCH_ROWS * self.term_size, self.settings.starts
+        while True:
+            rows = self.work_rows if 2 * rows > self.work_rows else rows
+            v, r = self.white.matrix.T @ self.sample.u[:rows].T, np.ascontiguousarray(self.residuals[:rows].T)
+            ridge = min(self.ridge / rows, 0.3)
+            start = search(v, r, self.sample.w[:rows], self.white, ridge, starts, self.rng, self.task)
+            if rows == self.work_rows or start.gain > CLEAR * variance * self.term_size:
+                return start
+            rows, starts = 6 * rows, (starts + 1) // 2
+
+    def _descend(self, terms: Terms, intercept: Floats, iterations: int, damping: float) -> tuple[Linear, Step, Tuned]:
+        """Levenberg-Marquardt from the last sweep, judging each step by the error once the splines are refitted."""
+        cost, rows, few = self.white.cost, self.swept.rows, self._hessian_rows(terms)
+        accepted, ceiling, momentum = None, np.inf, terms.directions[:0]
+        for iteration in range(iterations):
+            linear = linearise(self.sample, self.white, terms, intercept, self.swept, few, momentum)
+            step, settled = solve(linear, cost, damping), False
+            if accepted is not None and step.objective > ceiling:
+                linear, damping = accepted, max(8 * damping, 0.1)
+                step = solve(linear, cost, damping)
+            elif accepted is not None:
+                tolerance = self._tolerance(linear, step)
+                settled = step.gain < tolerance and ceiling - step.objective < 3 * TOL * tolerance
+                damping = max(damping / 4, LEAST_DAMPING)
+            accepted = linear
+            moved, intercept = move(linear, step.change)
+            tuned = tune(linear, step, moved, cost, self.space.stiff)
+            if settled or iteration == iterations - 1:
+                break
+            # The objective changes with its weights, so the next step is held to this point's value under the new ones.
+            splines = move(linear, step.refit)[0].splines
+            penalty = spline_penalties(tuned.terms._replace(directions=linear.terms.directions), linear.steps, cost)[1]
+            ceiling = step.objective + np.einsum("mi,mij,mj->", splines, penalty - step.penalty, splines)
+            momentum = moved.directions - linear.terms.directions
+            terms, intercept = self._sweep(tuned.terms, intercept, rows)
+        return linear, step, tuned
+
+    def _tolerance(self, linear: Linear, step: Step) -> float:
+        """Many rows determine the parameters more closely, so they are worth more precision."""
+        relative = self.settings.relative_tolerance * min(1, 200 * len(step.change) / linear.swept.rows)
+        return relative * step.objective + self.settings.absolute_tolerance * linear.swept.rows
+
+    def _hessian_rows(self, terms: Terms) -> int:
+        count, components = terms.directions.shape
+        return max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * count * (self.space.size + dimensions(count, components)))
+
+    def _sweep(self, terms: Terms, intercept: Floats, rows: int, follow: bool = True) -> tuple[Terms, Floats]:
+        """Set `self.swept`. The terms come back on new pieces if their projections have left the old ones."""
+        keep = max(self.work_rows, self.sample.n_held_out)
+        self.swept = sweep(self.sample, self.white, terms, intercept, rows, self._hessian_rows(terms), keep, self.task)
+        if follow and (laid := self.space.follow(terms, self.swept.sums[LEAST], self.swept.sums[MOST])):
+            return self._sweep(laid[0], intercept + laid[1], rows, follow=False)
+        return terms, intercept
+
+    def _fit(
+        self, terms: Terms, intercept: Floats, df: Floats, covariances: Floats | None = None, spared: float = 0.0
+    ) -> JointFit:
+        swept = self.swept
+        error = max(swept.error / swept.rows - spared, 0.0)
+        return JointFit(
+            self.sample.units, self.white.matrix, terms, intercept, error, swept.sums, swept.mass, df, covariances
+        )

@@ -1,0 +1,47 @@
+"""Coordinates in which the predictors are uncorrelated, so that collinear tables are as easy as any."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppr.arrays import Floats
+from ppr.engine.sample import Sample
+from ppr.task import Task
+
+BLOCK = 4096  # rows at a time, so that temporaries stay in cache
+NEGLIGIBLE = 1e-13  # a principal component with less than this share of the first's variance is rounding error
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    matrix: Floats  # predictors by components: u @ matrix has the identity as its covariance
+    cost: Floats  # a whitened direction a has squared length cost @ a**2 in the scaled predictors
+    oddness: Floats  # each row's squared whitened length over the mean, at least one
+
+    @property
+    def axes(self) -> Floats:
+        """Each predictor as a whitened direction."""
+        return self.matrix / self.cost
+
+
+def whiten(sample: Sample, task: Task) -> Whitening:
+    u, w = sample.u, sample.w
+    covariance = np.zeros((u.shape[1], u.shape[1]))
+    for block in blocks(len(u), task):
+        rows = u[block] * np.sqrt(w[block, None] / len(u))
+        covariance += rows.T @ rows
+    variances, axes = np.linalg.eigh(covariance)
+    keep = variances > NEGLIGIBLE * variances.max(initial=0)
+    matrix = axes[:, keep] / np.sqrt(variances[keep])
+    oddness = np.empty(len(u))
+    for block in blocks(len(u), task):
+        rows = u[block] @ matrix
+        oddness[block] = np.einsum("ij,ij->i", rows, rows) * w[block]
+    return Whitening(matrix, 1 / variances[keep], np.maximum(oddness / max(keep.sum(), 1), 1))
+
+
+def blocks(rows: int, task: Task) -> Iterator[slice]:
+    for start in range(0, rows, BLOCK):
+        task.check()
+        yield slice(start, min(start + BLOCK, rows))
