@@ -7,12 +7,12 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QLayout, QLineEdit, QWidget
 
 from ppr.errors import InputError
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
-from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, clear, column, holder, restyle
+from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, clear, column, holder, restyle, tick_box
 
 _ABBREVIATIONS = {"loo": "Leave-one-out", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
 
@@ -140,8 +140,7 @@ class OptionsForm(QWidget):
             field.set_value(value)
             field.chosen.connect(edited)
         elif option.kind == "bool":
-            field = QCheckBox(checked=bool(value))
-            field.setMinimumHeight(28)
+            field = tick_box(bool(value))
             field.toggled.connect(edited)
         else:
             field = NumberBox(option) if option.kind in ("int", "float") else QLineEdit()

@@ -16,7 +16,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from ppr.arrays import Bools, Ints
 from ppr.data import as_pasted
@@ -133,7 +133,8 @@ class Grid(QTableView):
     """A table with even rows, which Tab leaves."""
 
     def __init__(self, name: str, padding: int = 8) -> None:
-        super().__init__(tabKeyNavigation=False, wordWrap=False, cornerButtonEnabled=False)
+        super().__init__(wordWrap=False, cornerButtonEnabled=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -144,7 +145,7 @@ class Grid(QTableView):
         super().setModel(model)
         # Kept from the selection: to learn whether a whole column is selected, a header asks about every row of it.
         for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setSelectionModel(QItemSelectionModel(model, self))
+            header.setSelectionModel(QItemSelectionModel(self.model(), self))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         # Painting from Python keeps the GIL throughout, instead of queueing behind a busy job for every cell.
@@ -153,7 +154,8 @@ class Grid(QTableView):
     def selected_rows(self) -> Ints:
         """From the selection's ranges, because listing a million indexes takes seconds."""
         chosen = np.zeros(self.model().rowCount(), bool)
-        for span in self.selectionModel().selection():
+        selection = self.selectionModel().selection()
+        for span in map(selection.at, range(selection.count())):
             chosen[span.top() : span.bottom() + 1] = True
         return np.flatnonzero(chosen)
 
@@ -194,6 +196,6 @@ class RowsView(Grid):
     def _copy(self) -> None:
         frame, rows = self.rows.frame, self.selected_table_rows()
         if len(rows) * frame.width > MOST_COPIED:
-            QGuiApplication.beep()
+            QToolTip.showText(self.mapToGlobal(self.rect().center()), f"At most {MOST_COPIED:,} cells can be copied.")
         elif len(rows):
             QGuiApplication.clipboard().setText(as_pasted(frame[rows]))

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QFrame,
@@ -26,7 +27,7 @@ from PySide6.QtWidgets import (
 
 from ppr_gui.theme import ASSETS, GAP, MARGIN
 
-FIELD_GAP = 4
+FIELD_GAP, FIELD_HEIGHT = 4, 28
 B = TypeVar("B", bound=QBoxLayout)
 Item = QWidget | QLayout | None  # None is a stretch
 
@@ -53,6 +54,14 @@ def button(text: str, action: Callable[[], object], role: str = "", hint: str = 
     made.setToolTip(tip(hint))
     made.setAutoDefault(False)
     made.clicked.connect(lambda: action())
+    return made
+
+
+def tick_box(checked: bool) -> QCheckBox:
+    """A check box for a `Form`, whose label names it."""
+    made = QCheckBox()
+    made.setChecked(checked)
+    made.setMinimumHeight(FIELD_HEIGHT)
     return made
 
 
@@ -130,7 +139,7 @@ class Form(QFormLayout):
     def add(self, name: str, field: QWidget, hint: str = "") -> None:
         caption = label(name, wrap=True)
         caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Average N fits") + GAP)
-        caption.setMinimumHeight(28)
+        caption.setMinimumHeight(FIELD_HEIGHT)
         caption.setBuddy(field)
         field.setAccessibleName(name.replace("&", ""))
         field.setAccessibleDescription(hint)
@@ -218,7 +227,9 @@ class Disclosure(QWidget):
     def __init__(self, title: str, content: QWidget) -> None:
         super().__init__()
         self._content = content
-        self.toggle = QToolButton(text=title, checkable=True)
+        self.toggle = QToolButton()
+        self.toggle.setText(title)
+        self.toggle.setCheckable(True)
         self.toggle.setProperty("role", "link")
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.toggled.connect(self._open)

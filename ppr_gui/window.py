@@ -36,7 +36,8 @@ class MainWindow(QMainWindow):
     painted = Signal()  # once, after the first paint
 
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.session = Session()
         self.jobs = Jobs(self.session, self)
         self.documents = Documents(self.session, self.jobs, self)

@@ -28,13 +28,14 @@ class Numbers(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
-        self.verticalHeader().setFixedWidth(170)
+        width = self.fontMetrics().horizontalAdvance
+        self.verticalHeader().setFixedWidth(min(max(max(map(width, rows)) + 20, 170), 320))
         self.verticalHeader().setDefaultSectionSize(30)
         header = self.horizontalHeader()
-        header.setMinimumSectionSize(110)
+        header.setMinimumSectionSize(min(max(map(width, columns)) + 20, 320))
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setFixedHeight(28)
-        self.setFixedHeight(30 + 30 * min(len(rows), SHOWN) + 12 * (len(columns) > 4))
+        self.setFixedHeight(30 + 30 * min(len(rows), SHOWN) + 12 * (len(columns) > 2))
 
     def fill(self, values: list[list[float | None]]) -> None:
         for i, line in enumerate(values):

@@ -46,7 +46,8 @@ class ManualWindow(SideWindow):
         self.texts = {path.name: path.read_text(encoding="utf-8") for path in paths}
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
-        self.contents, self.page = QListWidget(wordWrap=True), Page(openLinks=False)
+        self.contents, self.page = QListWidget(), Page(openLinks=False)
+        self.contents.setWordWrap(True)
         self.contents.setAccessibleName("Pages")
         self.contents.setProperty("role", "bare")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -144,7 +144,8 @@ class ModelsList(View):
             elif name:
                 self.session.update_entry(key, name=name)
 
-        dialog = QInputDialog(self.window(), windowTitle="Rename model")
+        dialog = QInputDialog(self.window())
+        dialog.setWindowTitle("Rename model")
         dialog.setLabelText("Name")
         dialog.setTextValue(entry.name)
         dialog.textValueSelected.connect(apply)

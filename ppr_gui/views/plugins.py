@@ -30,7 +30,8 @@ class PluginsWindow(SideWindow):
         super().__init__(parent, "Plugins", 860, 640)
         self._session, self._jobs = session, jobs
         self._records: list[Record] = []
-        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
         self.list.setAccessibleName("Plugins")
         self.list.setHeaderLabels(["Plugin", "Status", "From", "Offers"])
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

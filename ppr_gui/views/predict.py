@@ -64,7 +64,7 @@ class PredictView(View):
         self.level.setToolTip(tip("A 90% interval holds the true value for about nine new rows in ten."))
         self.vote, self.only_flagged = QCheckBox("Vote of the fold models"), QCheckBox("Show only flagged rows")
         self.save_button = button("Save predictions…", self.save, "primary", "As CSV or Excel (Ctrl+E).")
-        self._reread = button("Import options…", lambda: self._source and self.score(self._source, True), "link")
+        self._reread = button("Import options…", self._read_again, "link")
         self.message, self.grid = Banner(), RowsView("Predictions")
         titles = column(self._title, self._subtitle, gap=2)
         heading = row(titles, button("Another file…", self.choose_file), self.save_button)
@@ -93,6 +93,10 @@ class PredictView(View):
         if entry := self.session.entry:
             source = Source(source.origin, entry.trained.encoder.read_options(source.options))
             import_table(self, self.jobs, READ, source, self._use, preview)
+
+    def _read_again(self) -> None:
+        if self._source:
+            self.score(self._source, preview=True)
 
     def use_own_table(self) -> None:
         self._use(self.session.project.table, None)

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 from PySide6.QtCore import QModelIndex, QTimer
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from ppr.data import COLUMN_TYPES, SEPARATORS, ReadOptions, type_of
 from ppr.data.wording import count, quote
@@ -15,7 +15,7 @@ from ppr_gui.importing import Reading, Receiver, read_source
 from ppr_gui.jobs import Jobs
 from ppr_gui.tables import RowsView
 from ppr_gui.theme import MARGIN
-from ppr_gui.widgets import Banner, Choice, Form, button, column, holder, label, row, rule
+from ppr_gui.widgets import Banner, Choice, Form, button, column, holder, label, row, rule, tick_box
 
 JOB = "preview"
 TYPING_MS = 350
@@ -53,7 +53,8 @@ class ImportPreview(Dialog):
         self.ok = self.default_button("Import", self._accept)
         body = row(side, column(self.shape, self.warnings, self.notes, self.grid), gap=MARGIN + 8)
         self.setLayout(column(body, row(None, button("Cancel", self.reject), self.ok), margin=MARGIN, gap=MARGIN))
-        self.finished.connect(lambda: (self._pause.stop(), jobs.drop(JOB)))
+        self.finished.connect(self._pause.stop)
+        self.finished.connect(lambda: jobs.drop(JOB))
         self.resize(1000, 580)
         self._show(reading)
         QTimer.singleShot(0, self, lambda: self._show_column(self.column.currentIndex()))  # once the grid has a size
@@ -62,7 +63,8 @@ class ImportPreview(Dialog):
         form, options, sheets = Form(), self._options, self._reading.sheets
         choices = _CHOICES | ({"sheet": [(sheet, sheet) for sheet in sheets]} if sheets else {})
         for name, about in _ABOUT.items():
-            value, field = getattr(options, name), QWidget()
+            value = getattr(options, name)
+            field: QWidget
             if not about or name in (("separator", "encoding") if sheets else ("sheet",)):
                 continue
             if name in choices:
@@ -70,12 +72,12 @@ class ImportPreview(Dialog):
                 field.set_value(value)
                 field.chosen.connect(self._setter(name, lambda value: value))
             elif name == "skip_rows":
-                field = QSpinBox(minimum=-1, maximum=100_000, specialValueText="Auto")
+                field = QSpinBox(minimum=-1, maximum=100_000)
+                field.setSpecialValueText("Auto")
                 field.setValue(-1 if value is None else value)
                 field.valueChanged.connect(self._setter(name, lambda rows: None if rows < 0 else rows, TYPING_MS))
             elif name == "keep_all":
-                field = QCheckBox(checked=value)
-                field.setMinimumHeight(28)
+                field = tick_box(value)
                 field.toggled.connect(self._setter(name, bool))
             elif name == "missing":
                 field = QLineEdit("; ".join(value), placeholderText="such as -999; none")

@@ -17,7 +17,20 @@ from ppr_gui.state.roles import TRANSFORM_NAMES, retarget, with_transform
 from ppr_gui.theme import GAP, MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.costs import CostsDialog
-from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, button, clear, column, holder, label, tip
+from ppr_gui.widgets import (
+    FIELD_GAP,
+    FIELD_HEIGHT,
+    Banner,
+    Choice,
+    Disclosure,
+    Form,
+    button,
+    clear,
+    column,
+    holder,
+    label,
+    tip,
+)
 
 TASKS = [("regression", "A number"), ("classification", "Classes")]
 
@@ -54,10 +67,10 @@ class SettingsPanel(View):
         self._earlier_options: dict[str, dict[str, Any]] = {}
         self.target, self.task, self.transform = Choice(), Choice(TASKS), Choice(TRANSFORM_NAMES.items())
         self.predictors = button("", self.columns_wanted.emit, "link")
-        self.predictors.setMinimumHeight(28)
+        self.predictors.setMinimumHeight(FIELD_HEIGHT)
         self.method, self.positive, self.classifier = Choice(), Choice(), Choice()
         self.costs = button("", self._edit_costs, "link")
-        self.costs.setMinimumHeight(28)
+        self.costs.setMinimumHeight(FIELD_HEIGHT)
         self.learner_fields = PluginFields(session, "learner", "options")
         self.classifier_fields = PluginFields(session, "classifier", "classifier_options")
         self.seed = QSpinBox(maximum=2**31 - 1)

@@ -44,8 +44,9 @@ class Workspace(QSplitter):
         sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 24 + 148)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views")
-        for tab in TABS:
-            self.tabs.addTab(holder(column(), "page"), tab)
+        self._pages = {tab: column() for tab in TABS}
+        for tab, page in self._pages.items():
+            self.tabs.addTab(holder(page, "page"), tab)
         self.addWidget(sidebar)
         self.addWidget(self.tabs)
         self.setStretchFactor(1, 1)
@@ -66,7 +67,7 @@ class Workspace(QSplitter):
             view = self._views[tab] = view_class(tab)(self._session, self._jobs)
             if tab == "Data":
                 view.reimport_wanted.connect(self._documents.reimport)
-            self.tabs.widget(list(TABS).index(tab)).layout().addWidget(view)
+            self._pages[tab].addWidget(view)
             view.show()
         return self._views[tab]
 
