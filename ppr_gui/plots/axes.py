@@ -93,6 +93,8 @@ def draw_x_axis(sheet: Sheet, frame: Frame, box: QRectF, rows: int = 1) -> None:
     widest = max((ink.width(text) for _, text in ruler.ticks(5)), default=0)
     pitch = min(widest + 4, 36) if ruler.names else widest + (14 if ruler.whole else 19)
     ticks = ruler.ticks(rows * area.width() / pitch)
+    if not ruler.names and len(ticks) > 2 and frame.across(ticks[1][0]) - frame.across(ticks[0][0]) < widest + 4:
+        ticks = ticks[::2]
     room = rows * area.width() / max(len(ticks), 1) - 4 if ruler.names else area.width()
     hairline(sheet, QLineF(area.bottomLeft(), area.bottomRight()), QPen(ink.edge))
     for i, (value, text) in enumerate(ticks):

@@ -7,12 +7,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPen, QWheelEvent
 
 from ppr.arrays import Ints
-from ppr.figures import Chart, Line, Points, show
+from ppr.figures import Chart, Layer, Line, Points, show
 from ppr.report.drawing.axis import Axis, chart_axes
 from ppr_gui.plots.axes import Frame, Ruler, draw_axes
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.ink import faded
-from ppr_gui.plots.layers import dots, draw_layer, draw_points, in_drawing_order, line_pen
+from ppr_gui.plots.layers import DENSITY_POINTS, dots, draw_layer, draw_points, in_drawing_order, line_pen, thinned
 
 REACH = 10  # how near a point the pointer must be, in pixels
 LEGEND_ROWS = 3
@@ -28,10 +28,11 @@ class ChartCanvas(Canvas[Chart]):
         super().__init__()
         self.frame: Frame | None = None  # as last drawn
         self.mark: float | None = None
-        self.shared_y: Axis | None = None  # set to share a scale with other charts
+        self.y_axis: Axis | None = None  # set to overrule the range of the data, as when charts share a scale
         self.rulers = Ruler(Axis(0, 1)), Ruler(Axis(0, 1))
         self._zoomed: tuple[Ruler, Ruler] | None = None
         self._zoom = 1.0
+        self._layers: list[Layer] = []
         self._selected: Ints = np.empty(0, int)
         self._pickable = False
         self._press: QPointF | None = None
@@ -39,7 +40,8 @@ class ChartCanvas(Canvas[Chart]):
 
     def set_block(self, block: Chart) -> None:
         super().set_block(block)
-        x, y = chart_axes(block)
+        self._layers = in_drawing_order([thinned(layer) for layer in block.layers])
+        x, y = chart_axes(replace(block, layers=self._layers))
         self.rulers = Ruler(x, block.x_label, block.whole_x, block.x_names), Ruler(y, block.y_label)
         self._zoomed, self._zoom = None, 1.0
         self.setAccessibleDescription(f"{block.y_label} against {block.x_label}")
@@ -64,7 +66,7 @@ class ChartCanvas(Canvas[Chart]):
     def draw(self, sheet: Sheet, block: Chart) -> None:
         painter, ink = sheet.painter, sheet.ink
         x, y = self.rulers
-        y = replace(y, axis=self.shared_y or y.axis)
+        y = replace(y, axis=self.y_axis or y.axis)
         box = QRectF(self.rect()).adjusted(0, self._legend(sheet, block), 0, 0)
         frame = self.frame = draw_axes(sheet, box, *(self._zoomed or (x, y)))
         painter.save()
@@ -72,11 +74,18 @@ class ChartCanvas(Canvas[Chart]):
         if self.mark is not None:
             stripe = QRectF(float(frame.across(self.mark)) - 7, frame.area.top(), 14, frame.area.height())
             painter.fillRect(stripe, faded(ink.accent, 0.34 if self.hasFocus() else 0.18))
-        for layer in in_drawing_order(block.layers):
-            draw_layer(sheet, frame, layer)
-        for points, rows in self._scatters() if len(self._selected) else ():
+        selectable = [points for points, _ in self._scatters(thin=True)]
+        painter.setOpacity(0.45 if len(self._selected) else 1.0)
+        for points in selectable:
+            draw_layer(sheet, frame, points)
+        painter.setOpacity(1.0)
+        few = len(self._selected) < DENSITY_POINTS // 10  # then none may be lost to thinning
+        for points, rows in self._scatters(thin=not few) if len(self._selected) else ():
             chosen = np.isin(rows, self._selected)
             draw_points(sheet, frame, frame.across(points.x[chosen]), frame.down(points.y[chosen]), ink.text, True)
+        for layer in self._layers:
+            if layer not in selectable:
+                draw_layer(sheet, frame, layer)
         if self._band:
             painter.setPen(QPen(ink.accent))
             painter.setBrush(faded(ink.accent, 0.12))
@@ -107,17 +116,17 @@ class ChartCanvas(Canvas[Chart]):
             left += width + 32
         return (row + 1) * ink.line if named else 0
 
-    def _scatters(self) -> list[tuple[Points, Ints]]:
-        layers = self.block.layers if self.block else ()
+    def _scatters(self, thin: bool = False) -> list[tuple[Points, Ints]]:
+        layers = self.block.layers if self.block and not thin else self._layers
         return [(layer, layer.rows) for layer in layers if isinstance(layer, Points) and layer.rows is not None]
 
     def _markers(self) -> list[float]:
-        lines = [layer for layer in (self.block.layers if self.block else ()) if isinstance(layer, Line)]
+        lines = [layer for layer in self._layers if isinstance(layer, Line)]
         return sorted({float(x) for line in lines for x in line.x})
 
     def _nearest(self, position: QPointF) -> tuple[Line | Points, int] | None:
         best, found = float(REACH), None
-        for layer in self.block.layers if self.block else ():
+        for layer in self._layers:
             if self.frame and isinstance(layer, Line | Points) and len(layer.x):
                 gap = np.hypot(self.frame.across(layer.x) - position.x(), self.frame.down(layer.y) - position.y())
                 i = int(np.nan_to_num(gap, nan=np.inf).argmin())
@@ -154,7 +163,7 @@ class ChartCanvas(Canvas[Chart]):
         elif self._scatters():
             rows = self._rows_in(band, frame) if band else self._row_at(press)
             adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
-            self._select(np.union1d(rows, self._selected) if adding else np.unique(rows))
+            self._select(np.flatnonzero(np.bincount(np.append(rows, self._selected) if adding else rows)))
 
     def _rows_in(self, band: QRectF, frame: Frame) -> Ints:
         found = []
@@ -170,7 +179,7 @@ class ChartCanvas(Canvas[Chart]):
         return np.empty(0, int)
 
     def _select(self, rows: Ints) -> None:
-        self.set_selected(rows.astype(int))
+        self.set_selected(rows)
         self.rows_selected.emit(self._selected)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,6 +1,7 @@
 """Painting a chart's layers onto its frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -15,8 +16,21 @@ from ppr_gui.plots.canvas import LEFT, RIGHT, Sheet
 from ppr_gui.plots.ink import faded
 
 CROWD = 2000  # more points than this are drawn as a density
+DENSITY_POINTS = 100_000
 FEW = 60
 CELL = 3  # the side of a density cell, in pixels
+
+
+def thinned(layer: Layer) -> Layer:
+    """Enough of a huge scatter to draw its density, and every point that lies beyond that sample."""
+    if not isinstance(layer, Points) or len(layer.x) < 2 * DENSITY_POINTS:
+        return layer
+    step, keep = len(layer.x) // DENSITY_POINTS, np.zeros(len(layer.x), bool)
+    keep[::step] = True
+    for values in (layer.x, layer.y):
+        keep |= (values < np.fmin.reduce(values[::step])) | (values > np.fmax.reduce(values[::step]))
+    at = np.flatnonzero(keep)
+    return replace(layer, x=layer.x[at], y=layer.y[at], rows=None if layer.rows is None else layer.rows[at])
 
 
 def _are_markers(layer: Layer) -> bool:
@@ -55,7 +69,7 @@ def draw_points(sheet: Sheet, frame: Frame, x: Floats, y: Floats, colour: QColor
         _density(sheet.painter, area, x, y, colour)
     elif len(x):
         crowding = count / max(area.width() * area.height(), 1)
-        size = 6.0 if count < FEW else 4.5 if crowding < 0.006 else 3.5
+        size = 6.0 if count < 25 else 4.5 if crowding < 0.006 else 3.5
         opacity = 1.0 if solid else 0.8 if count < FEW else 0.5 if crowding < 0.006 else 0.36
         dots(sheet.painter, x, y, faded(colour, opacity), size)
 
@@ -81,7 +95,7 @@ def dots(painter: QPainter, x: Floats, y: Floats, colour: QColor, size: float) -
     fields = stamps.ndarray()
     fields[:] = 0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1
     fields[:, 0], fields[:, 1] = x, y
-    painter.drawPixmapFragments(*stamps.drawargs(), stamp)
+    painter.drawPixmapFragments(*stamps.drawargs(), stamp)  # type: ignore[call-arg]
 
 
 def _density(painter: QPainter, area: QRectF, x: Floats, y: Floats, colour: QColor) -> None:

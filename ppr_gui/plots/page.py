@@ -11,6 +11,8 @@ from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
 from ppr_gui.plots.view import BlockView
 from ppr_gui.theme import GAP
 
+FRAME = 42  # the height of a panel's title and margins
+
 
 class BlockList(QScrollArea):
     """Blocks in reading order. Two narrow neighbours share a row, and a page of plots fills the height."""
@@ -45,7 +47,6 @@ class BlockList(QScrollArea):
             self.views.append(view)
         for view, block in zip(self.views, blocks, strict=True):
             view.set_block(block)
-            view.setMinimumHeight(_height(view, self._lowest))
         self._arrange()
 
     def set_message(self, text: str) -> None:
@@ -71,6 +72,7 @@ class BlockList(QScrollArea):
             count = 2 if len(waiting) > 1 and all(map(self._is_narrow, waiting[:2])) else 1
             here, waiting = waiting[:count], waiting[count:]
             for column, view in enumerate(here):
+                view.setMinimumHeight(self._height(view, self.width() // count - 40))
                 self._grid.addWidget(view, row, column, 1, 2 // count)
             grows = any(isinstance(view.block, Chart | Surface | Tree) for view in here)
             self._grid.setRowStretch(row, grows)
@@ -81,8 +83,14 @@ class BlockList(QScrollArea):
         super().resizeEvent(event)
         self._arrange()
 
-
-def _height(view: BlockView, chart: int) -> int:
-    if isinstance(view.block, Bars | Table | Tree):
-        return min(view.content.sizeHint().height() + 46, 760)
-    return 380 if isinstance(view.block, Surface) else chart if isinstance(view.block, Chart) else 0
+    def _height(self, view: BlockView, width: int) -> int:
+        match view.block:
+            case Table():
+                return view.content.height_at(width) + FRAME
+            case Bars() | Tree():
+                return min(view.content.sizeHint().height() + FRAME, 760)
+            case Surface():
+                return 380
+            case Chart():
+                return self._lowest
+        return 0

@@ -69,17 +69,18 @@ class Panel(QWidget):
         self.header = QHBoxLayout()
         self.header.setSpacing(4)
         self.header.addWidget(self.heading, 1)
-        self.menu_button = QToolButton(text="\N{MIDLINE HORIZONTAL ELLIPSIS}")
+        self.menu_button = QToolButton()
         self.menu_button.setToolTip("Copy or save this")
         self.menu_button.setAccessibleName("Copy or save")
         self.menu_button.clicked.connect(self._menu_below_button)
-        self.add_tool(self.menu_button)
+        self.add_tool(self.menu_button, "\N{MIDLINE HORIZONTAL ELLIPSIS}")
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(MARGIN, 6, MARGIN, 8)
         self.body.setSpacing(3)
         self.body.addLayout(self.header)
 
-    def add_tool(self, tool: QToolButton) -> None:
+    def add_tool(self, tool: QToolButton, symbol: str) -> None:
+        tool.setText(symbol)
         tool.setStyleSheet("QToolButton { padding: 0 } QToolButton:!focus { border-color: transparent }")
         tool.setFixedSize(22, 20)
         self.header.addWidget(tool)

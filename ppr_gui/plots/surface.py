@@ -78,8 +78,8 @@ class SurfaceCanvas(Canvas[Surface]):
             return QPointF(*self._project(box, u, v, w)[:2])
 
         floor = [(0, 0), (0, 1), (1, 0), (1, 1)]
-        u, v = min(floor, key=lambda corner: self._project(box, *corner, 0)[2])
-        left = min([(u, 1 - v), (1 - u, v)], key=lambda corner: at(*corner, 0).x())
+        u, v = min(floor, key=lambda corner: self._project(box, corner[0], corner[1], 0)[2])
+        left = min([(u, 1 - v), (1 - u, v)], key=lambda corner: at(corner[0], corner[1], 0).x())
         painter.setPen(QPen(ink.edge, 1))
         for level in [0, *(axes[2].part(value) for value, _ in axes[2].ticks(5))]:
             painter.drawPolyline([at(u, 1 - v, level), at(1 - u, 1 - v, level), at(1 - u, v, level)])

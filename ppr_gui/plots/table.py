@@ -134,9 +134,17 @@ class TableView(QTableView):
             header.setFixedHeight(height)
             self.updateGeometry()
 
-    def sizeHint(self) -> QSize:
+    def height_at(self, width: int) -> int:
+        """What the table needs, with its heading and any scroll bar, at this width."""
         rows = min(len(self._cells.table.rows), TALLEST) * self.verticalHeader().defaultSectionSize()
-        return QSize(200, rows + self.horizontalHeader().height() + 12)
+        heading = (1 + (self.natural_width() > width)) * self.fontMetrics().height() + 10
+        return rows + heading + 2 + 12 * (sum(self._tight) > width)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.height_at(self.width()))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, 40)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -144,5 +144,5 @@ def share_y_scale(views: Sequence[BlockView], least: Axis | None = None) -> Axis
     axes = [*(chart.rulers[1].axis for chart in charts), *filter(None, [least])]
     shared = Axis.around([(axis.low, axis.high) for axis in axes], margin=0)
     for chart in charts:
-        chart.shared_y = shared
+        chart.y_axis = shared
     return shared

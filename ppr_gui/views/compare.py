@@ -43,7 +43,8 @@ class CompareView(View):
         self._suitable = Latest(jobs, self._cannot_run, self)
         self._methods = QGridLayout()
         self._methods.setHorizontalSpacing(MARGIN)
-        self.nested = QCheckBox("Tune each method", checked=True)
+        self.nested = QCheckBox("Tune each method")
+        self.nested.setChecked(True)
         hint = "Searches each method's settings inside every fold. Slower, and fairer to methods that need tuning."
         describe(self.nested, "Tune each method", hint)
         self.plan, self.problem, self.outdated = PlanBar(session, jobs), Banner(), Banner()
@@ -105,7 +106,8 @@ class CompareView(View):
         clear(self._methods)
         self.boxes = {}
         for position, (name, title) in enumerate(titles.items()):
-            box = self.boxes[name] = QCheckBox(title[:30].replace("&", "&&"), checked=name not in self._unticked)
+            box = self.boxes[name] = QCheckBox(title[:30].replace("&", "&&"))
+            box.setChecked(name not in self._unticked)
             describe(box, title, (self.session.registry.get("learner", name).__doc__ or title).strip().split("\n")[0])
             box.toggled.connect(lambda on, name=name: (self._unticked.discard if on else self._unticked.add)(name))
             self._methods.addWidget(box, *divmod(position, PER_ROW))

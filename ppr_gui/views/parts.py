@@ -16,10 +16,12 @@ class Sections(QStackedWidget):
         super().__init__()
         self.bar = row(gap=2)
         self._buttons = QButtonGroup(self)
-        self._buttons.idToggled.connect(lambda position, on: on and self.setCurrentIndex(position))
+        self._buttons.idToggled.connect(lambda: self.setCurrentIndex(self._buttons.checkedId()))
 
     def add(self, page: QWidget, title: str, hint: str) -> None:
-        switch = QPushButton(title, checkable=True, checked=not self.count(), autoDefault=False)
+        switch = QPushButton(title, autoDefault=False)
+        switch.setCheckable(True)
+        switch.setChecked(not self.count())
         switch.setStyleSheet("QPushButton:!focus { border-color: transparent }")
         describe(switch, title, hint)
         self._buttons.addButton(switch, self.addWidget(page))
@@ -58,7 +60,8 @@ class Adder(Choice):
 
 class Slider(QSlider):
     def __init__(self, name: str, hint: str, steps: int = 100) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=steps)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(steps)
         self.setAccessibleName(name)
         self.setToolTip(tip(hint))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

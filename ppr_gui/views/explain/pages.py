@@ -94,7 +94,8 @@ class RowPage(BlocksPage):
         super().__init__(
             session, jobs, "One row's prediction, split by term. Select a point in any plot to see its row."
         )
-        self.number = QSpinBox(minimum=1, keyboardTracking=False)
+        self.number = QSpinBox(minimum=1)
+        self.number.setKeyboardTracking(False)
         describe(self.number, "Row", "The row of the table to explain.")
         self.number.valueChanged.connect(self._show_row)
         self.controls.addLayout(row(label("Row"), self.number))

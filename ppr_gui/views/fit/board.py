@@ -2,81 +2,26 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from ppr.arrays import Ints
 from ppr.explain.cards import TermCard
 from ppr.report.drawing.axis import Axis
-from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.canvas import LEFT, Sheet
-from ppr_gui.plots.chart import ChartCanvas
 from ppr_gui.plots.ink import Ink, faded
 from ppr_gui.plots.layers import line_pen
-from ppr_gui.plots.motion import blend_bars, blend_charts, flattened, mirrored, opposed
-from ppr_gui.plots.panel import MARGIN, Heading, Panel
+from ppr_gui.plots.panel import MARGIN
 from ppr_gui.theme import GAP
+from ppr_gui.views.fit.card import TALL, WIDE, Card
 from ppr_gui.views.fit.reel import Ghost
-from ppr_gui.widgets import column
 
-TALL = 186, 280  # the least size of a card with its loadings below the curve
-WIDE = 312, 170  # and with them beside it
 PEEK = 30  # pixels that show of the next row, so that it is clear there is one
 FEWEST = 2  # places in a row, so that a lone term is not stretched across the window
-HINT = (
-    "The percentage is this term's share of the model. "
-    "The curve shows how the prediction changes along this term's direction; the points are what the other terms "
-    "leave unexplained. The bars give the direction: each predictor's weight per standard deviation. "
-    "Degrees of freedom (df) measure how much the curve bends: a straight line has about 2."
-)
-
-
-class Card(Panel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.term: TermCard | None = None
-        self._start: TermCard | None = None
-        self.ridge, self.loadings, self.note = ChartCanvas(), BarsCanvas(loadings=True), Heading()
-        self.explain(HINT)
-        self._plots = column(self.ridge, self.loadings, gap=6)
-        self.body.addWidget(self.note)
-        self.body.addLayout(self._plots, 1)
-
-    def aim(self, term: TermCard) -> None:
-        """Get ready to move to `term` from what is drawn now, or from nothing if the term is new."""
-        ridge, loadings = self.ridge.block, self.loadings.block
-        if self.term is None or ridge is None or loadings is None:
-            ridge, loadings = flattened(term.ridge), replace(term.loadings, values=0 * term.loadings.values)
-        elif opposed(loadings, term.loadings):  # the same term with its sign changed, which is no movement
-            ridge, loadings = mirrored(ridge), replace(loadings, values=-loadings.values)
-        self.term, self._start = term, replace(term, ridge=ridge, loadings=loadings)
-        share = f"{term.share:.0%}" if term.share >= 0.005 else "<1%"
-        self.heading.set_text(term.title, f"{share} · {term.df:.{int(term.df < 9.95)}f} df", term.id)
-        self.setAccessibleName(f"{term.title}, {term.share:.0%} of the model")
-        self.note.set_text("", term.note)
-        self.note.setVisible(bool(term.note))
-        self._divide()
-
-    def advance(self, part: float) -> None:
-        if self.term and self._start:
-            self.ridge.set_block(blend_charts(self._start.ridge, self.term.ridge, part))
-            self.loadings.set_block(blend_bars(self._start.loadings, self.term.loadings, part))
-
-    def _divide(self) -> None:
-        wide = self.height() < TALL[1] - PEEK or self.width() > 1.7 * self.height()
-        self._plots.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
-        self._plots.setStretch(0, 11)
-        self._plots.setStretch(1, 8)
-        bars = len(self.term.loadings.names) if self.term else 0
-        self.loadings.setMaximumHeight(self.height() if wide else int((Ink(self).line + 4) * (bars + 1)))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._divide()
 
 
 class _Floor(QWidget):
@@ -116,7 +61,7 @@ class Board(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.cards: dict[int, Card] = {}  # by place; kept from fit to fit
-        self._places = 0
+        self._places, self._settled = 0, True
         self._vacant: Mapping[int, Ghost] = {}
         self._selected: Ints | None = None
         self._floor = _Floor()
@@ -129,8 +74,9 @@ class Board(QScrollArea):
     def shown(self) -> dict[int, Card]:
         return {place: card for place, card in self.cards.items() if card.term}
 
-    def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, Ghost], follow: bool = False) -> None:
-        """`vacant` says what became of absent terms. With `follow`, a term that comes or goes is scrolled to."""
+    def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, Ghost], settled: bool = True) -> None:
+        """Until the model is `settled`, a term that comes or goes is scrolled to."""
+        self._settled = settled
         present = {term.id: term for term in terms}
         changed = set(present) ^ set(self.shown)
         self._places, self._vacant = max(places, max(present, default=0) + 1), vacant
@@ -142,7 +88,7 @@ class Board(QScrollArea):
             if place not in present:
                 card.term = None
         self._arrange()
-        if follow and len(changed) == 1:
+        if not settled and len(changed) == 1:
             cell = self._cell(changed.pop(), *self._grid())
             self.ensureVisible(0, cell.center().y(), 0, cell.height() // 2)
 
@@ -171,7 +117,10 @@ class Board(QScrollArea):
             for columns in range(1, width // (least_width + GAP) + 1)
             for rows in range(1, height // (least_height + GAP) + 1)
         ]
-        return max(grids, key=lambda grid: (min(math.prod(grid), places), -math.prod(grid), -grid[1]), default=(1, 1))
+        columns, rows = max(grids, key=lambda g: (min(math.prod(g), places), -math.prod(g), -g[1]), default=(1, 1))
+        if self._settled and self.shown:  # rows that hold only pruned terms give way, and can be scrolled to
+            rows = min(rows, max(self.shown) // columns + 1)
+        return columns, rows
 
     def _cell(self, place: int, columns: int, rows: int) -> QRect:
         peek = PEEK if self._places > columns * rows else 0

@@ -1,7 +1,7 @@
 """One fit as a sequence of scenes, whether it is still running or has ended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from ppr.explain.cards import TermCard, term_cards
 from ppr.explain.directions import count_members, find_directions
 from ppr.explain.residuals import fitted_chart
 from ppr.explain.sample import SampledRows, sample_rows
-from ppr.figures import Chart
+from ppr.figures import Chart, Rule
 from ppr.model import Model, Snapshot
 from ppr.pipeline import Trained
 
@@ -47,6 +47,13 @@ class Scene:
     ghosts: dict[int, Ghost] | None  # by term; None for an average, whose cards are not terms
 
 
+def _as_rare(card: TermCard) -> TermCard:
+    """A direction that most fits of an average did not find is drawn in grey."""
+    layers = [layer if isinstance(layer, Rule) else replace(layer, colour=None) for layer in card.ridge.layers]
+    ridge, loadings = replace(card.ridge, layers=layers), replace(card.loadings, colour=None)
+    return replace(card, note=f"{card.note}, so may be chance", ridge=ridge, loadings=loadings)
+
+
 @dataclass(frozen=True, eq=False)
 class Reel:
     """Its positions are the steps and then, once there is one, the trained model."""
@@ -62,7 +69,10 @@ class Reel:
         model = trained.path.model if trained and trained.path else self.steps[position].model
         directions = find_directions(model, x if trained is None or trained.sample is None else trained.sample)
         cards = term_cards(model, encoder, x, y, rows, output, n_rows, directions)
-        ghosts = None if count_members(model) > 1 else self._ghosts(position, model, output)
+        if (members := count_members(model)) > 1:
+            fits = [len({model.terms[m].member for m in direction.terms}) for direction in directions]
+            cards = [card if 2 * found > members else _as_rare(card) for card, found in zip(cards, fits, strict=True)]
+        ghosts = None if members > 1 else self._ghosts(position, model, output)
         return Scene(position, cards, fitted_chart(model, encoder, x, y, rows, output or 0), ghosts)
 
     def born(self, position: int) -> int:

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ppr.arrays import Ints
 from ppr.explain.progress import criteria_chart, steps_chart
-from ppr.figures import Chart
+from ppr.figures import Chart, Line
 from ppr.model import CRITERIA
+from ppr.report.drawing.axis import Axis
 from ppr_gui.dialogs import explain
 from ppr_gui.jobs import Jobs
 from ppr_gui.plots import BlockView
@@ -23,6 +24,14 @@ from ppr_gui.widgets import Banner, Choice, column, label, row
 EXPECTED = 6  # places laid out while a fit runs, so that most fits never move a card
 CHOOSE = "Terms (click to choose)"
 FLAT = "No term predicts better than the mean does, so the model is flat. The steps show what was tried."
+
+
+def _draw_errors(view: BlockView, chart: Chart) -> None:
+    """Errors that fall a long way are drawn on a log scale, or all but the first would look like zero."""
+    errors = next(layer.y for layer in chart.layers if isinstance(layer, Line))
+    steep = 0 < 30 * errors.min() < errors.max()
+    view.set_block(replace(chart, y_label=f"{chart.y_label} (log)") if steep else chart)
+    view.content.y_axis = Axis.around([errors], log=True) if steep else None
 
 
 class Theatre(QWidget):
@@ -42,7 +51,7 @@ class Theatre(QWidget):
         self.caption, self.criterion, self.output = label(), Choice(CRITERIA.items()), Choice()
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.criterion.setStyleSheet("QComboBox { padding: 0 4px; min-height: 18px }")
-        self.criterion.setFixedWidth(self.fontMetrics().horizontalAdvance(CRITERIA["loo"]) + 40)
+        self.criterion.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, CRITERIA.values())) + 40)
         self.output.setMinimumContentsLength(12)
         describe(
             self.criterion, "Criterion", "Each estimates which size will predict new rows best; smaller is better."
@@ -133,7 +142,7 @@ class Theatre(QWidget):
         else:
             places = reel.born(len(reel.steps))
             places = places if reel.trained else max(places, EXPECTED)
-            self.board.aim(scene.cards, places, scene.ghosts, follow=not final)
+            self.board.aim(scene.cards, places, scene.ghosts, settled=final)
         if final and seconds:
             self.board.verticalScrollBar().setValue(0)
         self.notice.say(FLAT if final and not scene.cards else "")
@@ -150,7 +159,7 @@ class Theatre(QWidget):
     def _draw_steps(self) -> None:
         if self.reel and self.reel.steps:
             chart = steps_chart([replace(step, step=at + 1) for at, step in enumerate(self.reel.steps)])
-            self.steps.set_block(replace(chart, y_label="Percent"))
+            _draw_errors(self.steps, replace(chart, y_label="Percent"))
         else:
             self.steps.set_message("No steps were taken." if self.reel and self.reel.trained else "")
 
@@ -159,5 +168,5 @@ class Theatre(QWidget):
         if path is None:
             return self.sizes.set_message("Shown when the fit ends.", "Score by size")
         chart = criteria_chart(path, self.criterion.value())
-        self.sizes.set_block(replace(chart, title="Score by size", y_label="Lower is better", x_label=CHOOSE))
+        _draw_errors(self.sizes, replace(chart, title="Score by size", y_label="Lower is better", x_label=CHOOSE))
         self.sizes.set_mark(path.chosen.n_terms)

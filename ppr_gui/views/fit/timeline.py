@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from ppr_gui.plots.ink import Ink
+from ppr_gui.views.parts import Slider
 from ppr_gui.widgets import row, tip
 
 REPLAY = 3.5  # seconds that the replay of a fit just made should take
@@ -62,11 +63,12 @@ class Timeline(QWidget):
         self._suspended = False
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, maximum=0)
-        self.slider.setAccessibleName("Step of the fit")
-        self.slider.setToolTip(tip("Drag, or use the arrow keys, to see the model as it was at each step of the fit."))
+        hint = "Drag, or use the arrow keys, to see the model as it was at each step of the fit."
+        self.slider = Slider("Step of the fit", hint, 0)
+        self.slider.setPageStep(1)
         self.slider.setMinimumWidth(90)
         self.slider.actionTriggered.connect(self.pause)
+        self.slider.sliderPressed.connect(self.pause)
         self.slider.valueChanged.connect(lambda: self.moved.emit(self._seconds))
         self.first = Transport("first", "First step", lambda: self.go(0))
         self.back = Transport("back", "Previous step", lambda: self.go(self.position - 1))

@@ -120,7 +120,8 @@ class ValidateView(View):
                 holdout.frame, resized.recipe, plan, registry, inner, holdout.read_test(trained.recipe.roles, inner)
             )
             task.check()
-            return {"trained": resized, "validation": replace(found, plan=old.plan, curve=old.curve)}
+            cut_short = old.curve is not None and len(old.curve.held_out) < old.n_folds
+            return {"trained": resized, "validation": replace(found, plan=old.plan, curve=old.curve, stopped=cut_short)}
 
         self._start("validation", f"Changing to {n_terms} term{'s' * (n_terms > 1)}", trained, work, old)
 

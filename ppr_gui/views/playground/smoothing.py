@@ -1,0 +1,64 @@
+"""The points on offer, and a smoother's curve through them. Both are slow, and run in jobs."""
+
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ppr.arrays import Floats
+from ppr.data import Encoder
+from ppr.explain.cards import GRID, term_cards
+from ppr.explain.sample import sample_rows
+from ppr.figures import Chart, Line, Points, show
+from ppr.pipeline import Recipe, Trained, prepare
+from ppr.plugin.registry import Registry
+from ppr.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    title: str
+    x_label: str
+    y_label: str
+    x: Floats
+    y: Floats
+    w: Floats
+
+
+def find_projections(frame: pl.DataFrame, recipe: Recipe, trained: Trained | None) -> list[Projection]:
+    """The selected model's terms over their partial residuals, then the target against each numeric predictor."""
+    found = []
+    if trained and trained.path:
+        x, y, w, rows, n_rows = sample_rows(frame, trained.recipe.roles, trained.encoder)
+        for card in term_cards(trained.path.model, trained.encoder, x, y, rows, None, n_rows):
+            chart = card.ridge
+            points = next(layer for layer in chart.layers if isinstance(layer, Points))
+            found.append(Projection(f"{card.title} of the model", chart.x_label, chart.y_label, points.x, points.y, w))
+    used, _, roles = prepare(frame, recipe.roles)
+    encoder = Encoder.fit(used, roles)
+    x, y, w, _, _ = sample_rows(frame, roles, encoder)
+    target = f"1 if {encoder.outputs[-1]}, else 0" if encoder.classes else encoder.outputs[-1]
+    numbers = [(f.name, x[:, j]) for j, f in enumerate(encoder.features) if f.kind == "value" and np.ptp(x[:, j])]
+    return found + [Projection(name, name, target, values, y[:, -1], w) for name, values in numbers]
+
+
+def smooth(
+    points: Projection, registry: Registry, name: str, options: dict[str, Any], colour: int, task: Task
+) -> tuple[Chart, str]:
+    """Exactly as the engine would call the smoother. Returns the chart and a line of figures."""
+    from ppr.engine.backfit.smoothing import Scatter
+
+    smoother, level = registry.create("smoother", name, options), np.average(points.y, weights=points.w)
+    scatter = Scatter.of(np.array(points.x), points.y - level, points.w / points.w.mean())
+    began = perf_counter()
+    smoothed = scatter.smooth(smoother)
+    seconds, curve = perf_counter() - began, scatter.curve(smoothed)
+    df = smoothed.df or scatter.measure_df(smoother, task)
+    error = np.average((points.y - level - curve(points.x)) ** 2, weights=points.w) ** 0.5
+    grid = np.linspace(points.x.min(), points.x.max(), 3 * GRID)
+    layers = Points(points.x, points.y), Line(grid, level + curve(grid), colour=colour)
+    figures = f"{df:.1f} df · training RMSE {show(float(error))} · {1000 * seconds:,.1f} ms"
+    chart = Chart(registry.title("smoother", name), points.x_label, points.y_label, layers)
+    return chart, f"{figures}\n{smoothed.note}".strip()
