@@ -13,12 +13,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ppr.task import Task
-from ppr_gui import dialogs
+from ppr_gui import dialogs, startup
 from ppr_gui.importing import import_table
 from ppr_gui.jobs import Jobs
 from ppr_gui.preferences import recent_files, set_recent_files
 from ppr_gui.recovery import Leftover, Recovery, leftovers
-from ppr_gui.startup import preload
 from ppr_gui.state import Session
 from ppr_gui.state.sources import Source, new_project
 
@@ -50,9 +49,10 @@ class Documents(QObject):
         self._writing = threading.Lock()
 
     def choose(self) -> None:
-        from ppr.data import SUFFIXES
-
-        kinds = {"Tables and projects": (PROJECT_SUFFIX, *SUFFIXES), "Projects": (PROJECT_SUFFIX,)}
+        kinds = {
+            "Tables and projects": (PROJECT_SUFFIX, *startup.load("ppr.data").SUFFIXES),
+            "Projects": (PROJECT_SUFFIX,),
+        }
         if path := dialogs.ask_open(self._window, "Open", kinds):
             self.open(path)
 
@@ -122,8 +122,8 @@ class Documents(QObject):
         """Make a project in the background, and ask about unsaved work only once that has succeeded."""
 
         def run(task: Task) -> Project:
+            startup.preload(self._session)
             project = make(task)
-            preload(self._session)
             task.check()
             return project
 

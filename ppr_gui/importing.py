@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from ppr.errors import InputError
 from ppr.task import Task
 from ppr_gui.jobs import Jobs
+from ppr_gui.startup import load
 from ppr_gui.state.sources import Source
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def read_source(source: Source, task: Task) -> Reading:
 
 def import_table(parent: QWidget, jobs: Jobs, key: str, source: Source, then: Receiver, preview: bool = False) -> None:
     def read(task: Task) -> Reading:
-        import_module("ppr_gui.views.preview")
+        load("ppr_gui.views.preview")
         return read_source(source, task)
 
     def arrived(reading: Reading) -> None:

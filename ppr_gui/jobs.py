@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -67,6 +68,9 @@ class Jobs(QObject):
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        self._session = session
+        self.way_clear = threading.Event()  # set except during a step of the warm-up
+        self.way_clear.set()
         self._jobs: dict[str, Job] = {}
         self._timer = QTimer(self, interval=TICK_MS)
         self._timer.timeout.connect(self._deliver)
@@ -94,12 +98,31 @@ class Jobs(QObject):
         job = self._jobs[key] = Job(
             key, title, on_result, on_partial, on_error, on_end, lasting, stoppable and bool(title)
         )
+        if job.stoppable and self._session.is_open:
+            function = partial(self._in_turn, function)
         # A daemon, so that a stuck plugin cannot keep the program alive.
         threading.Thread(target=job.run, args=(function,), name=f"job {key}", daemon=True).start()
         log.log(job.level, "Job started: %s", key)
         if not self._timer.isActive():
             self._timer.start()
         self.changed.emit()
+
+    def _in_turn(self, function: Callable[[Task], T], task: Task) -> T:
+        while not self.way_clear.wait(0.02):
+            task.check()
+        return function(task)
+
+    def give_way(self, task: Task) -> None:
+        """For the warm-up's thread: wait until the project's jobs are done, then hold new ones back for one step.
+
+        Side by side they would share the processor, and might import the same large library at once.
+        """
+        self.way_clear.clear()
+        while self._session.is_open and any(job.stoppable or not job.lasting for job in list(self._jobs.values())):
+            self.way_clear.set()
+            time.sleep(0.05)
+            task.check()
+            self.way_clear.clear()
 
     def write(self, path: Path, function: Callable[[Task], object]) -> None:
         """Run a job that writes `path`, and say when the file is there."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
@@ -16,7 +15,7 @@ from ppr_gui import theme
 from ppr_gui.dialogs import reveal
 from ppr_gui.handover import Handover
 from ppr_gui.preferences import recall, recent_files, remember
-from ppr_gui.startup import TABS, preload
+from ppr_gui.startup import TABS, load, preload
 from ppr_gui.state import Change
 
 if TYPE_CHECKING:
@@ -136,7 +135,7 @@ class Menus(QObject):
         self._add(menu, "&Manual", partial(self._show, "manual", "ManualWindow"), "F1")
         self._add(menu, "Open the &log folder", lambda: reveal(self._window, user_folder("logs")))
         menu.addSeparator()
-        self._add(menu, "&About", lambda: import_module("ppr_gui.views.about").show_about(self._window))
+        self._add(menu, "&About", lambda: load("ppr_gui.views.about").show_about(self._window))
 
     def show_plugins(self) -> None:
         self._show("plugins", "PluginsWindow")
@@ -144,9 +143,9 @@ class Menus(QObject):
     def _show(self, module: str, name: str) -> None:
         """Raise one of the side windows, building it the first time."""
 
-        def load(_: object) -> Any:
+        def find(_: object) -> Any:
             preload(self._session)
-            return getattr(import_module(f"ppr_gui.views.{module}"), name)
+            return getattr(load(f"ppr_gui.views.{module}"), name)
 
         def show(cls: Callable[..., QWidget]) -> None:
             if module not in self.windows:
@@ -155,7 +154,7 @@ class Menus(QObject):
             self.windows[module].raise_()
             self.windows[module].activateWindow()
 
-        self._window.jobs.start(module, load, show, lasting=True)
+        self._window.jobs.start(module, find, show, lasting=True)
 
     def close_windows(self) -> None:
         for window in self.windows.values():

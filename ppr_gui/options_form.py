@@ -10,11 +10,10 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLayout, QLineEdit, QWidget
 
 from ppr.errors import InputError
+from ppr.model import CRITERIA
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
 from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, clear, column, holder, restyle, tick_box
-
-_ABBREVIATIONS = {"loo": "Leave-one-out", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
 
 
 def _text(option: Option, value: Any) -> str:
@@ -159,7 +158,7 @@ class OptionsForm(QWidget):
             return [(None, "Auto"), (True, "Yes"), (False, "No")]
         if option.kind != "choice":
             return []
-        words = [(word, _ABBREVIATIONS.get(word, str(word).replace("_", " ").capitalize())) for word in option.choices]
+        words = [(word, CRITERIA.get(word, str(word).replace("_", " ").capitalize())) for word in option.choices]
         return [(None, "Auto")] * option.optional + words
 
     def _edit(self, option: Option, nest: str, key: str, raw: Any) -> None:

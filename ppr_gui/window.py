@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(30 * turn, self, build)
         self.jobs.start(
             startup.WARM_UP,
-            lambda task: startup.warm_up(self.session, task),
+            lambda task: startup.warm_up(self.session, self.jobs, task),
             title="Getting ready",
             lasting=True,
             stoppable=False,

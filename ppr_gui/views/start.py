@@ -16,6 +16,7 @@ from ppr_gui.documents import Documents
 from ppr_gui.jobs import Jobs
 from ppr_gui.preferences import recent_files
 from ppr_gui.recovery import Leftover, leftovers
+from ppr_gui.startup import load
 from ppr_gui.theme import ASSETS, GAP, MARGIN
 from ppr_gui.widgets import button, clear, column, holder, label, row, scrolling, tip
 
@@ -78,9 +79,7 @@ class StartPage(QFrame):
 
     def list_samples(self) -> None:
         def find(_: Task) -> tuple[Sample, ...]:
-            from ppr.data import samples
-
-            return samples()
+            return tuple(load("ppr.data").samples())
 
         self._jobs.start("samples", find, self._show_samples, lasting=True)
 

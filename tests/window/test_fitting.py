@@ -124,3 +124,24 @@ def test_models_are_selected_renamed_and_give_their_settings_back(opened):
     opened.session.select_entry(1)
     opened.session.update_entry(key, name="Plain")
     assert [entry.name for entry in opened.session.project.entries] == ["Plain", "Model 2"]
+
+
+def test_the_warm_up_and_a_fit_take_turns(opened, monkeypatch):
+    in_step, go, fitted_by_second_step = threading.Event(), threading.Event(), []
+
+    def warm_up(registry, task):
+        in_step.set()
+        go.wait(30)
+        task.progress(0.5, "Loading the rest")
+        fitted_by_second_step.append(opened.session.entry is not None)
+
+    monkeypatch.setattr("ppr.workflows.warmup.warm_up", warm_up)
+    opened.settings.method.choose("baseline")
+    opened.window.get_ready()
+    opened.until(in_step.is_set)
+    opened.menu("Fit", wait=False)
+    opened.qtbot.wait(100)
+    assert opened.session.entry is None and "Getting ready" in opened.window.status.activity.text()
+    go.set()
+    opened.wait()
+    assert fitted_by_second_step == [True]
