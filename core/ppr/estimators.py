@@ -1,7 +1,7 @@
 """PPR as scikit-learn estimators, on the same workflow as the window and the command line."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -29,12 +29,22 @@ from ppr.workflows.fit import fit
 _MEDIAN_ROWS = 1000  # of an array without gaps; its medians only fill the gaps of later rows
 
 
+@dataclass(eq=False, repr=False)
 class _PPR(BaseEstimator):
     """What both estimators share. `X` is an array, or a pandas or polars frame that may hold text and gaps."""
 
-    smoother_options: Mapping[str, Any] | None
-    random_state: Any
-    trained_: Trained
+    n_terms: int | str = "auto"
+    max_terms: int | None = None
+    smoother: str = "spline"
+    smoother_options: Mapping[str, Any] | None = None
+    solver: str = "auto"
+    n_average: int = 1
+    random_state: Any = 0
+    _: KW_ONLY
+    criterion: str = Settings.criterion
+    starts: int = Settings.starts
+    relative_tolerance: float = Settings.relative_tolerance
+    absolute_tolerance: float = Settings.absolute_tolerance
 
     @property
     def path_(self) -> FitPath:
@@ -85,7 +95,9 @@ class _PPR(BaseEstimator):
         roles = Roles(tuple(targets), tuple(names), weight, task="classification" if classes else "regression")
         recipe = replace(self._recipe(registry), roles=roles, **settings)
         if _is_complete(table):
-            self.trained_ = train_encoded(*_encode_array(table, y, w, roles, classes), recipe, registry, Task())
+            self.trained_: Trained = train_encoded(
+                *_encode_array(table, y, w, roles, classes), recipe, registry, Task()
+            )
             return
         columns = [pl.Series(classes).gather(y)] if classes else list(y.T)
         extra = [pl.Series(name, values) for name, values in zip([*targets, weight], [*columns, w], strict=True)]
@@ -106,6 +118,7 @@ class _PPR(BaseEstimator):
         return trained.outputs(table, default_registry())
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PPRRegressor(RegressorMixin, _PPR):
     """Projection pursuit regression of one response, or of several that share their terms.
 
@@ -113,23 +126,7 @@ class PPRRegressor(RegressorMixin, _PPR):
     and `model_` the chosen one, of `n_terms_` terms.
     """
 
-    def __init__(
-        self,
-        n_terms: int | str = "auto",
-        max_terms: int | None = None,
-        smoother: str = "spline",
-        smoother_options: Mapping[str, Any] | None = None,
-        solver: str = "auto",
-        n_average: int = 1,
-        random_state: Any = 0,
-        *,
-        criterion: str = Settings.criterion,
-        starts: int = Settings.starts,
-        relative_tolerance: float = Settings.relative_tolerance,
-        absolute_tolerance: float = Settings.absolute_tolerance,
-        response_weights: Sequence[float] | None = None,
-    ) -> None:
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+    response_weights: Sequence[float] | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = check_array(_required(y, self), dtype=np.float64, ensure_2d=False, input_name="y", estimator=self)
@@ -147,6 +144,7 @@ class PPRRegressor(RegressorMixin, _PPR):
         return tags
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PPRClassifier(ClassifierMixin, _PPR):
     """Projection pursuit on class indicators, whose scores a classifier plugin turns into probabilities.
 
@@ -155,31 +153,12 @@ class PPRClassifier(ClassifierMixin, _PPR):
     `PPRRegressor`.
     """
 
-    priors: Mapping[Any, float] | None
-    costs: Mapping[Any, Mapping[Any, float]] | None
-
-    def __init__(
-        self,
-        n_terms: int | str = "auto",
-        max_terms: int | None = None,
-        smoother: str = "spline",
-        smoother_options: Mapping[str, Any] | None = None,
-        solver: str = "auto",
-        n_average: int = 1,
-        random_state: Any = 0,
-        *,
-        criterion: str = Settings.criterion,
-        starts: int = Settings.starts,
-        relative_tolerance: float = Settings.relative_tolerance,
-        absolute_tolerance: float = Settings.absolute_tolerance,
-        classifier: str = "calibrated",
-        classifier_options: Mapping[str, Any] | None = None,
-        positive: Any = None,
-        priors: Mapping[Any, float] | None = None,
-        costs: Mapping[Any, Mapping[Any, float]] | None = None,
-        threshold: float | None = None,
-    ) -> None:
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+    classifier: str = "calibrated"
+    classifier_options: Mapping[str, Any] | None = None
+    positive: Any = None
+    priors: Mapping[Any, float] | None = None
+    costs: Mapping[Any, Mapping[Any, float]] | None = None
+    threshold: float | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = column_or_1d(check_array(_required(y, self), dtype=None, ensure_2d=False, input_name="y"), warn=True)

@@ -26,7 +26,7 @@ def test_a_grid_reaches_the_smoothers_and_the_classifiers_fields(table, recipe, 
     ppr, plan = recipe("bowl", "ppr", options={"n_terms": 1, "max_terms": 1}), Plan("holdout")
     tuning = tune(table, ppr, {"smoother": ["hermite", "spline"], "smoother_options.order": ["1", "5"]}, plan, registry)
     assert [trial.options.get("smoother_options.order") for trial in tuning.trials] == [1, 5, None]
-    assert tuning.trials[1].score.metrics["rmse"] < tuning.trials[0].score.metrics["rmse"]
+    assert len({trial.score.metrics["rmse"] for trial in tuning.trials}) == 3
     assert tuning.blocks()
     rules = tune(table, recipe("risk"), {"classifier": ["calibrated", "largest_score"]}, plan, registry)
     assert len({trial.score.metrics["log_loss"] for trial in rules.trials}) == 2

@@ -1,7 +1,7 @@
 """Encode the rows, fit the learner, and calibrate its scores."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ from ppr.plugin.registry import Registry
 from ppr.task import Task
 
 SAMPLE_ROWS = 500
+Need = Literal["intervals", "predictions", "scores"]
 
 
 def train(frame: pl.DataFrame, recipe: Recipe, registry: Registry, task: Task | None = None) -> Trained:
@@ -80,9 +81,12 @@ def check_recipe(recipe: Recipe, registry: Registry) -> Any:
 
 
 def train_encoded(
-    encoder: Encoder, problem: Problem, recipe: Recipe, registry: Registry, task: Task, intervals: bool = True
+    encoder: Encoder, problem: Problem, recipe: Recipe, registry: Registry, task: Task, need: Need = "intervals"
 ) -> Trained:
-    """Fit on encoded rows. Without `intervals`, out-of-sample outputs are found only if a classifier needs them."""
+    """Fit on encoded rows. Out-of-sample outputs can cost several more fits, so they are found only if needed.
+
+    "predictions" does without intervals. "scores" also does without the classifier, and leaves class scores raw.
+    """
     if problem.classes and len(problem.outputs) < 2:
         raise InputError(f"There is only one class to learn from, {problem.outputs[0]!r}. Two or more are needed.")
     if not problem.x.shape[1]:
@@ -94,8 +98,8 @@ def train_encoded(
     copies = n_rows - len(problem.w)
     notes = (f"Rows that are exact copies of another ({copies:,}) add to its weight.",) if copies else ()
     state = fit_learner(learner, problem, context)
-    scores = problem.classes and getattr(learner, "gives_scores", False)
-    wanted = scores or (intervals and not problem.classes)
+    scores = need != "scores" and problem.classes and getattr(learner, "gives_scores", False)
+    wanted = scores or (need == "intervals" and not problem.classes)
     held_out = find_held_out(learner, state, problem, context) if wanted else None
     shares = problem.w @ problem.y / problem.w.sum() if problem.classes else np.zeros(0)
     trained = Trained(recipe, encoder, state, method, n_rows, shares, held_out, notes=notes)

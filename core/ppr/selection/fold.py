@@ -10,6 +10,7 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.errors import Cancelled, InputError, PPRError
 from ppr.pipeline import Decision, Recipe, Trained, encode, train_encoded
+from ppr.pipeline.training import Need
 from ppr.plugin.registry import Registry
 from ppr.selection.cases import Cases
 from ppr.selection.metrics import METRICS
@@ -36,10 +37,10 @@ class Fold:
     def x(self) -> Floats:
         return self.encoder.x(self.held_out.frame)
 
-    def train(self, recipe: Recipe) -> Trained:
+    def train(self, recipe: Recipe, need: Need = "predictions") -> Trained:
         """The decision is left out, so that any can be applied to the predictions later."""
         recipe = replace(recipe, roles=replace(recipe.roles, excluded_rows=()), decision=Decision())
-        trained = train_encoded(self.encoder, self.problem, recipe, self.registry, self.task, intervals=False)
+        trained = train_encoded(self.encoder, self.problem, recipe, self.registry, self.task, need)
         self.task.check()  # a fit that was stopped halfway must not be scored
         return trained
 
@@ -67,15 +68,19 @@ class Fold:
             folds = [Fold(split, self.registry, self.task) for split in self._inner_splits(recipe.seed)]
         except InputError:
             return {}
-        losses = {}
+        losses, decision = {}, recipe.decision
+        if self.problem.classes and getattr(self.registry.get("learner", recipe.learner), "gives_scores", False):
+            metric, decision = "brier", Decision()  # squared error judges raw scores, and spares calibrating each
         for k, trial in enumerate(trials):
             try:
-                held = Predictions.join([fold.predict(fold.train(recipe.with_options(trial))) for fold in folds])
+                held = Predictions.join(
+                    [fold.predict(fold.train(recipe.with_options(trial), "scores")) for fold in folds]
+                )
             except Cancelled:
                 raise
             except PPRError:
                 continue
-            losses[k] = METRICS[metric].sign * np.nan_to_num(held.measure(metric, recipe.decision))
+            losses[k] = METRICS[metric].sign * np.nan_to_num(held.measure(metric, decision))
         return trials[min(losses, key=lambda k: losses[k])] if losses else {}
 
     def _inner_splits(self, seed: int) -> Sequence[Split]:

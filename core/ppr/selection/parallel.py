@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
-from importlib import import_module
 from itertools import product
 from typing import Any, TypeVar
 
@@ -28,14 +27,14 @@ def run_jobs(
     """Yield each job's key with its result, or with the error that ended it, as they finish. Stop ends the stream."""
     from joblib import Parallel, cpu_count, delayed
     from joblib.parallel import get_active_backend
-    from threadpoolctl import threadpool_limits
 
-    import_module("scipy.linalg")  # it brings a second BLAS, which the limit would miss if it were loaded later
+    from ppr.engine.threads import one_blas_thread
+
     inner = _JobTask(parent=task)
     backend, n_jobs = get_active_backend()
     everywhere = -1 if type(backend).__name__.startswith("Dask") else min(cpu_count(), MOST_THREADS)
     parallel = Parallel(n_jobs or everywhere, prefer="threads", batch_size=1, return_as="generator_unordered")
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         results = parallel(delayed(_attempt)(key, job, inner) for key, job in jobs if not inner.cancelled)
         try:
             for key, result in results:

@@ -8,7 +8,7 @@ from ppr.plugin import Floats, Ints, State, hookimpl
 
 SOFTNESS = 0.3  # in standard deviations of the class's score
 POOLING = 4.0  # pulls each class's two slopes towards those the classes share
-RIDGE = 0.02  # keeps slopes finite when the classes separate
+RIDGE = 0.1  # keeps slopes finite when the classes separate
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Linear:
         return linear_scores(state, x)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
-        return {"penalty": [0.0, 0.01, 1.0, 10.0, 100.0]}
+        return {"penalty": [0.0, 0.01, 1.0, 10.0, 100.0, 1000.0]}
 
     def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
         return linear_blocks(state, features, outputs, "prediction")
@@ -134,7 +134,7 @@ class Logistic(_LogOdds):
         return linear_state(scaling, model.coef_, model.intercept_)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
-        return {"penalty": [0.01, 0.1, 1.0, 10.0, 100.0]}
+        return {"penalty": [0.01, 0.1, 1.0, 10.0, 100.0, 1000.0]}
 
 
 @hookimpl

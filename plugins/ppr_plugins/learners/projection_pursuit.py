@@ -64,7 +64,8 @@ class ProjectionPursuit:
     criterion: Criterion = option(
         Settings.criterion,
         "What chooses the number of terms. Leave-one-out (loo) and GCV estimate the error on new rows, and "
-        "blend uses both; AIC is similar, and BIC prefers fewer terms. With a group column, cross-validation by group chooses instead.",
+        "blend uses both; AIC is similar, and BIC prefers fewer terms. With a group column, cross-validation by "
+        "group chooses instead.",
         advanced=True,
     )
     starts: int = option(
