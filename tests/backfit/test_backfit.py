@@ -175,6 +175,11 @@ def test_too_few_rows_give_a_modest_model(n, p):
     assert fvu(y[n:], fit(x[:n], y[:n]).model.predict(x[n:])) < 2
 
 
+def test_more_columns_than_rows_still_finds_a_strong_one():
+    x = np.random.default_rng(0).standard_normal((540, 100))
+    assert fvu(x[40:, 7], fit(x[:40], x[:40, 7] + (Y - truth(X))[:40]).model.predict(x[40:])) < 0.1
+
+
 def test_pure_noise_gives_a_flat_model():
     assert fit(X, Y - truth(X)).model.predict(NEW_X).var() < 0.005
 

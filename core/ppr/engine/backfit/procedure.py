@@ -28,18 +28,12 @@ class Backfit:
     intercept: Floats
     error: float
     rows: int
+    df: float  # parameters for each response
     restore: Callable[[Floats, Iterable[Term]], Model]
 
     @property
     def ids(self) -> tuple[int, ...]:
         return tuple(term.id for term in self.terms)
-
-    @property
-    def df(self) -> float:
-        """Parameters for each response: the curves, and the directions and coefficients up to their lengths."""
-        return 1 + sum(
-            (term.df + len(term.direction) + len(term.coefficients) - 3) / len(term.coefficients) for term in self.terms
-        )
 
     def residuals(self, u: Floats, y: Floats) -> Floats:
         return y - self.intercept - sum(Ridge.of(term, u).fitted for term in self.terms)
@@ -49,11 +43,13 @@ class Backfit:
 
 
 class Backfitter:
-    def __init__(self, sample: Sample, smoother: Smoother, settings: Settings, task: Task) -> None:
+    def __init__(
+        self, sample: Sample, smoother: Smoother, settings: Settings, task: Task, axes_only: bool | None = None
+    ) -> None:
         self.sample, self.settings, self.task = sample, settings, task
         self.rng = np.random.default_rng(settings.seed)
         search = sample.take(slice(max(SEARCH_ROWS, 50 * sample.u.shape[1])))
-        self.fitter = RidgeFitter(Rows.of(search, task), smoother, task)
+        self.fitter = RidgeFitter(Rows.of(search, task, axes_only), smoother, task)
         self.restore = sample.take(np.arange(1)).model  # of one row, so that fits do not keep the table alive
 
     def start(self) -> Backfit:
@@ -125,7 +121,9 @@ class Backfitter:
             )
         intercept = rows.w @ rows.y / len(rows.w)
         error = rows.mean_square(residual) / (rows.mean_square(rows.y - intercept) or 1.0)
-        return Backfit(tuple(terms), intercept, error, len(rows.w), self.restore)
+        q = len(intercept)
+        total_df = 1 + sum((term.df - 1 + rows.direction_df + q - 1) / q for term in terms)
+        return Backfit(tuple(terms), intercept, error, len(rows.w), total_df, self.restore)
 
 
 def _residual(rows: Rows, ridges: list[Ridge]) -> Floats:

@@ -14,6 +14,7 @@ from ppr.task import Task
 
 HESSIAN_ROWS = 3000  # the gradient uses every row; the curvature needs only a sample
 HALVINGS = 4
+CHANCE = 0.5  # a turn must gain this share of what pure noise would give it, or direction and curve chase each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,8 @@ class RidgeFitter:
 
     def improve(self, ridge: Ridge, partial: Floats) -> Ridge:
         target = ridge.target(partial)
-        direction, z = self._turn(ridge, target) if len(ridge.direction) > 1 else (ridge.direction, ridge.z)
+        fixed = self.rows.axes_only or len(ridge.direction) == 1
+        direction, z = (ridge.direction, ridge.z) if fixed else self._turn(ridge, target)
         return self._smooth(ridge.id, direction, z, target, partial)
 
     def measured(self, ridge: Ridge, partial: Floats) -> Ridge:
@@ -94,7 +96,10 @@ class RidgeFitter:
             z = ridge.z + shift * 0.5**halving
             residual = target - size * follow(ridge.curve, z)[0]
             weighted = rows.w * residual
-            if weighted @ residual - weighted.sum() ** 2 / n < error:
+            gain = error - (weighted @ residual - weighted.sum() ** 2 / n)
+            if gain > 0:
+                if gain < CHANCE * error * rows.direction_df / n:
+                    break
                 direction = ridge.direction + step * 0.5**halving
                 length = float(direction @ direction) ** 0.5
                 return direction / length, z / length

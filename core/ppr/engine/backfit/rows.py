@@ -20,9 +20,11 @@ class Rows:
     covariance: Floats  # of u, damped; from a sample of the rows when they are many
     whiten: Floats  # u @ whiten has unit covariance
     inverse: Floats
+    direction_df: float  # one less than the number of columns, or fewer when they are collinear
+    axes_only: bool  # the rows are too few to fit a direction, so each term takes a single column
 
     @classmethod
-    def of(cls, sample: Sample, task: Task) -> "Rows":
+    def of(cls, sample: Sample, task: Task, axes_only: bool | None = None) -> "Rows":
         u, w = sample.u, sample.w
         mean = w @ u / len(w)
         # A column may be rare enough to miss these rows, so its variance over all rows sets the damping.
@@ -33,8 +35,14 @@ class Rows:
         )
         covariance += DAMPING * np.eye(len(mean))
         variances, axes = np.linalg.eigh(covariance)
-        whiten = (axes / np.sqrt(np.maximum(variances, DAMPING))) @ axes.T
-        return cls(u, sample.y, w, covariance, whiten, whiten @ whiten)
+        variances = np.maximum(variances, DAMPING)
+        whiten = (axes / np.sqrt(variances)) @ axes.T
+        df = max(float(np.sum(1 - DAMPING / variances)) - 1, 0)
+        if axes_only is None:
+            axes_only = df > len(w) / 2
+        if axes_only:
+            df = float(np.log(len(mean)))  # about what the choice of one column is worth
+        return cls(u, sample.y, w, covariance, whiten, whiten @ whiten, df, axes_only)
 
     def mean_square(self, residual: Floats) -> float:
         return float(np.vdot(residual * self.w[:, None], residual)) / len(self.w)

@@ -55,7 +55,9 @@ class _Fold:
         held = np.arange(len(whole.sample.w)) % FOLDS == number
         self.u, self.y = whole.sample.u[held], whole.sample.y[held]
         kept = whole.sample.take(np.flatnonzero(~held))
-        self.backfitter = Backfitter(kept, whole.fitter.smoother, whole.settings, whole.task)
+        self.backfitter = Backfitter(
+            kept, whole.fitter.smoother, whole.settings, whole.task, whole.fitter.rows.axes_only
+        )
         self.fits = [self.backfitter.start()]
 
     def residuals(self, n_terms: int) -> Floats:

@@ -15,13 +15,15 @@ def start_directions(rows: Rows, residual: Floats, count: int, rng: np.random.Ge
     n, p = u.shape
     gradient, variances = weighted @ u / n, rows.covariance.diagonal()
     bend = np.einsum("i,ij,ij->j", weighted, u, u) / n / variances
-    axes = np.eye(p)[np.argsort(-(gradient**2) / variances - bend**2 / 2)[:2]]
+    axes = np.eye(p)[np.argsort(-(gradient**2) / variances - bend**2 / 2)[:count]]
+    if rows.axes_only:
+        return axes
     bends = np.empty((0, p))
     if p <= HESSIAN_COLUMNS:
         curvatures, vectors = np.linalg.eigh(rows.whiten @ second_moments(u, weighted, task) @ rows.whiten)
         bends = (rows.whiten @ vectors[:, np.argsort(-np.abs(curvatures))[:2]]).T
     random = rng.standard_normal((4 * count, p)) / np.sqrt(variances)
-    candidates = np.vstack([rows.inverse @ gradient, bends[:1], axes[:1], bends[1:], axes[1:], gradient, random])
+    candidates = np.vstack([rows.inverse @ gradient, bends[:1], axes[:1], bends[1:], axes[1:2], gradient, random])
     candidates = candidates[np.abs(candidates).max(axis=1) > 0]
     candidates /= np.linalg.norm(candidates, axis=1, keepdims=True)
 
