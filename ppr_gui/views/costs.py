@@ -27,7 +27,7 @@ class Numbers(QTableWidget):
         self.setHorizontalHeaderLabels(columns)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        self.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        self.itemClicked.connect(self.editItem)
         width = self.fontMetrics().horizontalAdvance
         self.verticalHeader().setFixedWidth(min(max(max(map(width, rows)) + 20, 170), 320))
         self.verticalHeader().setDefaultSectionSize(30)
@@ -85,6 +85,8 @@ class CostsDialog(Dialog):
         )
         self.setLayout(layout)
         self.setMinimumWidth(640 if len(classes) < 4 else 760)
+        self.costs.setCurrentCell(0, 1)
+        self.costs.setFocus()
         self.resize(self.minimumWidth(), layout.totalHeightForWidth(self.minimumWidth()))
 
     def _fill(self, decision: Decision) -> None:

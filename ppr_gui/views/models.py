@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeySequence, QPainter
 from PySide6.QtWidgets import QInputDialog, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from ppr.store import Entry
@@ -11,9 +11,9 @@ from ppr_gui.dialogs import Message
 from ppr_gui.jobs import Jobs
 from ppr_gui.state import Change, Session
 from ppr_gui.tables import LEFT, RIGHT, TOP, Index, Role
-from ppr_gui.theme import MARGIN, colours
+from ppr_gui.theme import GAP, colours
 from ppr_gui.views.base import View
-from ppr_gui.widgets import button, column, label, row, tip
+from ppr_gui.widgets import FIELD_HEIGHT, button, column, holder, label, row, tip
 
 SHOWN = 3
 
@@ -25,6 +25,10 @@ def _detail(entry: Entry) -> str:
     smoother = trained.recipe.options.get("smoother", "").replace("_", " ")
     stopped = "stopped early" if trained.path and trained.path.stopped else ""
     return " · ".join(filter(None, [target, smoother, stopped, "validated" if entry.validation else ""]))
+
+
+def _line_height(metrics: QFontMetrics) -> int:
+    return 2 * metrics.height() + 14
 
 
 class _Entries(QAbstractListModel):
@@ -47,7 +51,7 @@ class _TwoLines(QStyledItemDelegate):
         self._model = model
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, 2 * option.fontMetrics.height() + 14)
+        return QSize(100, _line_height(option.fontMetrics))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, ink, metrics = self._model.entries[index.row()], colours(), option.fontMetrics
@@ -99,11 +103,13 @@ class ModelsList(View):
         ]
         self._empty = label("Each model you fit is kept here.", "muted", wrap=True)
         heading = label("Models", "strong")
-        heading.setMinimumHeight(26)
-        texts = column(row(heading, None, *self._tools), self._empty, gap=0)
-        texts.setContentsMargins(MARGIN // 2, 0, MARGIN // 2, 2)
-        layout = column(texts, self.list, margin=MARGIN // 2, gap=0)
-        self.setLayout(layout)
+        heading.setFixedHeight(FIELD_HEIGHT)
+        top = row(heading, None, *self._tools)
+        top.setContentsMargins(GAP, 0, GAP, 0)
+        self._empty.setContentsMargins(GAP, 6, GAP, 0)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._body = holder(column(self._empty, self.list))
+        self.setLayout(column(top, self._body, margin=GAP, gap=0))
 
     def refresh(self, changes: Change) -> None:
         project = self.session.project
@@ -114,14 +120,12 @@ class ModelsList(View):
         self._empty.setVisible(not project.entries)
         for widget in (self.list, *self._tools):
             widget.setVisible(bool(project.entries))
-        self._fit_height()
         if project.selected is not None:
             self.list.setCurrentIndex(self._model.index(project.selected))
 
-    def _fit_height(self) -> None:
-        if entries := len(self._model.entries):
-            most = max(SHOWN, self.window().height() // 170)
-            self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(entries, most))
+    def suit_height(self, room: int) -> None:
+        """The height does not depend on how many models there are, so that Fit stays under the pointer."""
+        self._body.setFixedHeight(_line_height(self.fontMetrics()) * max(SHOWN, room // 220))
 
     def _select(self, current: QModelIndex) -> None:
         if current.isValid():

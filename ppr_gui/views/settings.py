@@ -14,7 +14,7 @@ from ppr_gui.jobs import Jobs
 from ppr_gui.options_form import OptionsForm, plugin_choices
 from ppr_gui.state import Change, Session
 from ppr_gui.state.roles import TRANSFORM_NAMES, retarget, with_transform
-from ppr_gui.theme import GAP, MARGIN
+from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.costs import CostsDialog
 from ppr_gui.widgets import (
@@ -101,9 +101,9 @@ class SettingsPanel(View):
             column(label("Question", "strong"), self._question),
             column(label("Model", "strong"), column(method, learner.plain, self.advanced, gap=FIELD_GAP)),
             None,
-            gap=MARGIN,
+            gap=12,
         )
-        sections.setContentsMargins(MARGIN, 12, MARGIN, GAP)
+        sections.setContentsMargins(MARGIN, 12, MARGIN, 0)
         self.setLayout(sections)
 
         self.target.chosen.connect(self._set_target)

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from ppr_gui.documents import Documents
@@ -90,6 +91,10 @@ class Workspace(QSplitter):
         for first, second in pairwise([*fields, self.tabs.tabBar()]):
             self.setTabOrder(first, second)
         return super().focusNextPrevChild(forward)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.models.suit_height(self.height())
 
     def _reveal_advanced(self) -> None:
         self._scroll.verticalScrollBar().setValue(self.settings.advanced.y() - 4 * MARGIN)
