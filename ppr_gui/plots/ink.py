@@ -43,4 +43,4 @@ class Ink:
         return mix(colour, self.text, 0.18) if self.dark else colour
 
     def width(self, text: str) -> float:
-        return self.metrics.horizontalAdvance(text)
+        return self.metrics.horizontalAdvance(text.replace("\n", " "))

@@ -120,7 +120,7 @@ def _line(sheet: Sheet, frame: Frame, line: Line) -> None:
         moved = np.r_[True, (np.diff(np.round(x)) != 0) | (np.diff(np.round(y)) != 0)]
         x, y = x[moved], y[moved]
     sheet.painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), line_pen(colour, line.dashed))
-    if line.markers or len(x) == 1:
+    if line.markers or (len(x) and (x == x[0]).all()):
         known = np.isfinite(x) & np.isfinite(y)
         dots(sheet.painter, x[known], y[known], colour, 6.5 if len(x) < frame.area.width() / 10 else 4)
 

@@ -18,7 +18,7 @@ from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import describe
+from ppr_gui.views.parts import RunButton, describe
 from ppr_gui.views.plan_bar import PlanBar
 from ppr_gui.widgets import Banner, EmptyState, button, clear, column, holder, label, row
 
@@ -26,7 +26,7 @@ COMPARE = "compare"
 PER_ROW = 7
 PURPOSE = (
     "Compare scores each ticked method on the same held-out rows, and says whether the differences are more than "
-    "chance. PPR gets no favours."
+    "chance."
 )
 
 
@@ -48,14 +48,13 @@ class CompareView(View):
         hint = "Searches each method's settings inside every fold. Slower, and fairer to methods that need tuning."
         describe(self.nested, "Tune each method", hint)
         self.plan, self.problem, self.outdated = PlanBar(session, jobs), Banner(), Banner()
-        self.run_button = button("Compare", self.run, "primary")
-        self.run_button.setMinimumWidth(96)
+        self.run_button = RunButton(self.run)
         self.verdict, self.blocks = label(role="note", wrap=True), BlockList()
         self.adopt_button = button("", self.adopt, hint="Fit this method to the whole table. Pick a row to change it.")
         verdict = row(self.verdict, self.adopt_button)
         verdict.setStretch(0, 1)
         self._results = holder(column(self.outdated, verdict, self.blocks))
-        self._empty = EmptyState("Which method predicts best?", PURPOSE)
+        self._empty = EmptyState()
         top = row(label("Methods", "strong"), None, self.nested, self.plan, self.run_button)
         layout = column(top, row(self._methods, None), self.problem, margin=MARGIN - 4)
         layout.addWidget(self._empty, 1)
@@ -124,7 +123,7 @@ class CompareView(View):
     def _show(self) -> None:
         running = self.jobs.running(COMPARE)
         comparison = self._partial if running else self.session.project.comparison
-        self.run_button.setEnabled(not running)
+        self.run_button.set_state("Compare", PURPOSE, running)
         self._empty.say("Comparing…" if running else "Which method predicts best?", PURPOSE)
         self._empty.setVisible(comparison is None)
         self._results.setVisible(comparison is not None)

@@ -1,12 +1,12 @@
 """Controls that the analysis tabs share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSlider, QStackedWidget, QWidget
 
-from ppr_gui.widgets import Choice, row, tip
+from ppr_gui.widgets import Choice, restyle, row, tip
 
 
 class Sections(QStackedWidget):
@@ -34,6 +34,22 @@ class Sections(QStackedWidget):
         self._buttons.button(self.indexOf(page)).setVisible(offered)
         if not offered and page is self.currentWidget():
             self._buttons.button(0).setChecked(True)
+
+
+class RunButton(QPushButton):
+    """Starts a job, and does nothing while it runs. Disabling it would hand the keyboard's focus to Stop."""
+
+    def __init__(self, action: Callable[[], object]) -> None:
+        super().__init__(autoDefault=False)
+        self._busy = False
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Working…") + 44)
+        self.clicked.connect(lambda: self._busy or action())
+
+    def set_state(self, text: str, hint: str, busy: bool) -> None:
+        self._busy = busy
+        self.setText("Working…" if busy else text)
+        self.setToolTip(tip(hint))
+        restyle(self, "role", "" if busy else "primary")
 
 
 class Adder(Choice):

@@ -197,7 +197,7 @@ class SurfacePage(Page):
         if len(names) < 2:
             return self.view.set_message("A surface needs two numeric predictors, and this model has fewer.")
         self.view.set_message(WORKING)
-        if set(kept) <= set(names):
+        if len(set(kept) & set(names)) == 2:
             return self._start_with(kept)
         self.ask(lambda e, task: [name for name in e.importance(task).names if name in names] + names, self._start_with)
 

@@ -44,7 +44,6 @@ class Dial(BlockView):
         self.slider, self.field = Slider("", "Move this predictor and watch the prediction."), QLineEdit()
         self.slider.valueChanged.connect(self._slid)
         self.field.editingFinished.connect(self._typed)
-        self.field.setFixedWidth(96)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setStyleSheet("QLineEdit { padding: 0 4px }")
         self.header.insertWidget(1, self.field)
@@ -61,6 +60,9 @@ class Dial(BlockView):
         self.slider.setEnabled(predictor.low < predictor.high)
         self.slider.setAccessibleName(predictor.name)
         describe(self.field, f"Value of {predictor.name}", "Type an exact value, and press Enter.")
+        values = predictor.levels or (predictor.low, predictor.high, predictor.typical)
+        widest = max(self.fontMetrics().horizontalAdvance(predictor.label(each)) for each in values)
+        self.field.setFixedWidth(min(max(widest + 18, 76), 150))
         self.predictor = predictor
         self._display(predictor, value)
 

@@ -47,7 +47,7 @@ class _Floor(QWidget):
 def _draw_ghost(sheet: Sheet, box: QRectF, place: int, ghost: Ghost) -> None:
     colour, area = faded(sheet.ink.colour(place), 0.4), QRectF(0, 0, 0.5 * box.width(), min(0.3 * box.height(), 80))
     sheet.painter.fillRect(QRectF(box.left() + MARGIN, box.top() + 11, 10, 10), colour)
-    sheet.text(QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20), f"Term {place + 1}", LEFT)
+    sheet.text(QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20), f"Term {place + 1}, left out", LEFT)
     area.moveCenter(box.center() - QPointF(0, 10))
     across = np.linspace(area.left(), area.right(), len(ghost.curve))
     down = Axis.around([ghost.curve]).place(ghost.curve, area.bottom(), area.top())
@@ -79,7 +79,7 @@ class Board(QScrollArea):
         self._settled = settled
         present = {term.id: term for term in terms}
         changed = set(present) ^ set(self.shown)
-        self._places, self._vacant = max(places, max(present, default=0) + 1), vacant
+        self._places, self._vacant = max(places, max(present, default=-1) + 1), vacant
         for place, term in present.items():
             if place not in self.cards:
                 self._add(place)

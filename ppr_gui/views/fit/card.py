@@ -19,7 +19,7 @@ HINT = (
     "The percentage is this term's share of the model. "
     "The curve shows how the prediction changes along this term's direction; the points are what the other terms "
     "leave unexplained. The bars give the direction: each predictor's weight per standard deviation. "
-    "Degrees of freedom (df) measure how much the curve bends: a straight line has about 2."
+    "Degrees of freedom (df) measure how much the curve bends: the fewer, the straighter."
 )
 
 

@@ -23,7 +23,7 @@ from ppr_gui.widgets import Banner, Choice, column, label, row
 
 EXPECTED = 6  # places laid out while a fit runs, so that most fits never move a card
 CHOOSE = "Terms (click to choose)"
-FLAT = "No term predicts better than the mean does, so the model is flat. The steps show what was tried."
+FLAT = "No term predicts better than the mean does, so the model is flat."
 
 
 def _draw_errors(view: BlockView, chart: Chart) -> None:

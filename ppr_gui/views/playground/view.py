@@ -76,7 +76,10 @@ class Playground(View):
         registry = self.session.registry
         names = registry.names("smoother")
         for lane in list(self.lanes):
-            lane.rebuild() if lane.name in names else self._close(lane)
+            if lane.name in names:
+                lane.rebuild()
+            else:
+                self._close(lane)
         if self._known is None:
             own = [name for name in names if not registry.get("smoother", name).__module__.startswith("ppr_plugins.")]
             fresh = [name for name in (*own, *FIRST) if name in names][: len(FIRST)]

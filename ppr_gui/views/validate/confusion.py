@@ -17,15 +17,20 @@ class MatrixCanvas(Canvas[Table]):
         ink, line, names = sheet.ink, sheet.ink.line, [str(row[0]) for row in block.rows]
         left = line + 14 + min(max(map(ink.width, names)), 0.25 * self.width())
         last = ink.width(block.columns[-1]) + 14
-        width, height = (self.width() - left - last) / len(names), (self.height() - 2 * line - 4) / len(names)
-        grid = QRectF(left, 2 * line + 4, width * len(names), height * len(names))
+        width, widest = (self.width() - left - last) / len(names), max(map(ink.width, names))
+        upright = width < min(widest, 44)  # then the names of the columns stand on end
+        head = line + 4 + (min(widest, 0.2 * self.height()) if upright else line)
+        height = max(self.height() - head, 1) / len(names)
+        grid = QRectF(left, head, width * len(names), height * len(names))
         sheet.text(QRectF(left, 0, grid.width(), line), "Predicted")
         sheet.text_at(QPointF(line / 2, grid.center().y()), block.columns[0], grid.height(), -90)
-        sheet.text(QRectF(grid.right(), line + 2, last, line), block.columns[-1], RIGHT)
+        sheet.text(QRectF(grid.right(), head - line - 2, last, line), block.columns[-1], RIGHT)
         for i, (_, *cells, correct) in enumerate(block.rows):
             top, counts = grid.top() + i * height, [float(cell or 0) for cell in cells]
-            sheet.text(QRectF(left + i * width, line + 2, width - 2, line), names[i], colour=ink.text)
-            if i % (1 + int(0.75 * line / height)) == 0:
+            if i % (1 + int(0.85 * line / max(width, 1))) == 0:
+                centre, room = QPointF(left + (i + 0.5) * width, (line + head) / 2), head - line - 4
+                sheet.text_at(centre, names[i], room if upright else width - 2, -90 * upright, ink.text)
+            if i % (1 + int(0.85 * line / height)) == 0:
                 sheet.text(QRectF(line + 6, top, left - line - 14, height), names[i], RIGHT, ink.text)
                 sheet.text(QRectF(grid.right(), top, last, height), show(correct), RIGHT)
             for j, count in enumerate(counts):
@@ -34,7 +39,7 @@ class MatrixCanvas(Canvas[Table]):
                 shade = mix(ink.paper, colour, 0.1 + 0.45 * count / sum(counts)) if count else ink.grid
                 sheet.painter.fillRect(box, shade)
                 sheet.tips.append((box, f"Actually {names[i]}, predicted {names[j]}: {text}"))
-                if height >= 0.75 * line and ink.width(text) < width:
+                if height >= 0.85 * line and ink.width(text) < width and (count or len(names) < 8):
                     sheet.text(box, text, colour=ink.text)
 
 

@@ -19,7 +19,7 @@ from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import Sections
+from ppr_gui.views.parts import RunButton, Sections
 from ppr_gui.views.plan_bar import Holdout, PlanBar
 from ppr_gui.views.validate.results import Findings, Results
 from ppr_gui.views.validate.threshold import Threshold
@@ -61,8 +61,7 @@ class ValidateView(View):
         self.sections.add(self.tuning, "Tune", "Try several values of the settings, and keep the best.")
         self.sections.currentChanged.connect(lambda: self._show())
         self.plan, self.problem = PlanBar(session, jobs), Banner()
-        self.run_button = button("Validate", self._run_section, "primary")
-        self.run_button.setMinimumWidth(96)
+        self.run_button = RunButton(self._run_section)
         top = row(self.sections.bar, None, self.plan, self.run_button)
         self._page = holder(column(top, self.problem, self.sections))
         fit = button("Fit a model", lambda: start_fit(session, jobs), "primary")
@@ -126,7 +125,7 @@ class ValidateView(View):
         self._start("validation", f"Changing to {n_terms} term{'s' * (n_terms > 1)}", trained, work, old)
 
     def _run_section(self) -> None:
-        self.run_tuning() if self.sections.currentWidget() is self.tuning else self.run()
+        (self.run_tuning if self.sections.currentWidget() is self.tuning else self.run)()
 
     def _start(
         self, field: str, title: str, trained: Trained, work: Callable[[Task], dict[str, Any]], meanwhile: Any = None
@@ -182,10 +181,11 @@ class ValidateView(View):
         if entry is None:
             return
         trained, tuning = entry.trained, self.sections.currentWidget() is self.tuning
-        self.run_button.setText("Tune" if tuning else "Validate")
-        self.run_button.setEnabled(not self._running("tuning" if tuning else "validation"))
         if tuning:
+            self.run_button.set_state("Tune", "Score each combination of the values.", self._running("tuning"))
             self.tuning.prepare(trained)
+        else:
+            self.run_button.set_state("Validate", PURPOSE, self._running("validation"))
         self.tuning.draw(self._current("tuning"))
         validation: Validation | None = self._current("validation")
         if validation is None:
