@@ -39,10 +39,10 @@ def column_names(header: tuple[str, ...], width: int, options: ReadOptions) -> l
 
 
 def spelled_columns(header: tuple[str, ...], width: int, options: ReadOptions) -> set[str]:
-    """Positions, as text, of the columns that the options give a type other than number."""
-    wanted = {**options.expected, **options.types}
+    """Positions, as text, of the columns that the options give a type other than number, or a model ignores."""
+    wanted, other = {**options.expected, **options.types}, "text" if options.expected else "number"
     return {
-        str(p) for p, name in enumerate(column_names(header, width, options)) if wanted.get(name, "number") != "number"
+        str(p) for p, name in enumerate(column_names(header, width, options)) if wanted.get(name, other) != "number"
     }
 
 

@@ -48,6 +48,8 @@ class Converter:
         if wanted not in (None, type_of(column)):
             column = as_labels(column)
         if column.dtype == pl.String:
+            if not wanted and self.options.expected and column.str.contains("^0[0-9]+$").any():
+                return column  # such as an identifier beside the rows to score, which must come back as it was
             try:
                 column = self._from_text(blank_out(column, self.options.missing), wanted).alias(column.name)
             except AmbiguousError:
