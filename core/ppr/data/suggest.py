@@ -30,6 +30,12 @@ class Suggestion:
     def notes(self) -> list[str]:
         return [*(f"{quote(name)} is set aside: {why}." for name, why in self.set_aside.items()), *self.leaks.values()]
 
+    def notes_for(self, roles: Roles) -> list[str]:
+        """Those of the notes that still hold once the user has chosen these roles."""
+        set_aside = {name: why for name, why in self.set_aside.items() if name not in roles.columns}
+        leaks = {name: sentence for name, sentence in self.leaks.items() if name in roles.predictors}
+        return Suggestion(roles, set_aside, leaks).notes
+
 
 def suggest_roles(frame: pl.DataFrame, targets: str | Sequence[str] = ()) -> Suggestion:
     """Every column of use predicts the targets. With none given, the last column of use is the target."""
