@@ -38,6 +38,13 @@ def test_json_is_clean_even_when_a_plugin_prints(ppr, ppr_home):
     ppr("predict m.ppr surface.csv --out p.xlsx")
 
 
+def test_identifiers_and_rows_without_a_target_come_back(ppr):
+    ppr(f"{FIT} --learner linear")
+    Path("new.csv").write_text("id,y,x2,x1\n007,,0.5,0.5\n12,3,0.1,\n")
+    ppr("predict m.ppr new.csv --out p.csv")
+    assert pl.read_csv("p.csv", infer_schema=False)["id", "status"].rows() == [("007", "ok"), ("12", "imputed x1")]
+
+
 def test_costs_change_decisions_without_a_new_fit(ppr):
     ppr("fit penguins.csv --target sex -x body_mass_g --out m.ppr")
     ppr("predict m.ppr penguins.csv --out plain.csv")

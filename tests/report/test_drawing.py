@@ -59,7 +59,7 @@ def test_degenerate_numbers_are_drawn_at_finite_places(values, log):
 
 @pytest.mark.parametrize(
     ("low", "high", "labels"),
-    [(0, 0.31, ["0.0", "0.1", "0.2", "0.3"]), (1999, 2003, ["1,999", "2,000", "2,001", "2,002", "2,003"])],
+    [(0, 0.31, ["0.0", "0.1", "0.2", "0.3"]), (1999, 2003, ["1999", "2000", "2001", "2002", "2003"])],
 )
 def test_ticks_are_round(low, high, labels):
     assert list(Axis(low, high).ticks().values()) == labels

@@ -87,3 +87,16 @@ class Reading:
     missing: Annotated[Texts, flag("TEXT", "A further spelling of a missing value. Repeatable.")] = None
     keep_all: Annotated[bool, Option("--keep-all", help="Keep total rows, footnotes and row numbers.")] = False
     types: Annotated[Texts, flag("COLUMN=TYPE", "number, text, date or boolean. Repeatable.", "--type")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """All that the learning commands have in common."""
+
+    data: Data
+    out: Annotated[Path | None, flag("FILE.ppr", "Save the table, the model and the results here.")] = None
+    as_json: Json = False
+    columns: Columns
+    method: Method
+    deciding: Deciding
+    reading: Reading

@@ -6,9 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from ppr.cli import parsing
-from ppr.cli.flags import Columns, Deciding, Method, Reading
+from ppr.cli.flags import Reading, Request
 from ppr.cli.output import say
-from ppr.data import ReadOptions, Roles, Table, find_leaks, load_sample, load_table, samples, suggest_roles, type_of
+from ppr.data import ReadOptions, Roles, Table, load_sample, load_table, samples, suggest_roles, type_of
 from ppr.data.wording import require_columns
 from ppr.errors import InputError
 from ppr.pipeline import Recipe
@@ -55,39 +55,32 @@ def open_model(path: Path, name: str | None, task: Task) -> Project:
     return replace(project, selected=find_entry(tuple(e.name for e in project.entries), project.selected, name))
 
 
-def open_problem(
-    data: str, reading: Reading, columns: Columns, method: Method, deciding: Deciding, registry: Registry, task: Task
-) -> Project:
+def open_problem(request: Request, registry: Registry, task: Task) -> Project:
     """The table, with the recipe that the options ask for. Without a target, they change the one that came with it."""
+    columns = request.columns
     if columns.target:
-        parsing.change_method(Recipe(Roles()), method, registry)  # a slip should not wait for a large file
-    project = open_data(data, parsing.read_options(reading), task)
+        parsing.change_method(Recipe(Roles()), request.method, registry)  # a slip should not wait for a large file
+    project = open_data(request.data, parsing.read_options(request.reading), task)
     frame, recipe, notes = project.table.frame, project.recipe, []
-    if columns.target and columns.predictor:
-        recipe = Recipe(Roles(tuple(columns.target)))
-    elif columns.target:
-        task.progress(None, "Looking at the columns")
+    task.progress(None, "Looking at the columns")
+    if columns.target:
         found = suggest_roles(frame, columns.target)
-        named = {columns.weight, columns.group, *(columns.ignore or ())}
-        set_aside, leaks = (
-            {k: why for k, why in part.items() if k not in named} for part in (found.set_aside, found.leaks)
-        )
-        recipe, notes = Recipe(found.roles), replace(found, set_aside=set_aside, leaks=leaks).notes
+        recipe = Recipe(found.roles)
     elif not recipe.roles.targets:
         raise InputError("Name the column to predict with --target. `ppr preview` lists the columns.")
     roles = parsing.change_roles(recipe.roles, columns, frame)
-    if columns.predictor:
-        require_columns(roles.columns, frame.columns)
-        notes = list(find_leaks(frame, roles).values())
+    if columns.target:
+        notes = found.notes_for(roles)
     tell_notes(project.table, *notes)
-    recipe = replace(recipe, roles=roles, decision=parsing.change_decision(recipe.decision, deciding))
-    return replace(project, recipe=parsing.change_method(recipe, method, registry))
+    recipe = replace(recipe, roles=roles, decision=parsing.change_decision(recipe.decision, request.deciding))
+    return replace(project, recipe=parsing.change_method(recipe, request.method, registry))
 
 
 def open_test(path: Path | None, reading: Reading, project: Project, task: Task) -> pl.DataFrame | None:
     """A test table, read with the training table's types."""
     if path is None:
         return None
+    require_columns(project.recipe.roles.columns, project.table.frame.columns)
     expected = {name: type_of(project.table.frame[name]) for name in project.recipe.roles.columns}
     table = load_table(path, replace(parsing.read_options(reading), sheet=None, expected=expected), task)
     tell_notes(table)

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from ppr.cli import inputs
-from ppr.cli.flags import Columns, Deciding, Folds, Method, Reading
+from ppr.cli.flags import Folds, Request
 from ppr.cli.output import print_blocks, print_json, say
 from ppr.cli.parsing import change_plan
 from ppr.cli.running import running
@@ -58,29 +58,20 @@ class Job:
 
 
 @contextmanager
-def open_job(
-    data: str,
-    out: Path | None,
-    as_json: bool,
-    reading: Reading,
-    columns: Columns,
-    method: Method,
-    deciding: Deciding,
-    folds: Folds | None = None,
-) -> Iterator[Job]:
+def open_job(request: Request, folds: Folds | None = None) -> Iterator[Job]:
     """A stopped job prints what it has. A stopped fit is saved too, unless that would replace a file."""
-    folds = folds or Folds()
-    inputs.check_output(out, data, folds.test, suffixes=(SUFFIX,))
+    folds, out = folds or Folds(), request.out
+    inputs.check_output(out, request.data, folds.test, suffixes=(SUFFIX,))
     with running() as task:
         registry = inputs.open_registry()
-        project = inputs.open_problem(data, reading, columns, method, deciding, registry, task)
-        project = replace(project, plan=change_plan(project.plan, folds, method.seed))
-        job = Job(project, inputs.open_test(folds.test, reading, project, task), out, registry, task)
+        project = inputs.open_problem(request, registry, task)
+        project = replace(project, plan=change_plan(project.plan, folds, request.method.seed))
+        job = Job(project, inputs.open_test(folds.test, request.reading, project, task), out, registry, task)
         yield job
-        saved = job.out is not None and not (task.cancelled and job.out.exists())
-        if saved and job.out:
-            save_project(job.project, job.out, Task(on_progress=task.on_progress))
-    if as_json:
+        saved = None if task.cancelled and job.out and job.out.exists() else job.out
+        if saved:
+            save_project(job.project, saved, Task(on_progress=task.on_progress))
+    if request.as_json:
         print_json(job.json)
     else:
         print_blocks(job.blocks)

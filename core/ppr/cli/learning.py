@@ -1,46 +1,27 @@
 """The commands that learn from a table: fit, validate, tune and compare."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ppr.cli.flags import Columns, Data, Deciding, Folds, Json, Method, Reading, Texts, flag
+from ppr.cli.flags import Folds, Request, Texts, flag
 from ppr.cli.output import print_blocks
 
-Out = Annotated[Path | None, flag("FILE.ppr", "Save the table, the model and the results here.")]
 
-
-def fit(
-    data: Data,
-    *,
-    out: Out = None,
-    as_json: Json = False,
-    columns: Columns,
-    method: Method,
-    deciding: Deciding,
-    reading: Reading,
-) -> None:
+def fit(request: Request) -> None:
     """Fit a model to a table."""
     from ppr.cli.job import open_job
     from ppr.cli.results import fit_json
 
-    with open_job(data, out, as_json, reading, columns, method, deciding) as job:
+    with open_job(request) as job:
         trained = job.fit()
         job.finish(trained.blocks(job.registry), fit_json(trained))
 
 
 def validate(
-    data: Data,
-    *,
-    out: Out = None,
-    as_json: Json = False,
-    sizes: Annotated[int, Option(metavar="N", help="Also measure PPR with 1 to N terms.")] = 0,
+    request: Request,
     folds: Folds,
-    columns: Columns,
-    method: Method,
-    deciding: Deciding,
-    reading: Reading,
+    sizes: Annotated[int, Option(metavar="N", help="Also measure PPR with 1 to N terms.")] = 0,
 ) -> None:
     """Measure a method on rows it has not seen."""
     from dataclasses import replace
@@ -49,7 +30,7 @@ def validate(
     from ppr.cli.results import validation_json
     from ppr.workflows.validate import validate
 
-    with open_job(data, out, as_json, reading, columns, method, deciding, folds) as job:
+    with open_job(request, folds) as job:
         plan = replace(job.project.plan, max_terms=sizes)
         result = validate(job.frame, job.project.recipe, plan, job.registry, job.task, job.test)
         job.fit_if_saving(result.recipe, validation=result)
@@ -57,16 +38,9 @@ def validate(
 
 
 def tune(
-    data: Data,
-    *,
-    grid: Annotated[Texts, flag("NAME=A,B,C", "Values to try, as in n_terms=1,2,3. Repeatable.")] = None,
-    out: Out = None,
-    as_json: Json = False,
+    request: Request,
     folds: Folds,
-    columns: Columns,
-    method: Method,
-    deciding: Deciding,
-    reading: Reading,
+    grid: Annotated[Texts, flag("NAME=A,B,C", "Values to try, as in n_terms=1,2,3. Repeatable.")] = None,
 ) -> None:
     """Try a grid of settings, and keep the best."""
     from ppr.cli.job import open_job
@@ -75,24 +49,17 @@ def tune(
     from ppr.workflows.tune import tune
 
     values = {name: [value.strip() for value in text.split(",")] for name, text in pairs(grid, "--grid", True).items()}
-    with open_job(data, out, as_json, reading, columns, method, deciding, folds) as job:
+    with open_job(request, folds) as job:
         result = tune(job.frame, job.project.recipe, values, job.project.plan, job.registry, job.task, job.test)
         job.fit_if_saving(result.best_recipe, tuning=result)
         job.finish(result.blocks(), tuning_json(result))
 
 
 def compare(
-    data: Data,
-    *,
+    request: Request,
+    folds: Folds,
     learners: Annotated[str | None, flag("A,B,C", "Which learners to compare. By default, all that suit.")] = None,
     nested: Annotated[bool, Option("--tune/--no-tune", help="Tune each learner inside each fold.")] = True,
-    out: Out = None,
-    as_json: Json = False,
-    folds: Folds,
-    columns: Columns,
-    method: Method,
-    deciding: Deciding,
-    reading: Reading,
 ) -> None:
     """Find which method predicts best, and by how much."""
     from dataclasses import replace
@@ -103,7 +70,7 @@ def compare(
     from ppr.workflows.compare import compare
 
     names = None if learners is None else learners.replace(",", " ").split()
-    with open_job(data, out, as_json, reading, columns, method, deciding, folds) as job:
+    with open_job(request, folds) as job:
         result = compare(
             job.frame, job.project.recipe, names, job.project.plan, job.registry, job.task, job.test, nested
         )

@@ -33,7 +33,7 @@ def preview(
         print_json(about | {"notes": notes, "columns": columns, "head": frame.head(rows).to_dicts()})
         return
     size = f"{table.name} has {count(frame.height, 'row')} and {count(frame.width, 'column')}."
-    summary = [[column.name, column.type, column.missing, column.text] for column in columns]
+    summary = [(column.name, column.type, column.missing, column.text) for column in columns]
     head = list(zip(*map(as_labels, frame.head(rows)), strict=True))
     print_blocks(
         [

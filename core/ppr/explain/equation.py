@@ -26,7 +26,7 @@ def equation(model: Model, encoder: Encoder) -> Text:
     for term in terms:
         slopes = term.direction / model.scaling.scale
         ranked = [j for j in np.argsort(-np.abs(term.direction * model.scaling.spread)) if slopes[j]]
-        parts = _sum(-slopes @ model.scaling.centre, [(slopes[j], names[j]) for j in ranked[:MOST_FEATURES]])
+        parts = _sum(-float(slopes @ model.scaling.centre), [(slopes[j], names[j]) for j in ranked[:MOST_FEATURES]])
         rest = f" + {len(ranked) - MOST_FEATURES} smaller parts" if len(ranked) > MOST_FEATURES else ""
         lines += ["", f"z{term.id + 1} = {parts}{rest}"]
     if terms:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.errors import InputError
-from ppr.pipeline import HeldOut
+from ppr.pipeline import HeldOut, Trained
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,19 @@ class Intervals:
         return low, high
 
 
-def fit_intervals(held_out: HeldOut | None, level: float) -> Intervals | None:
+def search_allowance(trained: Trained) -> float:
+    """How much larger errors on new rows are than the model's own held-out errors.
+
+    The joint solver leaves each row out by a local approximation, which cannot undo that row's part in the search
+    for directions. On real and simulated tables the shortfall follows the share of degrees of freedom in the rows.
+    """
+    path = trained.path
+    if path is None or path.solver != "joint" or trained.recipe.roles.group is not None:
+        return 1.0  # these errors come from real refits
+    return 1 / max(1 - path.chosen.df / trained.n_rows, 0.4)
+
+
+def fit_intervals(held_out: HeldOut | None, level: float, allowance: float = 1.0) -> Intervals | None:
     """None if the errors are too few to speak for that level."""
     if not 0 < level < 1:
         raise InputError(f"The interval's level must lie between 0 and 1, such as 0.9, not {level:g}.")
@@ -36,7 +48,7 @@ def fit_intervals(held_out: HeldOut | None, level: float) -> Intervals | None:
         errors = observed - fitted
         knots, sizes = _typical_error(fitted, np.abs(errors), held_out.w)
         below, above = _tails(errors / np.interp(fitted, knots, sizes), held_out.w, level)
-        reaches.append((knots, below * sizes, above * sizes))
+        reaches.append((knots, allowance * below * sizes, allowance * above * sizes))
     return Intervals(level, tuple(reaches))
 
 

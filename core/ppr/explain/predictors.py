@@ -1,6 +1,7 @@
 """Predictors as the user can set them: a number in a range, or one of some levels."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -42,7 +43,9 @@ class Predictor:
                 raise InputError(f"{quote(self.name)} has no level {quote(value)}. It has {known}.")
             return self.levels.index(str(value))
         try:
-            return float(np.datetime64(value, "D").astype(int) if self._is_day(value) else value)
+            if isinstance(value, str) and self.variable.type == "date":
+                return float((date.fromisoformat(value) - date(1970, 1, 1)).days)
+            return float(value)
         except ValueError:
             raise InputError(f"{quote(self.name)} takes a {self.variable.type}, not {quote(value)}.") from None
 
@@ -58,9 +61,6 @@ class Predictor:
             return self.levels[self.variable.codes(column)[0]]
         value = float(self.variable.raw(column)[0])
         return value if np.isfinite(value) else self.typical
-
-    def _is_day(self, value: Value) -> bool:
-        return isinstance(value, str) and self.variable.type == "date"
 
 
 def find_predictors(encoder: Encoder) -> tuple[Predictor, ...]:

@@ -57,7 +57,7 @@ class Probe:
                 raise InputError(f"A surface needs numbers that vary, and {quote(predictor.name)} does not hold them.")
         if first is second:
             raise InputError("Choose two different predictors for a surface.")
-        x, y = (np.linspace(*self._grid(predictor)[[0, -1]], 51) for predictor in (first, second))
+        x, y = (np.linspace(grid[0], grid[-1], 51) for grid in map(self._grid, (first, second)))
         rows = np.tile(self.typical_row, (len(x) * len(y), 1))
         rows[:, first.columns] = np.repeat(first.encode(x), len(y), axis=0)
         rows[:, second.columns] = np.tile(second.encode(y), (len(x), 1))

@@ -25,6 +25,6 @@ def criteria_chart(path: FitPath, criterion: str | None = None) -> Chart:
     # The empty model's score would flatten the rest.
     sizes = [size for size in path.sizes if size.n_terms or not path.chosen.n_terms]
     terms, scores = np.array([(size.n_terms, size.criteria[criterion]) for size in sizes], dtype=float).T
-    layers = [Line(terms, scores, markers=True), Rule("vertical", path.chosen.n_terms, "chosen")]
+    layers = (Line(terms, scores, markers=True), Rule("vertical", path.chosen.n_terms, "chosen"))
     name = CRITERIA[criterion]
     return Chart(f"{name} by size", "Terms", f"{name} (smaller is better)", layers, whole_x=True)

@@ -20,7 +20,7 @@ def fitted_chart(model: Model, encoder: Encoder, x: Floats, y: Floats, rows: Int
 
 
 def observed_chart(observed: Floats, fitted: Floats, rows: Ints | None, name: str) -> Chart:
-    layers = [Points(fitted, observed, colour=0, rows=rows), Rule("diagonal")]
+    layers = (Points(fitted, observed, colour=0, rows=rows), Rule("diagonal"))
     return Chart("Observed against fitted", f"Fitted {name}", f"Observed {name}", layers)
 
 
@@ -49,7 +49,7 @@ def class_charts(observed: Floats, probability: Floats, rows: Ints, label: str, 
 def _residual_chart(fitted: Floats, residuals: Floats, rows: Ints, label: str) -> Chart:
     bins = np.array_split(np.argsort(fitted), int(np.clip(len(rows) // 40, 1, 20)))
     x, y = np.array([(fitted[part].mean(), residuals[part].mean()) for part in bins]).T
-    layers = [Points(fitted, residuals, colour=0, rows=rows), Rule("horizontal"), Line(x, y, "Local mean", 1)]
+    layers = (Points(fitted, residuals, colour=0, rows=rows), Rule("horizontal"), Line(x, y, "Local mean", 1))
     return Chart("Residuals against fitted", label, "Residual", layers)
 
 
@@ -58,5 +58,5 @@ def _normal_chart(residuals: Floats, rows: Ints, label: str) -> Chart:
 
     order = np.argsort(residuals)
     expected = ndtri((np.arange(len(rows)) + 0.5) / len(rows))
-    layers = [Points(expected, residuals[order], colour=0, rows=rows[order]), Rule("diagonal")]
+    layers = (Points(expected, residuals[order], colour=0, rows=rows[order]), Rule("diagonal"))
     return Chart("Normal Q-Q plot", "Normal quantile", label, layers)

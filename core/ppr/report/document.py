@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ppr.figures import Block, Table
+from ppr.figures import Block, Cell, Table
 
 
 @dataclass(frozen=True)
@@ -21,4 +21,8 @@ class Report:
 
 def numeric_columns(table: Table) -> list[bool]:
     """Which columns hold only numbers, and so are aligned to the right."""
-    return [not any(isinstance(row[j], str) and row[j] for row in table.rows) for j in range(len(table.columns))]
+    return [all(_is_number(row[j]) for row in table.rows) for j in range(len(table.columns))]
+
+
+def _is_number(cell: Cell) -> bool:
+    return not isinstance(cell, str) or not cell.strip("0123456789.,+-%")

@@ -25,13 +25,14 @@ from ppr.report.drawing.canvas import (
 WIDTH, HEIGHT, MARGIN = 794, 1123, 52
 BOTTOM = HEIGHT - 64
 GAP = 16
+KEPT_WHOLE = 260  # a table lower than this is never split between pages
 CELL, PAD = 10, 7  # the type size in tables, and the space on each side of a cell
 MOST_ROWS, MOST_LINES = 120, 12  # of a table, and of one of its cells
 
 
 @dataclass
 class _Pages:
-    """Full-width strips flow down the pages. A heading waits for the strip it belongs to."""
+    """Full-width strips flow down the pages. Those that are `waiting` stay on one page with the next."""
 
     sheets: list[Canvas] = field(default_factory=list)
     waiting: list[Canvas] = field(default_factory=list)
@@ -122,9 +123,11 @@ def _table(pages: _Pages, table: Table) -> None:
     for columns in _panels(widths):
         layout = list(zip(columns, _squeeze([widths[j] for j in columns]), [numeric[j] for j in columns], strict=True))
         header = _row(table.columns, layout, header=True)
-        pages.waiting.append(header)
-        for position, row in enumerate(rows):
-            pages.add(_row(row, layout, chosen=position == table.highlight), repeat=header)
+        strips = [_row(row, layout, chosen=position == table.highlight) for position, row in enumerate(rows)]
+        together = len(strips) - 1 if sum(strip.height for strip in strips) < KEPT_WHOLE else 2
+        pages.waiting += [header, *strips[:together]]
+        for strip in strips[together:]:
+            pages.add(strip, repeat=header)
         pages.y += 6
     if len(table.rows) > MOST_ROWS:
         note = f"The first {MOST_ROWS} of {len(table.rows):,} rows. The HTML report has them all."

@@ -11,7 +11,7 @@ from ppr.arrays import Floats
 from ppr.data import Encoder, unique_names
 from ppr.data.wording import count
 from ppr.explain.extrapolation import outside_projections
-from ppr.explain.intervals import Intervals, fit_intervals
+from ppr.explain.intervals import Intervals, fit_intervals, search_allowance
 from ppr.pipeline import HeldOut, Trained
 from ppr.plugin.registry import Registry
 from ppr.task import Task
@@ -39,12 +39,9 @@ def predict(
     A new column whose name is taken gets a number, as in `status_2`. With `vote`, that validation's fold models
     predict together in place of `trained`.
     """
-    task, held_out, parts = task or Task(), trained.held_out, []
+    task, parts = task or Task(), []
     voters = vote and vote.with_decision(trained.recipe.decision).vote
-    if vote and not trained.classes:
-        held = vote.predictions
-        held_out = HeldOut(held.rows, held.outputs, held.observed, held.w)
-    intervals = None if level is None or trained.classes else fit_intervals(held_out, level)
+    intervals = None if level is None or trained.classes else _intervals(trained, vote, level)
     for part, x in encoded_parts(trained.encoder, frame, task, "Predicting"):
         if voters:
             outputs, decided = voters.tally(part, registry)
@@ -85,6 +82,13 @@ def encoded_parts(
         task.progress(start / (frame.height or 1), text)
         part = frame.slice(start, step)
         yield part, encoder.x(part)
+
+
+def _intervals(trained: Trained, vote: "Validation | None", level: float) -> Intervals | None:
+    if vote is None:
+        return fit_intervals(trained.held_out, level, search_allowance(trained))
+    held = vote.predictions
+    return fit_intervals(HeldOut(held.rows, held.outputs, held.observed, held.w), level)
 
 
 def _status(trained: Trained, part: pl.DataFrame, x: Floats) -> pl.Series:

@@ -62,7 +62,7 @@ def build_report(project: Project, registry: Registry, task: Task, validating: b
     comparison = project.comparison
     if comparison and comparison.recipe.roles != trained.recipe.roles:
         comparison = None  # it was made for other columns or rows
-    sections = {
+    sections: dict[str, list[Block]] = {
         "Summary": [lead, *_findings(validation, importance), *([Text(comparison.verdict)] if comparison else [])],
         "Data": _data(table, trained.recipe.roles, task),
         "Method": _method(trained, registry),
@@ -118,10 +118,7 @@ def _data(table: Table, roles: Roles, task: Task) -> list[Block]:
     for column in summarise(frame, task):
         used_as = f"{role.get(column.name, 'ignored')}, {roles.transforms.get(column.name, '')}".rstrip(", ")
         rows.append([column.name, used_as, roles.kinds.get(column.name, column.type), column.missing, column.text])
-    found = suggest_roles(frame, roles.targets)
-    set_aside = {name: why for name, why in found.set_aside.items() if name not in role}
-    leaks = {name: sentence for name, sentence in found.leaks.items() if name in roles.predictors}
-    notes = [*table.notes, *replace(found, set_aside=set_aside, leaks=leaks).notes]
+    notes = [*table.notes, *suggest_roles(frame, roles.targets).notes_for(roles)]
     size = f"{table.name} has {count(frame.height, 'row')} and {count(frame.width, 'column')}."
     columns = figures.Table("Columns", ["Column", "Role", "Type", "Missing", "Values"], rows)
     return [Text("\n".join([size, *notes])), columns]
@@ -142,7 +139,7 @@ def _method(trained: Trained, registry: Registry) -> list[Block]:
         settings |= {"Positive class": trained.positive, "Threshold": decision.threshold}
         settings |= {f"Prior of {name}": prior for name, prior in (decision.priors or {}).items()}
         for actual, costs in (decision.costs or {}).items():
-            settings |= {f"Cost of calling {actual} {predicted}": cost for predicted, cost in costs.items()}
+            settings |= {f"Cost of {actual} predicted as {predicted}": cost for predicted, cost in costs.items()}
     settings["Seed"] = recipe.seed
     rows = [[name, _setting(value)] for name, value in settings.items() if value is not None]
     half = (len(rows) + 1) // 2

@@ -62,7 +62,7 @@ class Canvas:
     height: float
     parts: list[str] = field(default_factory=list)
 
-    def shape(self, tag: str, inner: str = "", **attributes: float | str) -> None:
+    def shape(self, tag: str, inner: str = "", /, **attributes: float | str) -> None:
         pairs = (
             f'{name.replace("_", "-")}="{value if isinstance(value, str) else round(float(value), 2)}"'
             for name, value in attributes.items()

@@ -6,9 +6,10 @@ from itertools import count
 from ppr.figures import Node, Tree
 from ppr.report.drawing.canvas import FULL, INK, MUTED, TINT, Canvas, colour, shorten, wrap
 
-BOX, COLUMN, ROW = 104, 132, 38
+BOX, COLUMN, ROW = 96, 121, 37
 DEEPEST = 7  # branches further down are summarised, which keeps the type readable
 TALLEST = 900
+SIZE = 10.5
 
 
 def draw_tree(tree: Tree) -> Canvas:
@@ -33,13 +34,13 @@ def _draw(canvas: Canvas, node: Node, depth: int, rows: Iterator[int]) -> float:
     ends = [_draw(canvas, child, depth + 1, rows) for child in node.children]
     y = sum(ends) / len(ends) if ends else ROW * (next(rows) + 0.5)
     for answer, end in zip(("yes", "no"), ends, strict=False):
-        canvas.line([x + BOX, x + BOX + 6, x + BOX + 6, x + COLUMN], [y, y, end, end], MUTED, 0.8)
+        canvas.line([x + BOX, x + BOX + 5, x + BOX + 5, x + COLUMN], [y, y, end, end], MUTED, 0.8)
         canvas.text(x + COLUMN - 3, end - 3, answer, 8.5, anchor="end")
     fill, stroke = ("#fff", MUTED) if ends else (TINT, colour(0))
     canvas.shape("rect", x=x, y=y - 16, width=BOX, height=32, rx=4, fill=fill, stroke=stroke, stroke_width=0.8)
-    first, *rest = wrap(node.text, 9, BOX - 6)
-    lines = [first, shorten(" ".join(rest), 9, BOX - 6)] if rest else [first]
+    first, *rest = wrap(node.text, SIZE, BOX)
+    lines = [first, shorten(" ".join(rest), SIZE, BOX)] if rest else [first]
     for row, line in enumerate(lines):
-        canvas.text(x + BOX / 2, y + 8.5 + 11 * row - 5.5 * len(lines), line, 9, INK, "middle")
+        canvas.text(x + BOX / 2, y + 9.5 + 12 * row - 6 * len(lines), line, SIZE, INK, "middle")
     canvas.width, canvas.height = max(canvas.width, x + BOX), max(canvas.height, y + ROW / 2)
     return y

@@ -46,7 +46,7 @@ def _projected(model: Model, columns: slice, x: Floats) -> list[list[float]]:
 
 def _number(number: Number, predictor: Predictor, model: Model) -> Plain:
     j, scaling, largest = predictor.columns.start, model.scaling, np.finfo(float).max
-    plain = {"name": number.name, "type": number.type, "transform": number.transform, "fill": number.fill}
+    plain: Plain = {"name": number.name, "type": number.type, "transform": number.transform, "fill": number.fill}
     for name in ("lower", "upper", "centre", "scale"):
         plain[name] = float(np.clip(getattr(scaling, name)[j], -largest, largest))
     plain["weights"] = model.directions[:, j].tolist()
@@ -64,7 +64,7 @@ def _category(category: Category, predictor: Predictor, model: Model) -> Plain:
         "levels": [float(level) if category.type == "number" else level for level in category.levels],
         "other": len(category.levels) if category.pooled else typical,
         "missing": len(category.slots) - 1 if category.gaps else typical,
-        "effects": _projected(model, predictor.columns, predictor.encode(np.arange(len(category.slots)))),
+        "effects": _projected(model, predictor.columns, predictor.encode(np.arange(len(category.slots), dtype=float))),
     }
 
 
