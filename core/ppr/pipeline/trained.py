@@ -87,8 +87,10 @@ class Trained:
         if self.path is None:
             raise InputError(f"{self.method} has no number of terms to choose.")
         path = self.path.choose(n_terms)
-        # Grown as far as this path was, the recipe leads to this model again.
-        recipe = self.recipe.with_options({"n_terms": n_terms, "max_terms": path.sizes[-1].n_terms} if n_terms else {})
+        # The recipe leads to this model again: grown as far as the path was, if pruning came down to this size.
+        pruned = path.members > 1 or any(step.phase == "prune" and step.n_terms == n_terms for step in path.steps)
+        most = path.sizes[-1].n_terms if pruned else n_terms
+        recipe = self.recipe.with_options({"n_terms": n_terms, "max_terms": most} if n_terms else {})
         held_out = self.held_out and replace(self.held_out, outputs=path.chosen.held_out)
         resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
         return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)
