@@ -59,3 +59,12 @@ def test_from_a_sample_and_a_project(ppr, registry, source):
     table, recipe = load_sample("simple"), Recipe(Roles("x1", ("y",)), "linear")
     save_project(Project(table, RECIPES[0], Plan()), "pasted.ppr")
     check(ppr, registry, table.frame, recipe, source, table.options)
+
+
+def test_a_size_picked_from_the_path(registry):
+    frame = load_sample("boston").frame
+    trained = train(frame, Recipe(Roles("medv", frame.columns[:-1]), options={"n_terms": 4}), registry)
+    for n_terms in (2, 5):  # one that was only grown, and one that pruning passed
+        picked = trained.with_terms(n_terms, registry)
+        exec(as_python(picked.recipe, "sample:boston"), script := {})
+        assert np.array_equal(script["model"].predict(frame, registry), picked.predict(frame, registry))

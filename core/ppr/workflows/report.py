@@ -1,7 +1,7 @@
 """Gather what is known of a model into a report."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from importlib import import_module
@@ -62,7 +62,7 @@ def build_report(project: Project, registry: Registry, task: Task, validating: b
     comparison = project.comparison
     if comparison and comparison.recipe.roles != trained.recipe.roles:
         comparison = None  # it was made for other columns or rows
-    sections: dict[str, list[Block]] = {
+    sections: dict[str, Sequence[Block]] = {
         "Summary": [lead, *_findings(validation, importance), *([Text(comparison.verdict)] if comparison else [])],
         "Data": _data(table, trained.recipe.roles, task),
         "Method": _method(trained, registry),
@@ -83,7 +83,8 @@ def build_report(project: Project, registry: Registry, task: Task, validating: b
 
 def _validation(project: Project, entry: Entry, registry: Registry, task: Task, validating: bool) -> Validation | Text:
     """The model's validation, or why there is none."""
-    if entry.validation or not validating:
+    stopped = entry.trained.path is not None and entry.trained.path.stopped  # folds would score the finished fit
+    if entry.validation or stopped or not validating:
         return entry.validation or Text("The model has not been validated, so its error on new rows is unknown.")
     quiet = Task(on_progress=task.on_progress, parent=task)
     try:

@@ -42,7 +42,8 @@ class Axis:
         largest = max(abs(self.low), abs(self.high))
         decimals = -math.floor(math.log10(step) + 1e-9)
         digits = max(1, math.floor(math.log10(largest)) + decimals + 1)
-        style = f",.{max(decimals, 0)}f" if 1e-4 < largest < 1e7 else f".{digits}g"
+        thousands = "," if largest >= 1e4 else ""  # not in a year
+        style = f"{thousands}.{max(decimals, 0)}f" if 1e-4 < largest < 1e7 else f".{digits}g"
         return {value: format(value, style).replace("-", "\N{MINUS SIGN}") for value in values}
 
 
