@@ -1,7 +1,7 @@
 """A fitted PPR model as plain data: it predicts, saves and exports without the smoother that made it."""
 
 from ppr.model.curve import Curve
-from ppr.model.model import Model, Scaling, Term
+from ppr.model.model import Model, Scaling, Term, softmax
 from ppr.model.path import CRITERIA, Criterion, FitPath, Size, Snapshot
 from ppr.model.recurrence import Recurrence, recurrences
 
@@ -17,4 +17,5 @@ __all__ = [
     "Snapshot",
     "Term",
     "recurrences",
+    "softmax",
 ]

@@ -10,6 +10,11 @@ from ppr.model.curve import Curve
 _BLOCK = 8192  # rows at a time, so that temporaries stay in cache
 
 
+def softmax(log_odds: Floats) -> Floats:
+    odds = np.exp(log_odds.T - log_odds.T.copy().max(axis=0), order="C")  # numpy reduces short rows slowly
+    return (odds / odds.sum(axis=0)).T
+
+
 @dataclass(frozen=True, eq=False)
 class Scaling:
     """Predictors as the terms see them: clipped to far bounds, centred and scaled.
@@ -53,6 +58,7 @@ class Model:
     scaling: Scaling
     intercept: Floats
     terms: tuple[Term, ...]
+    softmax: bool = False  # the sums are classes' log odds, and predictions are their probabilities
 
     @property
     def directions(self) -> Floats:
@@ -87,6 +93,10 @@ class Model:
 
     def predict(self, x: Floats) -> Floats:
         """Rows by responses."""
+        return softmax(self.sums(x)) if self.softmax else self.sums(x)
+
+    def sums(self, x: Floats) -> Floats:
+        """Rows by responses: the intercept plus all terms."""
         coefficients = self.coefficients
         out = np.empty((len(x), len(self.intercept)))
         for start in range(0, len(x), _BLOCK):
