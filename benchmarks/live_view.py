@@ -18,10 +18,11 @@ from benchmarks.synthetic import draw, four_ridges
 from benchmarks.window import watch
 from ppr.data import Table, suggest_roles
 from ppr.figures import Cell
-from ppr.workflows.fit import fit
 from ppr_gui.app import create_window
+from ppr_gui.fitting import start_fit
 from ppr_gui.state import Change
 from ppr_gui.state.sources import new_project
+from ppr_gui.views.fit.timeline import REPLAY
 from ppr_gui.window import MainWindow
 
 
@@ -44,37 +45,32 @@ class Frames(QObject):
         return False
 
 
+def timed_fit(window: MainWindow, tab: str) -> list[Cell]:
+    """Seconds until the model is there, with `tab` showing; then the longest stall, in wall and CPU time."""
+    session, jobs, times = window.session, window.jobs, []
+    watch(window, lambda: window.workspace.show_tab(tab))
+    forget = session.subscribe(Change.ENTRIES, lambda _: times.append(time.perf_counter()))
+
+    def start() -> None:
+        times.append(time.perf_counter())
+        start_fit(session, jobs)
+        jobs.start("replay", lambda _: time.sleep(REPLAY + 1))
+
+    _, *stalls = watch(window, start)
+    forget()
+    return [times[1] - times[0], *stalls]
+
+
 def measure(window: MainWindow, rows: int, columns: int) -> list[Cell]:
     x, y, *_ = draw(four_ridges, rows, columns)
     frame = pl.DataFrame(x).with_columns(y=y)
-    session, project = window.session, new_project(Table(frame, "ridges"), suggest_roles(frame, ("y",)).roles)
-    watch(window, lambda: session.open(project))
-    alone = []
-    for _ in range(2):  # the first may load kernels
-        began = time.perf_counter()
-        fit(frame, session.recipe, session.registry)
-        alone.append(time.perf_counter() - began)
-    frames, ended = Frames(window), []
-    forget = session.subscribe(Change.ENTRIES, lambda _: ended.append(time.perf_counter()))
-
-    def start() -> None:
-        nonlocal began
-        began = time.perf_counter()
-        window.workspace.fit()
-        window.jobs.start("replay", lambda _: time.sleep(4))
-
-    _, stall, stall_cpu = watch(window, start)
-    forget()
+    project = new_project(Table(frame, "ridges"), suggest_roles(frame, ("y",)).roles)
+    watch(window, lambda: window.session.open(project))
+    timed_fit(window, "Data")  # loads the kernels
+    unwatched, frames = timed_fit(window, "Data")[0], Frames(window)
+    watched = timed_fit(window, "Fit")
     wall, cpu = np.mean(frames.gaps, axis=0)
-    return [
-        f"{rows:,} x {columns}",
-        round(1 / wall),
-        round(1000 * cpu, 1),
-        stall,
-        stall_cpu,
-        min(alone),
-        ended[0] - began,
-    ]
+    return [f"{rows:,} x {columns}", round(1 / wall), round(1000 * cpu, 1), unwatched, *watched]
 
 
 def main() -> None:
@@ -87,7 +83,7 @@ def main() -> None:
         window = create_window()
         window.resize(1280, 720)
         sys.excepthook = sys.__excepthook__  # the window would show a fault here in a dialog
-        columns = ["Table", "Frames/s", "CPU ms/frame", "Stall ms", "Stall CPU ms", "Fit alone s", "Fit watched s"]
+        columns = ["Table", "Frames/s", "CPU ms/frame", "Unwatched fit s", "Watched fit s", "Stall ms", "Stall CPU ms"]
         print_table(columns, [measure(window, rows, arguments.columns) for rows in arguments.rows])
 
 

@@ -1,5 +1,7 @@
 """Named horizontal bars."""
 
+from math import isfinite
+
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QPen
@@ -9,7 +11,7 @@ from ppr.figures import Bars, show
 from ppr.report.drawing.axis import Axis
 from ppr_gui.plots.axes import Frame, Ruler, draw_x_axis, hairline
 from ppr_gui.plots.canvas import RIGHT, Canvas, Sheet
-from ppr_gui.plots.ink import Ink, faded
+from ppr_gui.plots.ink import faded, ink_of
 from ppr_gui.plots.layers import dots
 
 TIGHT = 150  # in this few pixels, values are left to the tooltips
@@ -31,7 +33,7 @@ class BarsCanvas(Canvas[Bars]):
             self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(300, int((Ink(self).line + 7) * (2.5 + len(self.block.names if self.block else ()))))
+        return QSize(300, int((ink_of(self).line + 7) * (2.5 + len(self.block.names if self.block else ()))))
 
     def draw(self, sheet: Sheet, block: Bars) -> None:
         ink, line, box, total = sheet.ink, sheet.ink.line, QRectF(self.rect()), len(block.names)
@@ -50,13 +52,17 @@ class BarsCanvas(Canvas[Bars]):
             sheet.text(QRectF(0, area.bottom() + 2, box.width(), line), caption)
         else:
             draw_x_axis(sheet, frame, box)
-        hairline(sheet, QLineF(frame.across(0), 0, frame.across(0), area.bottom()), QPen(ink.edge))
+        zero, ends = float(frame.across(0)), frame.across(block.values).tolist()
+        hairline(sheet, QLineF(zero, 0, zero, area.bottom()), QPen(ink.edge))
         for place, i in enumerate(shown):
             row = QRectF(0, place * pitch, box.width(), pitch)
             sheet.tips.append((row, f"{block.names[i]}: {show(float(block.values[i]))}"))
             sheet.text(QRectF(0, row.top(), names - 8, pitch), block.names[i], RIGHT, ink.text)
             sheet.text(row, texts[i], RIGHT)
-            self._bar(sheet, frame, block, i, row)
+            if isfinite(ends[i]):
+                _draw_bar(sheet, block, row, zero, ends[i])
+            if block.low is not None and block.high is not None:
+                _draw_whisker(sheet, block, row, frame.across([block.low[i], block.high[i]]))
 
     def _numbers(self, values: Floats) -> list[str]:
         """With the same decimals, so that they line up."""
@@ -75,19 +81,20 @@ class BarsCanvas(Canvas[Bars]):
         whiskers = [end for end in (bars.low, bars.high) if end is not None]
         return Ruler(Axis.around([0, bars.values, *whiskers], 0.02), label)
 
-    def _bar(self, sheet: Sheet, frame: Frame, bars: Bars, i: int, row: QRectF) -> None:
-        painter, colour, middle = sheet.painter, sheet.ink.colour(bars.colour), row.center().y()
-        zero, end, thickness = frame.across(0), frame.across(bars.values[i]), min(0.62 * row.height(), 16)
-        if not np.isfinite(end):
-            return
-        if bars.dots:
-            dots(painter, np.array([end]), np.array([middle]), colour, 8)
-        else:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(faded(colour, 0.9))
-            painter.drawRoundedRect(QRectF(min(zero, end), middle - thickness / 2, abs(end - zero), thickness), 2, 2)
-        if bars.low is not None and bars.high is not None and np.isfinite(bars.low[i] + bars.high[i]):
-            low, high = frame.across(bars.low[i]), frame.across(bars.high[i])
-            painter.setPen(QPen(colour if bars.dots else sheet.ink.text, 1.6 if bars.dots else 1))
-            ends = [QLineF(x, middle - 3, x, middle + 3) for x in (low, high)]
-            painter.drawLines([QLineF(low, middle, high, middle), *ends])
+
+def _draw_bar(sheet: Sheet, bars: Bars, row: QRectF, zero: float, end: float) -> None:
+    painter, colour, middle = sheet.painter, sheet.ink.colour(bars.colour), row.center().y()
+    if bars.dots:
+        return dots(painter, np.array([end]), np.array([middle]), colour, 8)
+    thickness = min(0.62 * row.height(), 16)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded(colour, 0.9))
+    painter.drawRoundedRect(QRectF(min(zero, end), middle - thickness / 2, abs(end - zero), thickness), 2, 2)
+
+
+def _draw_whisker(sheet: Sheet, bars: Bars, row: QRectF, ends: Floats) -> None:
+    if np.isfinite(ends).all():
+        middle = row.center().y()
+        sheet.painter.setPen(QPen(sheet.ink.colour(bars.colour), 1.6) if bars.dots else QPen(sheet.ink.text, 1))
+        caps = [QLineF(x, middle - 3, x, middle + 3) for x in ends]
+        sheet.painter.drawLines([QLineF(ends[0], middle, ends[1], middle), *caps])

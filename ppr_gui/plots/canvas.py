@@ -7,11 +7,13 @@ from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from ppr.figures import Bars, Chart, Surface, Table, Tree
-from ppr_gui.plots.ink import Ink
+from ppr_gui.plots.ink import Ink, ink_of
 from ppr_gui.widgets import tip
 
 B = TypeVar("B", Chart, Bars, Surface, Table, Tree)
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
+# Combined once: Python's flags are slow enough to show in an animation.
+_FLAGS = {side: int(side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip) for side in (LEFT, CENTRE, RIGHT)}
 
 
 class Sheet:
@@ -24,12 +26,12 @@ class Sheet:
         painter.setFont(ink.font)
 
     def text(self, box: QRectF, text: str, align: Qt.AlignmentFlag = CENTRE, colour: QColor | None = None) -> None:
-        line = text.replace("\n", " ")
-        shown = self.ink.metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, box.width() + 1)
-        if shown != line:
+        shown = text.replace("\n", " ")
+        if self.ink.width(shown) > box.width() + 1:
+            shown = self.ink.metrics.elidedText(shown, Qt.TextElideMode.ElideMiddle, box.width() + 1)
             self.tips.append((self.painter.transform().mapRect(box), text))
         self.painter.setPen(colour or self.ink.muted)
-        self.painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+        self.painter.drawText(box, _FLAGS[align], shown)
 
     def text_at(self, centre: QPointF, text: str, width: float, angle: float = 0, colour: QColor | None = None) -> None:
         self.painter.save()
@@ -58,7 +60,7 @@ class Canvas(QWidget, Generic[B]):
 
     def paint(self, painter: QPainter) -> None:
         if self.block is not None:
-            sheet = Sheet(painter, Ink(self))
+            sheet = Sheet(painter, ink_of(self))
             self.draw(sheet, self.block)
             if painter.device() is self:
                 self._tips = sheet.tips

@@ -1,5 +1,8 @@
 """The colours and font of plots. They are read at each drawing, so that plots follow the theme."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
 from PySide6.QtGui import QColor, QFont, QFontMetricsF
 from PySide6.QtWidgets import QWidget
 
@@ -20,27 +23,25 @@ def faded(colour: QColor, opacity: float) -> QColor:
     return colour
 
 
-def smaller(font: QFont) -> QFont:
-    font = QFont(font)
-    font.setPointSizeF(max(7.5, 0.9 * font.pointSizeF()))
-    return font
-
-
 class Ink:
-    def __init__(self, widget: QWidget) -> None:
-        colours = theme.colours()
+    def __init__(self, colours: theme.Colours, font: QFont) -> None:
         self.paper, self.text, self.muted = QColor(colours.surface), QColor(colours.text), QColor(colours.muted)
         self.edge, self.grid, self.accent = QColor(colours.border), QColor(colours.grid), QColor(colours.accent)
-        self.dark = colours.dark
-        self.font = smaller(widget.font())
-        self.metrics = QFontMetricsF(self.font)
-        self.line = self.metrics.height()
+        self._series = [mix(QColor(name), self.text, 0.18 * colours.dark) for name in PALETTE]
+        self.font = QFont(font)
+        self.font.setPointSizeF(max(7.5, 0.9 * font.pointSizeF()))
+        self.metrics = metrics = QFontMetricsF(self.font)
+        self.line = metrics.height()
+        self.width: Callable[[str], float] = lru_cache(2048)(
+            lambda text: metrics.horizontalAdvance(text.replace("\n", " "))
+        )
 
     def colour(self, position: int | None) -> QColor:
-        if position is None:
-            return self.muted
-        colour = QColor(PALETTE[position % len(PALETTE)])
-        return mix(colour, self.text, 0.18) if self.dark else colour
+        return self.muted if position is None else self._series[position % len(self._series)]
 
-    def width(self, text: str) -> float:
-        return self.metrics.horizontalAdvance(text.replace("\n", " "))
+
+_inks = lru_cache(8)(Ink)
+
+
+def ink_of(widget: QWidget) -> Ink:
+    return _inks(theme.colours(), widget.font())

@@ -11,7 +11,7 @@ from ppr.data import replacing
 from ppr.errors import InputError
 from ppr_gui import dialogs
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
-from ppr_gui.plots.ink import Ink
+from ppr_gui.plots.ink import ink_of
 from ppr_gui.widgets import tip
 
 MARGIN = 10
@@ -38,7 +38,7 @@ class Heading(QWidget):
         return QSize(100, self.fontMetrics().height() + 4)
 
     def paint(self, painter: QPainter) -> None:
-        sheet, box = Sheet(painter, Ink(self)), QRectF(self.rect())
+        sheet, box = Sheet(painter, ink_of(self)), QRectF(self.rect())
         if self.colour is not None:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(sheet.ink.colour(self.colour))
@@ -91,7 +91,7 @@ class Panel(QWidget):
         self.setAccessibleDescription(hint)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, box = Ink(self), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        ink, box = ink_of(self), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         with QPainter(self) as painter:
             painter.fillRect(self.rect().adjusted(3, 3, -3, -3), ink.paper)
             # Only the rim is smoothed: filling the whole card that way is slow.
@@ -118,7 +118,7 @@ class Panel(QWidget):
         return QSize(max(box.right() for box in boxes) + MARGIN, max(box.bottom() for box in boxes) + MARGIN)
 
     def _draw(self, painter: QPainter) -> None:
-        painter.fillRect(QRect(QPoint(), self._picture_size()), QColor(Ink(self).paper))
+        painter.fillRect(QRect(QPoint(), self._picture_size()), QColor(ink_of(self).paper))
         for part, box in self._parts():
             painter.save()
             painter.translate(box.topLeft())

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QTableView
 
 from ppr.figures import Cell, Table, show
 from ppr_gui.plots.canvas import LEFT, RIGHT
-from ppr_gui.plots.ink import Ink, faded
+from ppr_gui.plots.ink import faded, ink_of
 from ppr_gui.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -53,7 +53,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tip(self.data(index))
         if role == Role.BackgroundRole and index.row() == self.table.highlight:
-            return faded(Ink(self.view).accent, 0.16)
+            return faded(ink_of(self.view).accent, 0.16)
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

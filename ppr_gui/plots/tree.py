@@ -8,7 +8,7 @@ from PySide6.QtGui import QPen
 
 from ppr.figures import Node, Tree
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
-from ppr_gui.plots.ink import Ink, mix
+from ppr_gui.plots.ink import ink_of, mix
 
 GAP = 38  # between the boxes of one level and the next
 NARROWEST, WIDEST = 110, 260  # long text shrinks to the first before the tree scrolls
@@ -33,7 +33,7 @@ class TreeCanvas(Canvas[Tree]):
         super().set_block(block)
         self._places, self._leaves = [], 0
         self._place(block.root, 0)
-        ink, self._widths = Ink(self), [0.0] * (1 + max(place.depth for place in self._places))
+        ink, self._widths = ink_of(self), [0.0] * (1 + max(place.depth for place in self._places))
         for place in self._places:
             width = min(max(map(ink.width, place.node.text.split("\n"))) + 16, WIDEST)
             self._widths[place.depth] = max(self._widths[place.depth], width)
@@ -50,7 +50,7 @@ class TreeCanvas(Canvas[Tree]):
 
     def sizeHint(self) -> QSize:
         width = sum(min(width, NARROWEST) + GAP for width in self._widths) - GAP
-        return QSize(int(width), int(self._leaves * (self._lines * Ink(self).line + 12)))
+        return QSize(int(width), int(self._leaves * (self._lines * ink_of(self).line + 12)))
 
     def draw(self, sheet: Sheet, block: Tree) -> None:
         ink, painter = sheet.ink, sheet.painter

@@ -13,7 +13,7 @@ from ppr.arrays import Ints
 from ppr.explain.cards import TermCard
 from ppr.report.drawing.axis import Axis
 from ppr_gui.plots.canvas import LEFT, Sheet
-from ppr_gui.plots.ink import Ink, faded
+from ppr_gui.plots.ink import faded, ink_of
 from ppr_gui.plots.layers import line_pen
 from ppr_gui.plots.panel import MARGIN
 from ppr_gui.theme import GAP
@@ -33,7 +33,7 @@ class _Floor(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            sheet = Sheet(painter, Ink(self))
+            sheet = Sheet(painter, ink_of(self))
             for place, cell, ghost in self.vacancies:
                 if event.region().intersects(cell):
                     box = QRectF(cell).adjusted(0.5, 0.5, -0.5, -0.5)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout
 from ppr.explain.cards import TermCard
 from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.chart import ChartCanvas
-from ppr_gui.plots.ink import Ink
+from ppr_gui.plots.ink import ink_of
 from ppr_gui.plots.motion import blend_bars, blend_charts, flattened, mirrored, opposed
 from ppr_gui.plots.panel import Heading, Panel
 from ppr_gui.widgets import column
@@ -60,7 +60,7 @@ class Card(Panel):
         self._plots.setStretch(0, 11)
         self._plots.setStretch(1, 8)
         bars = len(self.term.loadings.names) if self.term else 0
-        self.loadings.setMaximumHeight(self.height() if wide else int((Ink(self).line + 4) * (bars + 1)))
+        self.loadings.setMaximumHeight(self.height() if wide else int((ink_of(self).line + 4) * (bars + 1)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._divide()

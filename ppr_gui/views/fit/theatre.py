@@ -115,7 +115,7 @@ class Theatre(QWidget):
         self._draw_steps()
 
     def replay(self) -> None:
-        self._seek(0.3)
+        self._seek(0.15)
         self.timeline.follow()
 
     def show_result(self, seconds: float = 0.0) -> None:

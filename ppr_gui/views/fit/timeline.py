@@ -6,12 +6,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from ppr_gui.plots.ink import Ink
+from ppr_gui.plots.ink import ink_of
 from ppr_gui.views.parts import Slider
 from ppr_gui.widgets import row, tip
 
 REPLAY = 3.5  # seconds that the replay of a fit just made should take
 QUICKEST, SLOWEST = 0.12, 0.4  # seconds for one of its steps
+BRISK = 0.12  # seconds of motion for a step while the fit runs, since drawing takes time from it
 STUDY = 0.8  # seconds for a step when the user presses Play
 
 # Icons on a square from -5 to 5, as (left, right) of each bar and (base, point) of each triangle.
@@ -40,7 +41,7 @@ class Transport(QToolButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        ink, (bars, triangles) = Ink(self), ICONS[self._shape]
+        ink, (bars, triangles) = ink_of(self), ICONS[self._shape]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(QRectF(self.rect()).center())
@@ -135,6 +136,6 @@ class Timeline(QWidget):
     def _tick(self) -> None:
         pace = STUDY if self._studying else min(max(REPLAY / (self.slider.maximum() + 1), QUICKEST), SLOWEST)
         self._timer.setInterval(int(1000 * pace))
-        self._move(self.position + 1, min(pace, 0.55))
+        self._move(self.position + 1, min(pace, 0.55 if self._finished else BRISK))
         if self._finished and self.position == self.slider.maximum():
             self.pause()

@@ -1,7 +1,6 @@
 """Decides what the Fit tab shows: a running fit, a PPR model, another learner's view, or how to begin."""
 
-from dataclasses import replace
-
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget
 
@@ -17,6 +16,7 @@ from ppr_gui.views.fit.theatre import Theatre
 from ppr_gui.views.latest import Latest
 from ppr_gui.widgets import EmptyState, button, column, holder, row
 
+HEAD_START_MS = 600  # most fits end sooner, and so never share the processor with the animation
 BEGIN = "Choose a target on the left and press Fit. The model's terms appear here as they are grown and pruned."
 
 
@@ -26,10 +26,13 @@ class FitView(View):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
         self._live: LiveFit | None = None  # as last seen
+        self._entries_before = 0  # how many models there were then
         self._trained: Trained | None = None
         self.empty, self.theatre, self.summary = EmptyState(), Theatre(jobs), BlockList()
         self._summing = Latest(jobs, lambda error: self.summary.set_message(explain(error)), self)
         self._resizing = Latest(jobs, lambda error: self.theatre.notice.say(explain(error), "error"), self)
+        self._head_start = QTimer(self, singleShot=True, interval=HEAD_START_MS)
+        self._head_start.timeout.connect(self._catch_up)
         self.theatre.size_chosen.connect(self.choose_size)
         self.theatre.rows_selected.connect(session.select_rows)
         hint = "The error at each size, the coefficients and the directions, as tables."
@@ -89,17 +92,23 @@ class FitView(View):
         reel = self.theatre.reel
         if self._live is None or (reel and reel.stage.encoder is not live.encoder):
             self._forget()
+            self._head_start.start()
             reel = None
-        self._live = live
-        if not (live.encoder and live.snapshots):
+        self._live, self._entries_before = live, len(self.session.project.entries)
+        if not (live.encoder and live.snapshots) or self._head_start.isActive():
             return self._say("Fitting…", "Press Stop at any time.")
         stage = reel.stage if reel else Stage(self.session.frame, live.recipe.roles, live.encoder)
         self._stage(Reel(stage, live.snapshots), replay=reel is None)
 
+    def _catch_up(self) -> None:
+        if self.session.live and self.isVisible():
+            self._follow(self.session.live)
+
     def _present(self, trained: Trained) -> None:
         reel, path, earlier = self.theatre.reel, trained.path, self._trained
         same_fit = reel is not None and reel.stage.encoder is trained.encoder
-        just_fitted = self._live is not None and (same_fit or (reel is None and self._is_newest(trained)))
+        added = self.session.project.entries[self._entries_before :] if self._live else ()
+        just_fitted = any(entry.trained is trained for entry in added)
         if not same_fit:
             self._forget()
         self._live, self._trained = None, trained
@@ -110,13 +119,6 @@ class FitView(View):
         resized = earlier is None or earlier.state is not trained.state
         if (not just_fitted and (resized or not same_fit)) or path.stopped or not path.steps:
             self.theatre.show_result(0.3 if same_fit else 0.0)
-
-    def _is_newest(self, trained: Trained) -> bool:
-        """Whether it came of the fit last seen running, which may have ended before its first step was seen."""
-        live, entries = self._live, self.session.project.entries
-        return bool(
-            live and entries[-1].trained is trained and replace(trained.recipe, roles=live.recipe.roles) == live.recipe
-        )
 
     def _stage(self, reel: Reel, replay: bool) -> None:
         self.pages.setCurrentWidget(self.theatre)
@@ -149,4 +151,5 @@ class FitView(View):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self._catch_up()
         self.theatre.timeline.resume()
