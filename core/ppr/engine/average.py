@@ -14,7 +14,7 @@ from ppr.engine.sample import Sample
 from ppr.engine.settings import Settings
 from ppr.engine.solver import Assessment
 from ppr.errors import Cancelled
-from ppr.model import FitPath, Model, Size, Snapshot
+from ppr.model import FitPath, Model, Size, Snapshot, softmax
 from ppr.task import Task
 
 SHARE = 0.85  # of the rows, for each member
@@ -90,6 +90,7 @@ class _Mean:
 
     def __post_init__(self) -> None:
         self.paths: list[FitPath] = []
+        self.odds = False
         self.sums = np.zeros((1, 2, len(self.x), len(self.sample.mean)))  # size; fitted or held out; row; response
         self.unscale = np.linalg.pinv(self.sample.back)
 
@@ -101,6 +102,8 @@ class _Mean:
         self.paths.append(path)
         own = np.array([[size.model.predict(self.x)] * 2 for size in path.sizes])
         own[:, 1, keep] = [size.held_out[: len(keep)] for size in path.sizes]
+        if path.model.softmax:  # merged terms add their log odds
+            own, self.odds = np.log(np.maximum(own, 1e-12)), True
         every = np.arange(max(len(own), len(self.sums)))
         self.sums = self.sums.take(every, axis=0, mode="clip") + own.take(every, axis=0, mode="clip")
 
@@ -109,7 +112,8 @@ class _Mean:
 
     def size(self, n_terms: int, model: Model) -> Size:
         sample, k = self.sample, len(self.x)
-        fitted, held_out = sample.y[:k] - (self.sums[n_terms] / len(self.paths) - sample.mean) @ self.unscale
+        means = [softmax(mean) if self.odds else mean for mean in self.sums[n_terms] / len(self.paths)]
+        fitted, held_out = sample.y[:k] - (means - sample.mean) @ self.unscale
         error, df = (sample.w[:k] @ fitted**2).sum() / sample.w[:k].sum(), np.mean([s.df for s in self._sizes(n_terms)])
         return make_size(sample, n_terms, model, float(error), Assessment(len(sample.w), float(df), held_out))
 
@@ -131,4 +135,4 @@ def _merge(models: list[Model]) -> Model:
         for member, model in enumerate(models)
         for term in model.terms
     ]
-    return Model(models[0].scaling, np.mean([model.intercept for model in models], axis=0), tuple(terms))
+    return replace(models[0], intercept=np.mean([model.intercept for model in models], axis=0), terms=tuple(terms))

@@ -16,7 +16,11 @@ def find_criteria(sample: Sample, error: float, assessment: Assessment) -> dict[
     n, df, error = assessment.rows, assessment.df, max(error, 1e-16)
     w = sample.w[: len(assessment.residuals)]
     loo = max(float((w @ assessment.residuals**2).sum() / w.sum()), 1e-16)
-    gcv = error / max(1 - GCV_COST * df / n, 0.01) ** 2
+    spare = 1 - (df + 1) / n
+    if spare <= 0:  # with no rows to spare, a small error says nothing
+        error = max(error, 1.0)
+    # As a power, the cost leaves the pole at df = n, where it outgrows the error of a fit that interpolates.
+    gcv = error / max(spare, 0.1 / n) ** (2 * GCV_COST)
     fit = float(n * np.log(error))
     # Leave-one-out sees a few rows with too much say, and GCV sees too many parameters; each misses the other.
     return {

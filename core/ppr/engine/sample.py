@@ -1,7 +1,7 @@
 """The training rows as solvers see them: free of units, and of the order they came in."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Units:
     columns: Ints  # the predictors that vary
     mean: Floats  # the caller's responses are mean + y @ back
     back: Floats
+    softmax: bool = field(default=False, kw_only=True)  # as in Model
 
     def model(self, intercept: Floats, terms: Iterable[Term]) -> Model:
         """A model in the caller's units, from an intercept and terms in those of `Sample.u` and `Sample.y`."""
@@ -33,7 +34,7 @@ class Units:
             direction = np.zeros(len(self.scaling.centre))
             direction[self.columns] = term.direction
             restored.append(replace(term, direction=direction, coefficients=term.coefficients @ self.back))
-        return Model(self.scaling, self.mean + intercept @ self.back, tuple(restored))
+        return Model(self.scaling, self.mean + intercept @ self.back, tuple(restored), self.softmax)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +101,9 @@ def _scale_responses(y: Floats, w: Floats, settings: Settings) -> tuple[Floats, 
     varies = np.ptp(y, axis=0) > 0
     mean = np.where(varies, w @ y / len(w), y[0])
     y = y - mean
-    scale = np.where(varies, np.sqrt(w @ y**2 / len(w)), 1.0) if settings.scale_responses else np.ones(len(mean))
-    scale /= np.sqrt(weights)
+    scale = np.where(varies, np.sqrt(w @ y**2 / len(w)), 1.0) / np.sqrt(weights)
+    if settings.classes:
+        scale[:] = 1
     y /= scale
     variances, axes = np.linalg.eigh((y.T * w) @ y / len(w))
     axes = axes[:, variances > 1e-12 * variances[-1]][:, ::-1]

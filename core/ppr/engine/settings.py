@@ -22,7 +22,7 @@ class Settings:
     relative_tolerance: float = 1e-3  # converged when the error falls by less than this fraction of itself
     absolute_tolerance: float = 1e-8  # or by less than this fraction of the response's variance
     response_weights: tuple[float, ...] | None = None
-    scale_responses: bool = True  # False for class indicators, which share one scale
+    classes: bool = False  # the responses are 0/1 indicators, one for each class
     every_size: bool = False  # grow to max_terms and prune to one whatever the criterion says
     seed: int = 0
 

@@ -93,7 +93,7 @@ class ProjectionPursuit:
     def fit(self, problem: Problem, context: Context) -> State:
         smoother = context.registry.create("smoother", self.smoother, self.smoother_options)
         shared = {item.name: getattr(self, item.name) for item in fields(Settings) if hasattr(self, item.name)}
-        settings = Settings(**shared, scale_responses=not problem.classes, seed=context.seed)
+        settings = Settings(**shared, classes=problem.classes, seed=context.seed)
         path = fit_path(problem.x, problem.y, problem.w, smoother, settings, context.task)
         if problem.groups is None or path.stopped or len(path.sizes) == 1:
             return {"path": path}

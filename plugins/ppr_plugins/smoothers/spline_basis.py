@@ -6,7 +6,7 @@ import numpy as np
 
 from ppr.plugin import Floats
 
-ORDERS = (2, 3, 4)
+ORDERS = (2, 3, 6)  # heavily weighted, they leave a line, a parabola and a quintic
 
 
 @cache

@@ -10,10 +10,10 @@ import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.engine.joint.bspline import locate
+from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.sweep import SLOPE, Sweep
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.whitening import Whitening
-from ppr.engine.sample import Sample
 from ppr.jit import kernel
 
 EXACT = 200  # with more direction parameters than this, each step moves the directions within a subspace
@@ -32,9 +32,8 @@ class Linear(NamedTuple):
     energy: Floats  # that mean squared slope
 
 
-def linearise(
-    sample: Sample, white: Whitening, terms: Terms, intercept: Floats, swept: Sweep, few: int, momentum: Floats
-) -> Linear:
+def linearise(problem: Problem, terms: Terms, intercept: Floats, swept: Sweep, few: int, momentum: Floats) -> Linear:
+    sample, white = problem.sample, problem.white
     (count, size), q = terms.splines.shape, len(intercept)
     steps = (swept.mass / swept.rows + TAIL_FLOOR / (size - 1)) / terms.width[:, None] ** 2
     energy = slope_energy(terms.splines, steps)
@@ -47,8 +46,12 @@ def linearise(
     _fill_jacobian(z, v, w, reach, swept.cutoff, terms.low, terms.width, terms.splines, jacobian)
     function, owner = layout(count, size, len(v), q)
     vectors = response_vectors(terms)
-    hessian = np.empty((len(function), len(function)))
-    _expand(jacobian @ jacobian.T, function, owner, vectors @ vectors.T, hessian)
+    if factors := problem.link.factors(sample.y[rows] - swept.residuals[rows], 2 * max(few, len(rows))):
+        full = by_parameter(jacobian.take(factors[0], axis=1), function, owner, vectors @ factors[1].T)
+        hessian = (full @ full.T).astype(float)
+    else:  # every row weighs the responses alike, so they need not be multiplied out
+        hessian = np.empty((len(function), len(function)))
+        _expand(jacobian @ jacobian.T, function, owner, vectors @ vectors.T, hessian)
     parts = [swept.by_loadings[0], swept.by_splines, swept.by_directions @ frame, swept.by_loadings[1:]]
     gradient = np.concatenate(parts, axis=None)[: len(function)]
     return Linear(terms, intercept, swept, frame, jacobian, hessian, gradient, steps, energy)
@@ -73,6 +76,13 @@ def layout(count: int, size: int, axes: int, q: int) -> tuple[Ints, Ints]:
         function.append(1 + shared + terms.repeat(q))
         owner.append(np.tile(responses, count))
     return np.concatenate(function), np.concatenate(owner)
+
+
+def by_parameter(jacobian: Floats, function: Ints, owner: Ints, along: Floats) -> Floats:
+    """Each parameter's derivative along one mix of responses for each row; `along` is the owners' part in it."""
+    full = jacobian[function]
+    full *= along.astype(np.float32)[owner]
+    return full
 
 
 def response_vectors(terms: Terms) -> Floats:

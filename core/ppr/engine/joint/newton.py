@@ -7,10 +7,12 @@ from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from ppr.arrays import Floats, Ints
 from ppr.engine.joint.linearise import Linear
+from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import Terms, unit
 from ppr.jit import kernel
 
 JITTER = 2e-6  # covers the rounding of a Hessian summed in single precision
+SPLINE_DAMPING = 0.01
 GAUGE = 1e3  # times the rows: stops a step from changing the length of a direction or of its loadings
 
 
@@ -28,13 +30,16 @@ class Step(NamedTuple):
     change: Floats
 
 
-def solve(linear: Linear, cost: Floats, damping: float) -> Step:
-    terms, frame = linear.terms, linear.frame
+def solve(problem: Problem, linear: Linear, damping: float) -> Step:
+    terms, frame, swept, cost = linear.terms, linear.frame, linear.swept, problem.white.cost
+    cut, curved = len(linear.intercept) + terms.splines.size, bool(problem.link.dispersion)
     base, penalty = spline_penalties(terms, linear.steps, cost)
     costs, directions, jitter = (frame.T * cost) @ frame, terms.directions @ frame, JITTER
     while True:
         hessian, gradient = linear.hessian.copy(), linear.gradient.copy()
-        penalised = linear.swept.error + _penalise(
+        if curved:  # under a softmax the splines' step can overshoot too
+            hessian.ravel()[: cut * (len(hessian) + 1) : len(hessian) + 1] += SPLINE_DAMPING * damping * swept.rows
+        penalties = _penalise(
             hessian,
             gradient,
             terms.splines,
@@ -45,7 +50,7 @@ def solve(linear: Linear, cost: Floats, damping: float) -> Step:
             terms.ridge,
             terms.blur,
             costs,
-            linear.swept.rows,
+            swept.rows,
             damping,
             jitter,
         )
@@ -55,15 +60,15 @@ def solve(linear: Linear, cost: Floats, damping: float) -> Step:
         jitter *= 30
         if jitter > 1:
             raise ArithmeticError("The joint Hessian is not positive definite.")
-    cut = len(linear.intercept) + terms.splines.size
     half = dtrtrs(factor, gradient, lower=True)[0]
     change = dtrtrs(factor, half, lower=True, trans=1)[0]
     spline_gain, gain = half[:cut] @ half[:cut], half[cut:] @ half[cut:]
     half[cut:] = 0
     refit = dtrtrs(factor, half, lower=True, trans=1)[0][:cut]
-    error = linear.swept.error + refit @ (linear.hessian[:cut, :cut] @ refit - 2 * linear.gradient[:cut])
-    error = max(error, 1e-6 * linear.swept.error, 1e-14 * linear.swept.rows)
-    return Step(factor, base, penalty, penalised - spline_gain, error, spline_gain, gain, refit, change)
+    error = swept.error + refit @ (linear.hessian[:cut, :cut] @ refit - 2 * linear.gradient[:cut])
+    error = max(error, 1e-6 * swept.error, 1e-14 * swept.rows)
+    objective = swept.loss + penalties - (min(spline_gain, penalties) if curved else spline_gain)
+    return Step(factor, base, penalty, objective, error, spline_gain, gain, refit, change)
 
 
 def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:

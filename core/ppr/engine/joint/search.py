@@ -6,10 +6,9 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.cholesky import eliminate
+from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import unit
-from ppr.engine.joint.whitening import Whitening
 from ppr.jit import kernel
-from ppr.task import Task
 
 NODES = 10  # a candidate's curve is a broken line through this many even nodes
 REACH = 2.7  # standard deviations that the nodes cover at most
@@ -22,39 +21,46 @@ DISTINCT = 0.97  # candidates that correlate more than this are one
 class Start(NamedTuple):
     direction: Floats
     loadings: Floats
-    nodes: Floats
     values: Floats
     gain: float  # the fall in the squared error
     least: float
     most: float
 
+    def curve(self, z: Floats) -> Floats:
+        return np.interp(z, np.linspace(max(self.least, -REACH), min(self.most, REACH), NODES), self.values)
 
-def search(
-    v: Floats, r: Floats, w: Floats, white: Whitening, ridge: float, starts: int, rng: np.random.Generator, task: Task
-) -> Start:
-    """`v` holds whitened predictors and `r` residuals, with the rows as columns. `ridge` is the weight for each row."""
-    shrink = 1 / (1 + ridge * white.cost)
-    directions, loadings = _candidates(v, r * w, white.axes, np.sqrt(shrink), white.matrix, rng)
+
+def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: np.random.Generator) -> Start:
+    """On the first rows, as many as there are residuals. `ridge` is the weight for each row."""
+    sample, white, rows = problem.sample, problem.white, len(residuals)
+    v, w, expected = white.matrix.T @ sample.u[:rows].T, sample.w[:rows], sample.y[:rows] - residuals
+    r, shrink = np.multiply(residuals.T, w, order="C"), 1 / (1 + ridge * white.cost)
+    directions, loadings = _candidates(v, r, white.axes, np.sqrt(shrink), white.matrix, rng)
     best: Start | None = None
     for turn in range(ROUNDS + 1):
-        task.check()
-        z = directions @ v
+        problem.task.check()
+        z, mixes = directions @ v, loadings if len(r) > 1 else loadings[:1]
+        targets, weights = np.dot(mixes, r), problem.link.information(expected, mixes, w)
         lines, curves = np.empty((4, len(z))), np.empty((len(z), NODES))
-        targets = loadings @ r if len(r) > 1 else r
-        _fit_lines(z, targets, w, lines, curves)
+        _fit_lines(z, targets, weights, lines, curves)
         gains = lines[0] / (1 + directions**2 @ white.cost * ridge)
         top = int(gains.argmax())
         if best is None or gains[top] > best.gain:
-            nodes = np.linspace(max(lines[1, top], -REACH), min(lines[2, top], REACH), NODES)
-            best = Start(directions[top], loadings[top], nodes, curves[top], gains[top], *lines[1:3, top])
+            best = Start(directions[top], loadings[top], curves[top], gains[top], *lines[1:3, top])
         if turn == ROUNDS:
             break
         if turn in (0, 2):  # the field narrows as it runs
             keep = _distinct(directions, gains, starts if turn == 0 else (starts + 2) // 3)
-            directions, loadings, z, curves = directions[keep], loadings[keep], z[keep], curves[keep]
-            lines, targets = lines.take(keep, axis=1), targets[keep] if len(r) > 1 else r
+            directions, loadings, z, curves, lines = (
+                directions[keep],
+                loadings[keep],
+                z[keep],
+                curves[keep],
+                lines.take(keep, axis=1),
+            )
+            targets, weights = (each[keep] if len(each) > 1 else each for each in (targets, weights))
         fitted = np.empty_like(z)
-        _pull_lines(z, targets, w, lines, curves, fitted)
+        _pull_lines(z, targets, weights, lines, curves, fitted)
         # Gauss-Newton with the Hessian taken as the mean squared slope times the identity.
         directions = unit((z @ v.T / lines[3, :, None] + directions) * shrink)
         if len(r) > 1:
@@ -116,11 +122,15 @@ def _place(z: float, least: float, most: float) -> tuple[int, float, float]:
 
 
 @kernel
-def _fit_lines(z: Floats, targets: Floats, w: Floats, lines: Floats, curves: Floats) -> None:
-    """Fill `curves`, and the first three rows of `lines`: the fall in error and the projection's extremes."""
+def _fit_lines(z: Floats, targets: Floats, weights: Floats, lines: Floats, curves: Floats) -> None:
+    """Fill `curves`, and the first three rows of `lines`: the fall in error and the projection's extremes.
+
+    Targets come times their weights. One line of either may stand for all candidates.
+    """
     matrix, sums = np.empty((NODES, NODES)), np.empty((NODES, 5))
     for m in range(len(z)):
-        target, values, least, most = targets[m % len(targets)], curves[m], z[m, 0], z[m, 0]
+        target, w, values = targets[m % len(targets)], weights[m % len(weights)], curves[m]
+        least, most = z[m, 0], z[m, 0]
         for i in range(len(w)):
             least, most = min(least, z[m, i]), max(most, z[m, i])
         sums.fill(0.0)
@@ -130,8 +140,8 @@ def _fit_lines(z: Floats, targets: Floats, w: Floats, lines: Floats, curves: Flo
             sums[k, 0] += w[i]
             sums[k, 1] += w[i] * a
             sums[k, 2] += w[i] * a * a
-            sums[k, 3] += w[i] * target[i]
-            sums[k, 4] += w[i] * a * target[i]
+            sums[k, 3] += target[i]
+            sums[k, 4] += a * target[i]
         matrix.fill(0.0)
         values.fill(0.0)
         for j in range(NODES - 1):
@@ -152,15 +162,16 @@ def _fit_lines(z: Floats, targets: Floats, w: Floats, lines: Floats, curves: Flo
 
 
 @kernel
-def _pull_lines(z: Floats, targets: Floats, w: Floats, lines: Floats, curves: Floats, fitted: Floats) -> None:
-    """Turn `z` into each row's pull on the projection. Fill the weighted fits, and the squared slopes' sum."""
+def _pull_lines(z: Floats, targets: Floats, weights: Floats, lines: Floats, curves: Floats, fitted: Floats) -> None:
+    """Turn `z` into each row's pull on the projection. Fill the fits, and the squared slopes' sum."""
     for m in range(len(z)):
-        target, least, most, steep = targets[m % len(targets)], lines[1, m], lines[2, m], 1e-30
+        target, w = targets[m % len(targets)], weights[m % len(weights)]
+        least, most, steep = lines[1, m], lines[2, m], 1e-30
         for i in range(len(w)):
             node, a, scale = _place(z[m, i], least, most)
             left = curves[m, np.uintp(node)]
             rise = curves[m, np.uintp(node + 1)] - left
-            fitted[m, i] = w[i] * (left + a * rise)
-            z[m, i] = rise * scale * (w[i] * target[i] - fitted[m, i])
+            fitted[m, i] = left + a * rise
+            z[m, i] = rise * scale * (target[i] - w[i] * fitted[m, i])
             steep += w[i] * (rise * scale) ** 2
         lines[3, m] = steep

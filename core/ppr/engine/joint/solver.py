@@ -4,11 +4,13 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.linearise import Linear, dimensions, linearise
+from ppr.engine.joint.links import Softmax, Squares
 from ppr.engine.joint.newton import Step, move, solve, spline_penalties
+from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.result import JointFit
 from ppr.engine.joint.search import NODES, Start, search
 from ppr.engine.joint.space import Space
-from ppr.engine.joint.sweep import LEAST, MEAN, MOST, Sweep, sweep
+from ppr.engine.joint.sweep import LEAST, MOST, Sweep, sweep
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.tuning import Tuned, tune
 from ppr.engine.joint.uncertainty import Uncertainty, measure
@@ -32,9 +34,9 @@ class JointSolver:
     """The driver's `Solver`. Each call continues from the fit that the call before it returned."""
 
     def __init__(self, sample: Sample, smoother: BasisSmoother, settings: Settings, task: Task) -> None:
-        self.sample, self.settings, self.task = sample, settings, task
-        self.n, self.q = sample.y.shape
-        self.white = whiten(sample, task)
+        self.sample, self.settings, (self.n, self.q) = sample, settings, sample.y.shape
+        self.white, self.link = whiten(sample, task), (Softmax if settings.classes else Squares)(sample)
+        self.problem = Problem(sample, self.white, self.link, task)
         self.space = Space(smoother, self.n)
         self.rng = np.random.default_rng(settings.seed)
         self.term_size = len(self.white.cost) + NODES + self.q
@@ -46,17 +48,17 @@ class JointSolver:
 
     def start(self) -> JointFit:
         y, w = self.sample.y, self.sample.w
-        intercept = w @ y / self.n
+        intercept = self.link.intercept(y, w)
         self.residuals = y - intercept
         error = float((w @ self.residuals**2).sum() / self.n)
         nothing, none = np.zeros((0, 1)), np.zeros(0)
         terms = Terms(*[none] * len(Terms._fields))._replace(loadings=np.zeros((0, self.q)))
-        return JointFit(self.sample.units, self.white.matrix, terms, intercept, error, np.zeros((7, 0)), nothing, none)
+        return JointFit(self.link.units, self.white.matrix, terms, intercept, error, np.zeros((7, 0)), nothing, none)
 
     def grow(self, fit: JointFit, term_id: int) -> JointFit:
-        start, space = self._search(fit.error / self.q), self.space
+        start, space = self._search(self.link.dispersion or fit.error / self.q), self.space
         low, width = space.span(np.array([start.least]), np.array([start.most]))
-        spline = np.interp(low + width * np.arange(-1, space.pieces + 2), start.nodes, start.values)
+        spline = start.curve(low + width * np.arange(-1, space.pieces + 2))
         roughness, fixed = space.penalties(low[0], width[0])
         new = Terms(
             ids=np.array([term_id]),
@@ -90,16 +92,15 @@ class JointSolver:
         if self.work_rows < self.n:
             terms, intercept = self._sweep(linear.terms, linear.intercept, self.n)
             linear, step, tuned = self._descend(terms, intercept, FINAL_ITERATIONS, LEAST_DAMPING)
-        terms, intercept = linear.terms, linear.intercept
         if step.spline_gain > self._tolerance(linear, step):
             terms, intercept = self._sweep(*move(linear, step.refit), self.n, follow=False)
-            linear = linear._replace(terms=terms, swept=self.swept)
-        self.swept, self.ridge = linear.swept, tuned.ridge
-        shift = self.swept.by_loadings[0] / self.n
-        self.residuals = self.swept.residuals - shift
-        self.uncertainty = measure(self.sample, self.white, linear, step, tuned, self._hessian_rows(terms))
-        covariances = tuned.variance * self.uncertainty.blocks
-        return self._fit(terms, intercept + shift, self.uncertainty.curve_df, covariances, shift @ shift)
+            if self.swept.loss < linear.swept.loss + step.spline_gain or not self.link.dispersion:
+                linear = linear._replace(terms=terms, intercept=intercept, swept=self.swept)
+        self.swept, self.ridge, self.residuals = linear.swept, tuned.ridge, linear.swept.residuals
+        self.uncertainty = measure(self.problem, linear, step, tuned, self._hessian_rows(linear.terms))
+        return self._fit(
+            linear.terms, linear.intercept, self.uncertainty.curve_df, tuned.variance * self.uncertainty.blocks
+        )
 
     def finish(self, fit: JointFit) -> JointFit:
         return fit
@@ -115,9 +116,7 @@ class JointSolver:
         rows, starts = SEARCH_ROWS * self.term_size, self.settings.starts
         while True:
             rows = self.work_rows if 2 * rows > self.work_rows else rows
-            v, r = self.white.matrix.T @ self.sample.u[:rows].T, np.ascontiguousarray(self.residuals[:rows].T)
-            ridge = min(self.ridge / rows, 0.3)
-            start = search(v, r, self.sample.w[:rows], self.white, ridge, starts, self.rng, self.task)
+            start = search(self.problem, self.residuals[:rows], min(self.ridge / rows, 0.3), starts, self.rng)
             if rows == self.work_rows or start.gain > CLEAR * variance * self.term_size:
                 return start
             rows, starts = 6 * rows, (starts + 1) // 2
@@ -127,18 +126,18 @@ class JointSolver:
         cost, rows, few = self.white.cost, self.swept.rows, self._hessian_rows(terms)
         accepted, ceiling, momentum = None, np.inf, terms.directions[:0]
         for iteration in range(iterations):
-            linear = linearise(self.sample, self.white, terms, intercept, self.swept, few, momentum)
-            step, settled = solve(linear, cost, damping), False
+            linear = linearise(self.problem, terms, intercept, self.swept, few, momentum)
+            step, settled = solve(self.problem, linear, damping), False
             if accepted is not None and step.objective > ceiling:
                 linear, damping = accepted, max(8 * damping, 0.1)
-                step = solve(linear, cost, damping)
+                step = solve(self.problem, linear, damping)
             elif accepted is not None:
                 tolerance = self._tolerance(linear, step)
                 settled = step.gain < tolerance and ceiling - step.objective < 3 * TOL * tolerance
                 damping = max(damping / 4, LEAST_DAMPING)
             accepted = linear
             moved, intercept = move(linear, step.change)
-            tuned = tune(linear, step, moved, cost, self.space.stiff)
+            tuned = tune(self.problem, linear, step, moved, self.space.stiff)
             if settled or iteration == iterations - 1:
                 break
             # The objective changes with its weights, so the next step is held to this point's value under the new ones.
@@ -160,17 +159,12 @@ class JointSolver:
 
     def _sweep(self, terms: Terms, intercept: Floats, rows: int, follow: bool = True) -> tuple[Terms, Floats]:
         """Set `self.swept`. The terms come back on new pieces if their projections have left the old ones."""
-        keep = max(self.work_rows, self.sample.n_held_out)
-        self.swept = sweep(self.sample, self.white, terms, intercept, rows, self._hessian_rows(terms), keep, self.task)
+        self.swept = sweep(self.problem, terms, intercept, rows, self._hessian_rows(terms))
         if follow and (laid := self.space.follow(terms, self.swept.sums[LEAST], self.swept.sums[MOST])):
             return self._sweep(laid[0], intercept + laid[1], rows, follow=False)
         return terms, intercept
 
-    def _fit(
-        self, terms: Terms, intercept: Floats, df: Floats, covariances: Floats | None = None, spared: float = 0.0
-    ) -> JointFit:
-        swept = self.swept
-        error = max(swept.error / swept.rows - spared, 0.0)
-        return JointFit(
-            self.sample.units, self.white.matrix, terms, intercept, error, swept.sums, swept.mass, df, covariances
-        )
+    def _fit(self, terms: Terms, intercept: Floats, df: Floats, covariances: Floats | None = None) -> JointFit:
+        swept, units = self.swept, self.link.units
+        error = swept.error / swept.rows
+        return JointFit(units, self.white.matrix, terms, intercept, error, swept.sums, swept.mass, df, covariances)

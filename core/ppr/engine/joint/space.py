@@ -10,7 +10,7 @@ from ppr.engine.smoother import BasisSmoother
 PIECES, FINE_PIECES = 12, 24
 FINE_ROWS = 4000  # from this many rows on, the data can support finer curves
 REACH = 4.0  # standard deviations; further out a curve is straight, so that outliers do not starve the bulk of pieces
-PAD = 0.0
+PAD = 0.03  # of the range, on each side: room for a curve to keep bending just past the data
 DRIFT = 0.08  # pieces are laid out anew when their ends are off by this share of the range
 STIFF = 1e4  # a penalty this many times the number of rows acts as a constraint
 

@@ -6,11 +6,10 @@ import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.engine.joint.bspline import locate
+from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import Terms
-from ppr.engine.joint.whitening import Whitening, blocks
-from ppr.engine.sample import Sample
+from ppr.engine.joint.whitening import blocks
 from ppr.jit import kernel
-from ppr.task import Task
 
 PER_PIECE = 24  # rows that the Hessian takes from each piece of each curve, however sparse the piece is
 LEAST, MOST, MEAN, SQUARE, SLOPE, NOISE, SLOPED_NOISE = range(7)  # the rows of Sweep.sums
@@ -18,58 +17,47 @@ LEAST, MOST, MEAN, SQUARE, SLOPE, NOISE, SLOPED_NOISE = range(7)  # the rows of 
 
 class Sweep(NamedTuple):
     rows: int
-    error: float  # the weighted sum of squared residuals
-    # Half the error's downhill gradient, by parameter. Row 0 of `by_loadings` is the intercept's.
+    loss: float
+    error: float  # the weighted sum of squared residuals, which is the loss unless there is a softmax
+    # Half the loss's downhill gradient, by parameter. Row 0 of `by_loadings` is the intercept's.
     by_splines: Floats
     by_directions: Floats
     by_loadings: Floats
-    # By term: the projection's extremes, then weighted sums of f, f^2, f'^2, r^2 and (r f')^2, with r the
-    # residual along the term's loadings.
+    # By term: the projection's extremes, then weighted sums of f, f^2, f'^2 (by information), r^2 and (r f')^2,
+    # with r the residual along the term's loadings.
     sums: Floats
     mass: Floats  # the weight of the rows under each step from one B-spline to the next
     cutoff: Ints  # for each piece, how many rows it took to find PER_PIECE
     chosen: Ints  # the rows for the Hessian
-    residuals: Floats  # of the first rows
+    totals: Floats  # by row: the intercept plus the terms
+    residuals: Floats
 
 
-def sweep(
-    sample: Sample, white: Whitening, terms: Terms, intercept: Floats, rows: int, few: int, keep: int, task: Task
-) -> Sweep:
-    """Over the first `rows` rows. The Hessian gets the first `few` and the unusual ones; `keep` residuals are kept."""
+def sweep(problem: Problem, terms: Terms, intercept: Floats, rows: int, few: int) -> Sweep:
+    """Over the first `rows` rows. The Hessian gets the first `few` of them, and the unusual ones."""
+    sample, white, link = problem.sample, problem.white, problem.link
     (count, size), q = terms.splines.shape, len(intercept)
     by_splines, by_loadings, sums = np.zeros((count, size)), np.zeros((count + 1, q)), np.zeros((7, count))
     sums[LEAST], sums[MOST] = np.inf, -np.inf
     mass, seen, cutoff = np.zeros((count, size - 1)), np.zeros((count, size), int), np.full((count, size), rows)
-    directions = terms.directions @ white.matrix.T
-    error, by_directions, residuals = 0.0, 0.0, []
-    chosen = np.arange(rows) < few * white.oddness[:rows]
-    for block in blocks(rows, task):
-        u, w = sample.u[block], sample.w[block]
+    directions, loadings = terms.directions @ white.matrix.T, np.concatenate((intercept[None], terms.loadings))
+    loss, error, by_directions = 0.0, 0.0, np.zeros_like(directions)
+    chosen, totals, residuals = np.arange(rows) < few * white.oddness[:rows], np.empty((rows, q)), np.empty((rows, q))
+    for block in blocks(rows, problem.task):
+        u, y, w = sample.u[block], sample.y[block], sample.w[block]
         z = directions @ u.T
         f, slopes = np.empty((count + 1, len(u))), np.empty_like(z)
         _evaluate(z, w, terms.low, terms.width, terms.splines, f, slopes, sums)
-        r = sample.y[block] - f.T @ np.concatenate((intercept[None], terms.loadings))
-        weighted = r * w[:, None]
-        _pull(z, w, terms.loadings @ r.T, terms.low, terms.width, slopes, by_splines, mass, sums)
+        r, part = link.compare(y, np.dot(f.T, loadings, out=totals[block]), w)
+        information, weighted = link.information(y - r, terms.loadings, w), r * w[:, None]
+        _pull(z, w, information, np.dot(terms.loadings, r.T), terms.low, terms.width, slopes, by_splines, mass, sums)
         if few < rows:
             _choose(z, terms.low, terms.width, block.start, seen, cutoff, chosen)
-        error += np.vdot(weighted, r)
+        loss, error, residuals[block] = loss + part, error + float(np.vdot(weighted, r)), r
         by_loadings += f @ weighted
         by_directions += slopes @ u
-        if block.start < keep:
-            residuals.append(r)
-    return Sweep(
-        rows,
-        float(error),
-        by_splines,
-        by_directions @ white.matrix,
-        by_loadings,
-        sums,
-        mass,
-        cutoff,
-        np.flatnonzero(chosen),
-        np.concatenate(residuals),
-    )
+    gradients = by_splines, by_directions @ white.matrix, by_loadings
+    return Sweep(rows, loss, error, *gradients, sums, mass, cutoff, chosen.nonzero()[0], totals, residuals)
 
 
 @kernel
@@ -81,7 +69,7 @@ def _evaluate(
         f[0, i] = 1.0
     for m in range(len(z)):
         c, start, scale = splines[m], low[m], 1 / width[m]
-        least, most, mean, square, steep = sums[LEAST, m], sums[MOST, m], 0.0, 0.0, 0.0
+        least, most, mean, square = sums[LEAST, m], sums[MOST, m], 0.0, 0.0
         for i in range(len(w)):
             k, b, s = locate((z[m, i] - start) * scale, len(c) - 3)
             k = np.uintp(k)  # spares each look-up the test for a negative index
@@ -92,17 +80,16 @@ def _evaluate(
             least, most = min(least, z[m, i]), max(most, z[m, i])
             mean += w[i] * value
             square += w[i] * value * value
-            steep += w[i] * slope * slope
         sums[LEAST, m], sums[MOST, m] = least, most
         sums[MEAN, m] += mean
         sums[SQUARE, m] += square
-        sums[SLOPE, m] += steep
 
 
 @kernel
 def _pull(
     z: Floats,
     w: Floats,
+    information: Floats,
     r: Floats,
     low: Floats,
     width: Floats,
@@ -113,7 +100,8 @@ def _pull(
 ) -> None:
     """Spread the residuals over the B-splines, and turn `slopes` into each row's pull on the projection."""
     for m in range(len(z)):
-        start, scale, noise, sloped = low[m], 1 / width[m], 0.0, 0.0
+        start, scale, known = low[m], 1 / width[m], information[m % len(information)]
+        steep, noise, sloped = 0.0, 0.0, 0.0
         for i in range(len(w)):
             k, b, s = locate((z[m, i] - start) * scale, by_splines.shape[1] - 3)
             pull = w[i] * r[m, i]
@@ -122,9 +110,11 @@ def _pull(
             mass[m, np.uintp(k)] -= w[i] * s[0]
             mass[m, np.uintp(k + 1)] += w[i] * (1 + s[0] - s[3])
             mass[m, np.uintp(k + 2)] += w[i] * s[3]
+            steep += known[i] * slopes[m, i] ** 2
             noise += pull * r[m, i]
             sloped += pull * r[m, i] * slopes[m, i] ** 2
             slopes[m, i] *= pull
+        sums[SLOPE, m] += steep
         sums[NOISE, m] += noise
         sums[SLOPED_NOISE, m] += sloped
 

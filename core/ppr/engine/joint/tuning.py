@@ -8,6 +8,7 @@ from ppr.arrays import Floats
 from ppr.engine.joint.cholesky import eliminate
 from ppr.engine.joint.linearise import Linear, slope_energy
 from ppr.engine.joint.newton import Step
+from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.sweep import NOISE, SLOPE, SLOPED_NOISE
 from ppr.engine.joint.terms import Terms
 from ppr.jit import kernel
@@ -19,6 +20,9 @@ DOUBT = 6.0  # the most log evidence that one term may hold against a penalty
 HET = 0.5
 VB = 1.0
 LAMF = 1.0
+CRB = 2.0
+CVB = 1.0
+CLF = 1.0
 
 
 class Tuned(NamedTuple):
@@ -28,10 +32,11 @@ class Tuned(NamedTuple):
     direction_df: Floats
 
 
-def tune(linear: Linear, step: Step, moved: Terms, cost: Floats, stiff: float) -> Tuned:
+def tune(problem: Problem, linear: Linear, step: Step, moved: Terms, stiff: float) -> Tuned:
     """New penalty weights for the terms as they stand after the step."""
     terms, sums, rows, q = linear.terms, linear.swept.sums + 1e-30, linear.swept.rows, len(linear.intercept)
     splines = terms.splines + step.refit[q:].reshape(terms.splines.shape)
+    cost, known_noise = problem.white.cost, problem.link.dispersion
     free = 1 - 1 / len(cost)  # a direction's length is not a parameter
 
     # Fellner and Schall's rule: a weight is the noise variance times the parameters it governs, over their size.
@@ -44,11 +49,14 @@ def tune(linear: Linear, step: Step, moved: Terms, cost: Floats, stiff: float) -
     noise = np.maximum(inflation * sums[NOISE] / rows, 1e-14)
     # A direction is learnt where its curve is steep, and the noise there may be far from the average.
     sloped_noise = noise ** (1 - HET) * np.maximum(inflation * sums[SLOPED_NOISE] / sums[SLOPE], 1e-14) ** HET
+    variance = inflation * linear.swept.error / (rows * q) + 1e-14
+    if known_noise:
+        noise[:] = sloped_noise[:] = variance = known_noise
     energy = slope_energy(moved.splines, linear.steps) / sloped_noise
-    size = energy * (moved.directions**2 @ cost) / RIDGE_BOOST
+    size = energy * (moved.directions**2 @ cost) / (CRB if known_noise else RIDGE_BOOST)
     shared = by_ridge.sum() / size.sum()
     ridge = np.minimum(shared * (by_ridge + POOLING) / (shared * size + POOLING), 100.0 * rows)
-    blur = np.minimum(VB * free * count / energy, 30.0 * rows)
+    blur = np.minimum((CVB if known_noise else VB) * free * count / energy, 30.0 * rows)
 
     log_weights, evidence = terms.log_weights.copy(), np.empty_like(terms.log_weights)
     _climb(
@@ -58,7 +66,7 @@ def tune(linear: Linear, step: Step, moved: Terms, cost: Floats, stiff: float) -
         step.base,
         step.penalty,
         terms.roughness,
-        noise * LAMF,
+        noise * (CLF if known_noise else LAMF),
         np.log(stiff),
         log_weights,
         evidence,
@@ -66,7 +74,7 @@ def tune(linear: Linear, step: Step, moved: Terms, cost: Floats, stiff: float) -
     evidence = np.maximum(evidence - evidence.max(axis=1, keepdims=True), -DOUBT)
     choice = ((1 - AGREEMENT) * evidence + AGREEMENT * evidence.sum(axis=0)).argmax(axis=1)
     tuned = moved._replace(log_weights=log_weights, choice=choice, ridge=ridge, blur=blur)
-    return Tuned(tuned, inflation * linear.swept.error / (rows * q) + 1e-14, shared, free * count)
+    return Tuned(tuned, variance, shared, free * count)
 
 
 @kernel
