@@ -111,6 +111,13 @@ def with_model(trained, model):
     return replace(trained, state={"path": replace(trained.path, chosen=replace(trained.path.chosen, model=model))})
 
 
+@pytest.mark.parametrize("softmax", [False, True])
+@pytest.mark.parametrize("target", ["yes", "kind"])
+def test_sums_as_scores_and_as_log_odds(registry, tmp_path, target, softmax):
+    trained = usual(registry, target)
+    check(with_model(trained, replace(trained.path.model, softmax=softmax)), table(30, 1), registry, tmp_path)
+
+
 @pytest.mark.parametrize("copies", [0, 1100])
 def test_no_terms_and_more_terms_than_sqlite_has_columns(registry, tmp_path, copies):
     trained = usual(registry, "yes")

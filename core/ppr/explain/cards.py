@@ -41,7 +41,7 @@ def term_cards(
     each term is drawn for the response or class that it moves most.
     """
     z, ridges, coefficients = model.projections(x), model.ridges(x), model.coefficients
-    residuals = y - model.intercept - ridges @ coefficients
+    residuals = _residuals(model, x, y)
     members, cards = count_members(model), []
     for direction in directions or find_directions(model, x):
         terms, lead = list(direction.terms), model.terms[direction.terms[0]]
@@ -60,11 +60,19 @@ def term_cards(
             Line(grid, curve, colour=direction.id),
         )
         title = f"{direction.name}: {direction.share:.0%} share" + (f", {direction.note}" if members > 1 else "")
-        ridge = Chart(title, "Projection", f"Added to {output_label(encoder, k)}", layers)
+        ridge = Chart(title, "Projection", f"Added to {output_label(model, encoder, k)}", layers)
         df = float(np.mean([model.terms[m].df for m in terms]))
         loadings = loading_bars(direction, encoder)
         cards.append(TermCard(direction.id, direction.name, direction.share, df, direction.note, ridge, loadings))
     return cards
+
+
+def _residuals(model: Model, x: Floats, y: Floats) -> Floats:
+    """On the scale of the terms. For log odds these are working residuals, bounded where a class is nearly sure."""
+    fitted = model.predict(x)
+    if not model.softmax:
+        return y - fitted
+    return (1 - 1 / y.shape[1]) * (y - fitted) / np.maximum(fitted * (1 - fitted), 0.1)
 
 
 def _strongest_output(term: Term, y: Floats, encoder: Encoder) -> int:

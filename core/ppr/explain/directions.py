@@ -43,9 +43,12 @@ def find_directions(model: Model, x: Floats) -> list[Direction]:
     ]
 
 
-def output_label(encoder: Encoder, output: int) -> str:
+def output_label(model: Model, encoder: Encoder, output: int) -> str:
     """What the terms add up to."""
-    return f"score of {encoder.outputs[output]}" if encoder.classes else encoder.outputs[output]
+    name = encoder.outputs[output]
+    if model.softmax:  # two classes share their log odds, as plus and minus half
+        return f"half log odds of {name}" if len(encoder.classes) == 2 else f"log odds score of {name}"
+    return f"score of {name}" if encoder.classes else name
 
 
 def loading_bars(direction: Direction, encoder: Encoder) -> Bars:
@@ -93,7 +96,7 @@ def contribution_bars(
     names, parts = _by_direction(model.ridges(x[None])[0] * model.coefficients[:, output], directions)
     mean = float(model.intercept[output])
     title = f"{title}: {show(mean + float(parts.sum()))}, from an average of {show(mean)}"
-    return Bars(title, f"Added to {output_label(encoder, output)}", names, parts)
+    return Bars(title, f"Added to {output_label(model, encoder, output)}", names, parts)
 
 
 def _by_direction(by_term: Floats, directions: Sequence[Direction]) -> tuple[list[str], Floats]:

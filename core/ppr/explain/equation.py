@@ -1,6 +1,7 @@
 """A PPR model written out."""
 
 from collections.abc import Iterable
+from unicodedata import bidirectional
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def equation(model: Model, encoder: Encoder) -> Text:
     members = count_members(model)
     terms = [term for term in model.terms if term.member == 0]
     lines = [
-        f"{output_label(encoder, k)} = "
+        f"{output_label(model, encoder, k)} = "
         + _sum(constant, [(members * term.coefficients[k], f"f{term.id + 1}(z{term.id + 1})") for term in terms])
         for k, constant in enumerate(model.intercept)
     ]
@@ -32,6 +33,8 @@ def equation(model: Model, encoder: Encoder) -> Text:
     if terms:
         marks = " [ ] is 1 when true, else 0." if any(f.kind != "value" for f in encoder.features) else ""
         lines += ["", f"Each f is a ridge function with mean 0 and variance 1.{marks}"]
+    if model.softmax:
+        lines.append("Before calibration, each class's probability is in proportion to exp of its sum.")
     if members > 1:
         lines.append(f"The model is the mean of {members} such fits. The exports hold them all.")
     return Text("\n".join(lines), "Equation" if members == 1 else "Equation of the first fit", fixed=True)
@@ -42,6 +45,8 @@ def _sum(constant: float, parts: Iterable[tuple[float, str]]) -> str:
     lines = [f"{constant:.4g}"]
     for slope, name in parts:
         part = f" {'-' if slope < 0 else '+'} {abs(slope):.4g} {name}"
+        if any(bidirectional(letter) in ("R", "AL") for letter in name):
+            part += "\N{LEFT-TO-RIGHT MARK}"  # or the next number would be shown before this name
         if len(lines[-1] + part) > WIDTH:
             lines.append("    ")
         lines[-1] += part

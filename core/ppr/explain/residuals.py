@@ -4,7 +4,6 @@ import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
-from ppr.explain.directions import output_label
 from ppr.figures import Chart, Line, Points, Rule
 from ppr.model import Model
 
@@ -16,7 +15,8 @@ def fitted_chart(model: Model, encoder: Encoder, x: Floats, y: Floats, rows: Int
         return observed_chart(y[:, output], fitted, rows, name)
     spread = y[:, output] + np.random.default_rng(0).uniform(-0.15, 0.15, len(y))
     layers = [Points(fitted, spread, colour=0, rows=rows)]
-    return Chart("Observed against fitted", f"Fitted {output_label(encoder, output)}", f"1 if {name}, else 0", layers)
+    label = f"Fitted P({name})" if model.softmax else f"Fitted score of {name}"
+    return Chart("Observed against fitted", label, f"1 if {name}, else 0", layers)
 
 
 def observed_chart(observed: Floats, fitted: Floats, rows: Ints | None, name: str) -> Chart:

@@ -25,7 +25,7 @@ from ppr.report.drawing.canvas import (
 WIDTH, HEIGHT, MARGIN = 794, 1123, 52
 BOTTOM = HEIGHT - 64
 GAP = 16
-KEPT_WHOLE = 260  # a table lower than this is never split between pages
+KEPT_WHOLE = 260  # a table or text lower than this is never split between pages
 CELL, PAD = 10, 7  # the type size in tables, and the space on each side of a cell
 MOST_ROWS, MOST_LINES = 120, 12  # of a table, and of one of its cells
 
@@ -49,6 +49,13 @@ class _Pages:
         for each in strips:
             self.sheets[-1].place(each, MARGIN, self.y)
             self.y += each.height
+
+    def add_all(self, strips: list[Canvas], repeat: Canvas | None = None) -> None:
+        """A short run stays on one page, and a long one keeps at least its first lines together."""
+        together = len(strips) - 1 if sum(strip.height for strip in strips) < KEPT_WHOLE else 3
+        self.waiting += strips[:together]
+        for strip in strips[together:]:
+            self.add(strip, repeat)
 
 
 def lay_out(report: Report) -> list[Canvas]:
@@ -86,8 +93,7 @@ def _flow(pages: _Pages, blocks: Sequence[Block]) -> None:
             if isinstance(block, Table):
                 _table(pages, block)
             else:
-                for strip in _fixed_lines(block.text) if block.fixed else _lines(block.text, 11, INK):
-                    pages.add(strip)
+                pages.add_all(list(_fixed_lines(block.text) if block.fixed else _lines(block.text, 11, INK)))
             pages.y += GAP
         elif figure and figure.width > HALF:
             pages.add(figure)
@@ -124,10 +130,7 @@ def _table(pages: _Pages, table: Table) -> None:
         layout = list(zip(columns, _squeeze([widths[j] for j in columns]), [numeric[j] for j in columns], strict=True))
         header = _row(table.columns, layout, header=True)
         strips = [_row(row, layout, chosen=position == table.highlight) for position, row in enumerate(rows)]
-        together = len(strips) - 1 if sum(strip.height for strip in strips) < KEPT_WHOLE else 2
-        pages.waiting += [header, *strips[:together]]
-        for strip in strips[together:]:
-            pages.add(strip, repeat=header)
+        pages.add_all([header, *strips], repeat=header)
         pages.y += 6
     if len(table.rows) > MOST_ROWS:
         note = f"The first {MOST_ROWS} of {len(table.rows):,} rows. The HTML report has them all."

@@ -31,6 +31,7 @@ def describe_scorer(trained: Trained) -> Plain:
         "categories": [_category(p.variable, p, model) for p in predictors if isinstance(p.variable, Category)],
         "terms": terms,
         "intercept": model.intercept.tolist(),
+        "softmax": model.softmax,
         "responses": [
             {"column": "prediction" if len(responses) == 1 else f"prediction_{r.name}", "transform": r.transform}
             for r in responses

@@ -6,6 +6,7 @@ that folded the steps together would repeat every projection many times.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from ppr import __version__
 from ppr.data import unique_names
@@ -32,7 +33,7 @@ def export_sql(trained: Trained, table: str = "data") -> str:
     }
     steps |= _term_steps(scorer) if scorer["terms"] else _flat_steps(scorer)
     if scorer["classes"]:
-        steps |= _class_steps(scorer["classes"])
+        steps |= _class_steps(scorer["classes"], scorer["softmax"])
         outputs = _class_outputs(scorer["classes"])
     else:
         outputs = [_response(f"r.s{k}", response) for k, response in enumerate(scorer["responses"])]
@@ -132,21 +133,24 @@ def _response(score: str, response: Plain) -> str:
     return f"{restored[response['transform']]} AS {_name(response['column'])}"
 
 
-def _class_steps(rule: Plain) -> dict[str, str]:
-    classes, steps = range(len(rule["labels"])), {}
+def _class_steps(rule: Plain, softmax: bool) -> dict[str, str]:
+    """Each step turns the columns s0, s1, ... of the one before it into its own."""
+    classes = range(len(rule["labels"]))
+    columns = [f"s{k}" for k in classes]
+    top = f"(SELECT MAX(s) FROM ({' UNION ALL '.join(f'SELECT {s} AS s' for s in columns)}) AS logits)"
+    centred, odds = [f"{s} - {top}" for s in columns], [f"EXP({_clip(s, -600.0, 0.0)})" for s in columns]
+    shares = [f"{s} / ({_sum(columns)})" for s in columns]
+    changes = {"ppr_centred_sums": centred, "ppr_raw_odds": odds, "ppr_raw_shares": shares} if softmax else {}
     if rule["classifier"] == "calibrated":
-        logit = "{0!r} + {1!r} * s{k} + {2!r} * ASINH(s{k} / {3!r})"
-        numbers = zip(rule["bias"], rule["linear"], rule["curved"], rule["softness"], strict=True)
-        steps["ppr_logits"] = _step("ppr_scores", s=(logit.format(*own, k=k) for k, own in enumerate(numbers)))
-        top = f"(SELECT MAX(s) FROM ({' UNION ALL '.join(f'SELECT s{k} AS s' for k in classes)}) AS logits)"
-        steps["ppr_tops"] = _step("ppr_logits", s=(f"s{k}" for k in classes), top=[top])
-        odds = [f"EXP({_clip(f's{k} - top0', -600.0, 0.0)})" for k in classes]
+        numbers = zip(columns, rule["bias"], rule["linear"], rule["curved"], rule["softness"], strict=True)
+        logits = [f"{a!r} + {b!r} * {s} + {c!r} * ASINH({s} / {softness!r})" for s, a, b, c, softness in numbers]
+        changes |= {"ppr_logits": logits, "ppr_centred_logits": centred, "ppr_odds": odds}
     else:
-        odds = [_clip(f"s{k}", rule["floor"], 1e300) for k in classes]
-    source = next(reversed(steps), "ppr_scores")
-    steps["ppr_odds"] = _step(source, o=(f"{prior!r} * {own}" for prior, own in zip(rule["odds"], odds, strict=True)))
-    total = _sum([f"o{k}" for k in classes])
-    steps["ppr_probabilities"] = _step("ppr_odds", p=(f"o{k} / ({total})" for k in classes))
+        changes["ppr_odds"] = [_clip(s, rule["floor"], 1e300) for s in columns]
+    changes["ppr_priors"] = [f"{prior!r} * {s}" for prior, s in zip(rule["odds"], columns, strict=True)]
+    sources = ["ppr_scores", *changes]
+    steps = {name: _step(source, s=changes[name]) for source, name in pairwise(sources)}
+    steps["ppr_probabilities"] = _step(sources[-1], p=shares)
     costs = rule["costs"]
     risks = (_sum([f"p{a} * {costs[a][k]!r}" for a in classes]) if costs else f"-p{k}" for k in classes)
     steps["ppr_risks"] = _step("ppr_probabilities", p=(f"p{k}" for k in classes), risk=risks)
