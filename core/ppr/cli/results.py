@@ -37,6 +37,7 @@ def _path_json(path: FitPath) -> Json:
         "sizes": [
             {"n_terms": size.n_terms, "error": size.error, "df": size.df, **size.criteria} for size in path.sizes
         ],
+        "softmax": model.softmax,
         "intercept": model.intercept,
         "terms": [
             {"term": term.id + 1, "fit": term.member + 1, "share": share, "coefficients": term.coefficients}
