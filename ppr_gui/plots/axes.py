@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from ppr.report.drawing.axis import Axis
-from ppr_gui.plots.canvas import RIGHT, Sheet
+from ppr_gui.plots.canvas import RIGHT, Sheet, halves
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class Frame:
         return self.y.axis.place(y, self.area.bottom(), self.area.top())
 
 
-def hairline(sheet: Sheet, line: QLineF, pen: QPen) -> None:
+def hairline(sheet: Sheet, line: QLineF, colour: QColor) -> None:
     """A level or upright line on whole pixels, so that it is sharp."""
     painter = sheet.painter
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.setPen(pen)
+    painter.setPen(QPen(colour, 0))
     painter.drawLine(line)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
@@ -74,15 +74,16 @@ def draw_axes(sheet: Sheet, box: QRectF, x: Ruler, y: Ruler) -> Frame:
     ticks = y.ticks(area.height() / (2 * line))
     # The least width keeps the plot still while an animation changes its ticks.
     gutter = max([ink.width("\N{MINUS SIGN}0.0"), *(ink.width(text) for _, text in ticks)])
-    area.setLeft(box.left() + gutter + 6 + (line + 3 if y.label else 0))
+    labels = halves(y.label) if ink.width(y.label) > box.height() else [y.label] * bool(y.label)
+    area.setLeft(box.left() + gutter + 6 + line * len(labels) + 3 * bool(labels))
     frame = Frame(area, x, y)
     for value, text in ticks:
         level = frame.down(value)
-        hairline(sheet, QLineF(area.left(), level, area.right(), level), QPen(ink.grid))
+        hairline(sheet, QLineF(area.left(), level, area.right(), level), ink.grid)
         sheet.text(QRectF(area.left() - gutter - 6, level - line / 2, gutter, line), text, RIGHT)
-    if y.label:
-        middle = area.center().y() if ink.width(y.label) <= area.height() else box.center().y()
-        sheet.text_at(QPointF(box.left() + line / 2, middle), y.label, box.height(), -90)
+    middle = area.center().y() if max(map(ink.width, labels), default=0) <= area.height() else box.center().y()
+    for i, text in enumerate(labels):
+        sheet.text_at(QPointF(box.left() + (i + 0.5) * line, middle), text, box.height(), -90)
     draw_x_axis(sheet, frame, box, 1 + crowded)
     return frame
 
@@ -96,10 +97,10 @@ def draw_x_axis(sheet: Sheet, frame: Frame, box: QRectF, rows: int = 1) -> None:
     if not ruler.names and len(ticks) > 2 and frame.across(ticks[1][0]) - frame.across(ticks[0][0]) < widest + 4:
         ticks = ticks[::2]
     room = rows * area.width() / max(len(ticks), 1) - 4 if ruler.names else area.width()
-    hairline(sheet, QLineF(area.bottomLeft(), area.bottomRight()), QPen(ink.edge))
+    hairline(sheet, QLineF(area.bottomLeft(), area.bottomRight()), ink.edge)
     for i, (value, text) in enumerate(ticks):
         at, width, top = frame.across(value), min(ink.width(text), room), area.bottom() + 3 + line * (i % rows)
-        hairline(sheet, QLineF(at, area.bottom(), at, area.bottom() + 3), QPen(ink.edge))
+        hairline(sheet, QLineF(at, area.bottom(), at, area.bottom() + 3), ink.edge)
         sheet.text(QRectF(min(at - width / 2, box.right() - width), top, width, line), text)
     under = area if ink.width(ruler.label) <= area.width() else box
     sheet.text(QRectF(under.left(), area.bottom() + rows * line + 5, under.width(), line), ruler.label)

@@ -10,7 +10,7 @@ from ppr.arrays import Floats
 from ppr.figures import Bars, show
 from ppr.report.drawing.axis import Axis
 from ppr_gui.plots.axes import Frame, Ruler, draw_x_axis, hairline
-from ppr_gui.plots.canvas import RIGHT, Canvas, Sheet
+from ppr_gui.plots.canvas import LEFT, RIGHT, Canvas, Sheet
 from ppr_gui.plots.ink import faded, ink_of
 from ppr_gui.plots.layers import dots
 
@@ -41,19 +41,19 @@ class BarsCanvas(Canvas[Bars]):
         order = np.argsort(-np.abs(block.values), kind="stable") if self._loadings else np.arange(total)
         shown = sorted(order[: max(int(room / line), 0)].tolist())
         pitch = min(room / max(len(shown), 1), line + (4 if self._loadings else 22))
+        if self._loadings and shown:
+            self._caption(sheet, block, len(shown), QRectF(0, pitch * len(shown) + 2, box.width(), line))
+            if max(map(ink.width, block.names)) > (0.7 if box.width() > TIGHT else 0.5) * box.width():
+                return _draw_behind_names(sheet, block, shown, box.width(), pitch)
         texts = self._numbers(block.values) if box.width() > TIGHT else [""] * total
         numbers = max([ink.width("\N{MINUS SIGN}0.00"), *(ink.width(texts[i]) for i in shown)]) + 8
         names = min(max((ink.width(block.names[i]) for i in shown), default=0) + 8, 0.56 * box.width())
         area = QRectF(names, 0, max(box.width() - names - numbers * any(texts), 1), pitch * len(shown))
         frame = Frame(area, self._ruler(block, len(shown)), Ruler(Axis(0, 1)))
-        if self._loadings:
-            captions = frame.x.label, "Largest loadings" if "largest" in frame.x.label.lower() else "Loadings"
-            caption = next((text for text in captions if ink.width(text) <= box.width()), "")
-            sheet.text(QRectF(0, area.bottom() + 2, box.width(), line), caption)
-        else:
+        if not self._loadings:
             draw_x_axis(sheet, frame, box)
         zero, ends = float(frame.across(0)), frame.across(block.values).tolist()
-        hairline(sheet, QLineF(zero, 0, zero, area.bottom()), QPen(ink.edge))
+        hairline(sheet, QLineF(zero, 0, zero, area.bottom()), ink.muted if block.dots else ink.edge)
         for place, i in enumerate(shown):
             row = QRectF(0, place * pitch, box.width(), pitch)
             sheet.tips.append((row, f"{block.names[i]}: {show(float(block.values[i]))}"))
@@ -64,6 +64,11 @@ class BarsCanvas(Canvas[Bars]):
             if block.low is not None and block.high is not None:
                 _draw_whisker(sheet, block, row, frame.across([block.low[i], block.high[i]]))
 
+    def _caption(self, sheet: Sheet, bars: Bars, count: int, box: QRectF) -> None:
+        whole = bars.label if count == len(bars.names) else f"Largest {count} standardised loadings"
+        short = "Largest loadings" if "largest" in whole.lower() else "Loadings"
+        sheet.text(box, whole if sheet.ink.width(whole) <= box.width() else short)
+
     def _numbers(self, values: Floats) -> list[str]:
         """With the same decimals, so that they line up."""
         largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
@@ -72,14 +77,26 @@ class BarsCanvas(Canvas[Bars]):
         return [text.replace("-", "\N{MINUS SIGN}").replace("nan", "") for text in texts]
 
     def _ruler(self, bars: Bars, count: int) -> Ruler:
-        label = bars.label
-        if count < len(bars.names):
-            label = f"Largest {count} standardised loadings" if self._loadings else f"{label}, first {count} only"
         if self._loadings:
-            reach = max(1.05 * float(np.abs(bars.values).max(initial=0)), 1e-3)
-            return Ruler(Axis(-reach, reach), label)
+            return Ruler(Axis(-_reach(bars), _reach(bars)))
+        label = bars.label if count == len(bars.names) else f"{bars.label}, first {count} only"
         whiskers = [end for end in (bars.low, bars.high) if end is not None]
         return Ruler(Axis.around([0, bars.values, *whiskers], 0.02), label)
+
+
+def _reach(bars: Bars) -> float:
+    return max(1.05 * float(np.abs(bars.values).max(initial=0)), 1e-3)
+
+
+def _draw_behind_names(sheet: Sheet, bars: Bars, shown: list[int], width: float, pitch: float) -> None:
+    """With no room for both side by side, each name lies on a bar of its size, after its sign."""
+    ink, scale = sheet.ink, width / _reach(bars)
+    for place, i in enumerate(shown):
+        row, value = QRectF(0, place * pitch, width, pitch), float(bars.values[i])
+        sheet.tips.append((row, f"{bars.names[i]}: {show(value)}"))
+        sheet.painter.fillRect(QRectF(0, row.top(), abs(value) * scale, pitch - 1), faded(ink.colour(bars.colour), 0.3))
+        sheet.text(QRectF(1, row.top(), 10, pitch), "\N{MINUS SIGN}" if value < 0 else "+", colour=ink.text)
+        sheet.text(row.adjusted(13, 0, 0, 0), bars.names[i], LEFT, ink.text)
 
 
 def _draw_bar(sheet: Sheet, bars: Bars, row: QRectF, zero: float, end: float) -> None:

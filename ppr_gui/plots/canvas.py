@@ -16,6 +16,13 @@ LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter,
 _FLAGS = {side: int(side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip) for side in (LEFT, CENTRE, RIGHT)}
 
 
+def halves(name: str) -> list[str]:
+    """Two lines as even as the spaces allow, or one line if there are none."""
+    words = name.split(" ")
+    splits = [[" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words))]
+    return min(splits, key=lambda lines: max(map(len, lines)), default=[name])
+
+
 class Sheet:
     """A painter for one drawing, which remembers the full text of whatever it had to shorten."""
 

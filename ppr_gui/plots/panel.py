@@ -1,5 +1,7 @@
 """A titled card around one or more plots, which saves or copies them as a picture."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
@@ -15,6 +17,7 @@ from ppr_gui.plots.ink import ink_of
 from ppr_gui.widgets import tip
 
 MARGIN = 10
+SMALLEST_PICTURE = QSize(620, 340)
 MOST_PIXELS = 30e6  # in a saved picture; a huge tree is drawn smaller
 
 
@@ -101,6 +104,17 @@ class Panel(QWidget):
             painter.setBrush(ink.paper)
             painter.drawRoundedRect(box, 6, 6)
 
+    @contextmanager
+    def _enlarged(self) -> Iterator[None]:
+        """A small card is laid out afresh for its picture, so that less is shortened."""
+        size = self.size()
+        self.resize(size.expandedTo(SMALLEST_PICTURE))
+        self.body.activate()
+        try:
+            yield
+        finally:
+            self.resize(size)
+
     def _parts(self) -> list[tuple[Canvas | Heading, QRect]]:
         parts: list[Canvas | Heading] = [*self.findChildren(Heading), *self.findChildren(Canvas)]
         top = self.heading.geometry().bottom()  # a scrolled plot is saved whole
@@ -126,12 +140,13 @@ class Panel(QWidget):
             painter.restore()
 
     def image(self) -> QImage:
-        size = self._picture_size()
-        ratio = min(2.0, (MOST_PIXELS / (size.width() * size.height())) ** 0.5)
-        image = QImage(size * ratio, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(ratio)
-        with QPainter(image) as painter:
-            self._draw(painter)
+        with self._enlarged():
+            size = self._picture_size()
+            ratio = min(2.0, (MOST_PIXELS / (size.width() * size.height())) ** 0.5)
+            image = QImage(size * ratio, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(ratio)
+            with QPainter(image) as painter:
+                self._draw(painter)
         return image
 
     def save(self, path: Path) -> None:
@@ -142,10 +157,11 @@ class Panel(QWidget):
             svg = QSvgGenerator()
             svg.setOutputDevice(data)
             svg.setResolution(self.logicalDpiX())
-            svg.setSize(self._picture_size())
-            svg.setViewBox(QRect(QPoint(), svg.size()))
-            with QPainter(svg) as painter:
-                self._draw(painter)
+            with self._enlarged():
+                svg.setSize(self._picture_size())
+                svg.setViewBox(QRect(QPoint(), svg.size()))
+                with QPainter(svg) as painter:
+                    self._draw(painter)
         else:
             self.image().save(data, "PNG")  # type: ignore[call-overload]
         with replacing(path) as file:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QTableView
 
 from ppr.figures import Cell, Table, show
-from ppr_gui.plots.canvas import LEFT, RIGHT
+from ppr_gui.plots.canvas import LEFT, RIGHT, halves
 from ppr_gui.plots.ink import faded, ink_of
 from ppr_gui.widgets import tip
 
@@ -20,12 +20,6 @@ TALLEST = 28  # rows shown without scrolling
 WIDEST = 420  # pixels that one column may ask for
 PADDING = 18
 SENTENCE = 36  # characters
-
-
-def _halves(name: str) -> list[str]:
-    words = name.split(" ")
-    splits = [[" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words))]
-    return min(splits, key=lambda lines: max(map(len, lines)), default=[name])
 
 
 class _Cells(QAbstractTableModel):
@@ -60,7 +54,7 @@ class _Cells(QAbstractTableModel):
         if orientation == Qt.Orientation.Horizontal and section < len(self.table.columns):
             if role == Role.DisplayRole:
                 name = self.table.columns[section]
-                return "\n".join(_halves(name)) if self.wrapped else name
+                return "\n".join(halves(name)) if self.wrapped else name
             if role == Role.ToolTipRole:
                 return tip(self.table.columns[section])
             if role == Role.TextAlignmentRole:
@@ -102,7 +96,7 @@ class TableView(QTableView):
         cells = [max((measure(show(row[i])) for row in rows), default=0) for i in range(len(block.columns))]
         pairs = list(zip(cells, block.columns, strict=True))
         self._widths = [min(max(cell, measure(name)) + PADDING, WIDEST) for cell, name in pairs]
-        self._tight = [min(max(cell, *map(measure, _halves(name))) + PADDING, WIDEST) for cell, name in pairs]
+        self._tight = [min(max(cell, *map(measure, halves(name))) + PADDING, WIDEST) for cell, name in pairs]
         self._fit_columns()
         self.updateGeometry()
 

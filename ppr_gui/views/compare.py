@@ -23,7 +23,7 @@ from ppr_gui.views.plan_bar import PlanBar
 from ppr_gui.widgets import Banner, EmptyState, button, clear, column, holder, label, row
 
 COMPARE = "compare"
-PER_ROW = 7
+PER_ROW = 8
 PURPOSE = (
     "Compare scores each ticked method on the same held-out rows, and says whether the differences are more than "
     "chance."

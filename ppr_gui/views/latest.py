@@ -1,4 +1,4 @@
-"""Keeping a picture up with a slider."""
+"""How the analysis tabs run their jobs."""
 
 import time
 from collections.abc import Callable
@@ -8,9 +8,15 @@ from PySide6.QtCore import QObject, QTimer
 
 from ppr.task import Task
 from ppr_gui.jobs import Jobs
+from ppr_gui.state import Session
 
 T = TypeVar("T")
 PATIENCE = 5.0  # seconds that a running job may hold up a newer one
+
+
+def result_job(session: Session, field: str) -> str:
+    """The key of the job that fills the selected model's "validation" or "tuning"."""
+    return f"{field} {session.entry_key}"
 
 
 class Latest(QObject):

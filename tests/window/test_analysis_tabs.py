@@ -63,7 +63,8 @@ def theatre(user, houses):
 # Fit
 
 
-def test_a_quick_fit_is_replayed_and_ends_on_the_chosen_model(user, houses):
+def test_a_quick_fit_is_replayed_and_ends_on_the_chosen_model(user, houses, monkeypatch):
+    monkeypatch.setattr("ppr_gui.views.fit.timeline.SLOWEST", 0.03)
     open_houses(user, houses)
     theatre, seen = user.tab("Fit").theatre, []
     theatre.timeline.moved.connect(lambda _: seen.append(theatre.timeline.position))
@@ -156,6 +157,18 @@ def test_another_learner_shows_its_own_view(user, houses):
     user.fit()
     view = user.tab("Fit")
     assert any(isinstance(each.block, Tree) for each in view.summary.views) and not view.theatre.isVisible()
+
+
+def test_pure_noise_shows_a_flat_model_and_says_so(user):
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), ["a", "b", "y"])
+    user.session.open(new_project(Table(frame, "noise"), Roles(("y",), ("a", "b"))))
+    user.session.edit_recipe(options={"criterion": "bic"})
+    user.wait()
+    user.fit()
+    theatre = user.tab("Fit").theatre
+    user.click(theatre.timeline.last)
+    settle(user, theatre)
+    assert not theatre.board.shown and "flat" in theatre.notice.text()
 
 
 # Validate

@@ -156,7 +156,7 @@ class EffectsPage(Page):
 
     def _ended(self) -> None:
         if self.importance.block is None:
-            self.importance.set_message("Stopped. Open this page again to measure importance.")
+            self.importance.set_message("Importance was not measured. Open this page again to retry.")
             self.explainer = None
 
     def _rank(self, bars: Bars) -> None:
@@ -207,5 +207,6 @@ class SurfacePage(Page):
         self._show_surface()
 
     def _show_surface(self) -> None:
+        self.latest.cancel()  # the search for the most important pair must not overrule a choice
         names = self.first.value(), self.second.value()
         self.ask(lambda explainer, _: explainer.surface(*names), self.view.set_block)

@@ -13,7 +13,7 @@ from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.fit.reel import Reel, Stage
 from ppr_gui.views.fit.theatre import Theatre
-from ppr_gui.views.latest import Latest
+from ppr_gui.views.latest import Latest, result_job
 from ppr_gui.widgets import EmptyState, button, column, holder, row
 
 HEAD_START_MS = 600  # most fits end sooner, and so never share the processor with the animation
@@ -70,7 +70,8 @@ class FitView(View):
             entry = self.session.entry
             if entry and key == self.session.entry_key and not self.session.live:
                 resized = resized.with_decision(entry.trained.recipe.decision)
-                if entry.validation or entry.tuning:
+                measuring = any(self.jobs.running(result_job(self.session, f)) for f in ("validation", "tuning"))
+                if entry.validation or entry.tuning or measuring:
                     self.session.add_entry(resized)
                 else:
                     self.session.update_entry(key, trained=resized)

@@ -18,7 +18,7 @@ from ppr_gui.jobs import Jobs
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
-from ppr_gui.views.latest import Latest
+from ppr_gui.views.latest import Latest, result_job
 from ppr_gui.views.parts import RunButton, Sections
 from ppr_gui.views.plan_bar import Holdout, PlanBar
 from ppr_gui.views.validate.results import Findings, Results
@@ -42,7 +42,7 @@ class ValidateView(View):
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
-        self._runs: dict[str, _Run] = {}  # by the entry's field that the job fills
+        self._runs: dict[str, _Run] = {}  # by job key
         self._subject: object = None
         self._measured: tuple[SizeCurve | None, Holdout] | None = None  # the last curve, and what it was measured on
         self._findings = Latest(jobs, self._failed, self)
@@ -105,6 +105,8 @@ class ValidateView(View):
         entry, old = self.session.entry, self._current("validation")
         if entry is None or old is None:
             return
+        if self._running("tuning"):
+            return self.problem.say("Let the tuning of this model end, or stop it, before changing its size.")
         trained, registry, holdout = entry.trained, self.session.registry, Holdout(self.session.frame, old.plan, None)
         if old.on_test_table:
             if not (self._measured and self._measured[0] is old.curve):
@@ -130,7 +132,7 @@ class ValidateView(View):
     def _start(
         self, field: str, title: str, trained: Trained, work: Callable[[Task], dict[str, Any]], meanwhile: Any = None
     ) -> None:
-        key, run = self.session.entry_key, _Run(trained.state, meanwhile)
+        key, job, run = self.session.entry_key, result_job(self.session, field), _Run(trained.state, meanwhile)
 
         def partial(value: Any) -> None:
             run.partial = value
@@ -145,20 +147,22 @@ class ValidateView(View):
                 self.session.update_entry(key, **fields)
 
         def end() -> None:
-            self._runs.pop(field, None)
+            self._runs.pop(job, None)
             self._show()
 
-        self.jobs.start(field, work, keep, title=title, on_partial=partial, on_error=self._failed, on_end=end)
-        self._runs[field] = run
+        self.jobs.start(job, work, keep, title=title, on_partial=partial, on_error=self._failed, on_end=end)
+        self._runs[job] = run
         self.problem.say("")
         self._show()
 
     def _running(self, field: str) -> bool:
-        entry, run = self.session.entry, self._runs.get(field)
+        entry, run = self.session.entry, self._runs.get(result_job(self.session, field))
         return bool(entry and run and run.state is entry.trained.state)
 
     def _current(self, field: str) -> Any:
-        return self._runs[field].partial if self._running(field) else getattr(self.session.entry, field, None)
+        if self._running(field):
+            return self._runs[result_job(self.session, field)].partial
+        return getattr(self.session.entry, field, None)
 
     def _decide(self, decision: Decision) -> None:
         """It goes into the settings too, unless they have moved on to another target."""
