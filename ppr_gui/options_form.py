@@ -13,7 +13,11 @@ from ppr.errors import InputError
 from ppr.model import CRITERIA
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
+from ppr.selection.metrics import METRICS
 from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, clear, column, holder, restyle, tick_box
+
+# Choices that read badly when merely capitalised.
+_WORDS = {"kfold": "K-fold", "one_se": "One standard error", **CRITERIA} | {k: m.label for k, m in METRICS.items()}
 
 
 def _text(option: Option, value: Any) -> str:
@@ -158,7 +162,7 @@ class OptionsForm(QWidget):
             return [(None, "Auto"), (True, "Yes"), (False, "No")]
         if option.kind != "choice":
             return []
-        words = [(word, CRITERIA.get(word, str(word).replace("_", " ").capitalize())) for word in option.choices]
+        words = [(word, _WORDS.get(word, str(word).replace("_", " ").capitalize())) for word in option.choices]
         return [(None, "Auto")] * option.optional + words
 
     def _edit(self, option: Option, nest: str, key: str, raw: Any) -> None:

@@ -27,7 +27,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 TOP = QModelIndex()
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
-BLOCK = 64  # rows fetched at a time
+BLOCK = 32  # rows fetched at a time
 WIDEST = 260  # pixels
 LONGEST = 300  # characters shown of a cell
 MOST_COPIED = 200_000  # cells
@@ -46,7 +46,7 @@ def _one_line(value: Any) -> str:
 
 def _number_writer(series: pl.Series) -> Callable[[Any], str]:
     """One count of decimals for a column, so that its points line up. A value that would be distorted is exempt."""
-    sample = np.abs(series.head(4 * BLOCK).to_numpy())
+    sample = np.abs(series.head(8 * BLOCK).to_numpy())
     sample = sample[(sample > 0) & (sample < 1e15)]
     typed = next((places for places in range(7) if (np.round(sample, places) == sample).all()), None)
     places = max(0, 3 - math.floor(math.log10(np.median(sample)))) if typed is None else typed
@@ -178,7 +178,7 @@ class RowsView(Grid):
         self.verticalHeader().setFixedWidth(width("0" * max(3, len(str(frame.height)))) + 18)
         for column, heading in enumerate(self.rows.headings):
             # Cells of far columns are not looked at, so that a wide table opens as fast as a narrow one.
-            cells = [self.rows.cell(row, column) or "missing" for row in range(min(frame.height, 20) * (column < 40))]
+            cells = [self.rows.cell(row, column) or "missing" for row in range(min(frame.height, 20) * (column < 30))]
             longest = max([*cells, "0000"] if cells else ["0" * 9], key=len)
             widest = max(map(width, [*heading.splitlines(), longest]))
             self.setColumnWidth(column, min(widest, WIDEST) + 30)

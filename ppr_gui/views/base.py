@@ -13,7 +13,7 @@ class View(QWidget):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__()
         self.session, self.jobs = session, jobs
-        self._missed = self.watches
+        self._missed, self._generation = self.watches, session.generation
         self.destroyed.connect(session.subscribe(self.watches, self._notice))
 
     def refresh(self, changes: Change) -> None:
@@ -25,7 +25,10 @@ class View(QWidget):
         self._notice(Change(0))
 
     def _notice(self, changes: Change) -> None:
-        self._missed |= changes & self.watches
+        if self._generation != self.session.generation:  # a view may be shown before the news of a table reaches it
+            self._missed, self._generation = self.watches, self.session.generation
+        elif Change.DATA not in changes:
+            self._missed |= changes & self.watches
         if self._missed and self.isVisible() and self.session.is_open:
             missed, self._missed = self._missed, Change(0)
             self.refresh(missed)
