@@ -9,7 +9,7 @@ from ppr.engine.solver import Assessment
 from ppr.model import Criterion, Model, Size
 
 GAIN = 0.002  # the relative gain in the criterion that a further term must bring
-GCV_COST = 2.0  # each parameter counts twice, because directions are searched for
+GCV_COST = 2.5  # each parameter counts this many times, because directions are searched for
 
 
 def find_criteria(sample: Sample, error: float, assessment: Assessment) -> dict[str, float]:

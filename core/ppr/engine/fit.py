@@ -12,14 +12,16 @@ from ppr.engine.smoother import Smoother
 from ppr.errors import InputError
 from ppr.model import FitPath, Snapshot
 from ppr.task import Task
+from ppr.threads import one_blas_thread
 
 
 def fit_steps(
     x: Floats, y: Floats, w: Floats | None, smoother: Smoother, settings: Settings, task: Task | None = None
 ) -> Generator[Snapshot, None, FitPath]:
     """Yield a snapshot for each step of the fit, and return its path."""
+    import scipy.linalg  # noqa: F401  (before the limit on BLAS, so that it covers scipy's too)
+
     from ppr.engine.average import average
-    from ppr.engine.threads import one_blas_thread
 
     task = task or Task()
     run = partial(_run, smoother, _solver_name(smoother, settings))

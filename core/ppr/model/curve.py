@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ppr.arrays import Floats
+from ppr.arrays import Floats, Ints
+
+_CELLS = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,16 +28,37 @@ class Curve:
         return np.column_stack([self.values[:-1], left, square, cube])
 
     def __call__(self, z: Floats) -> Floats:
-        piece, t = self._locate(z)
-        c0, c1, c2, c3 = self.pieces.T
-        return c0[piece] + t * (c1[piece] + t * (c2[piece] + t * c3[piece]))
+        shape, z = np.shape(z), np.clip(np.ravel(z), self.knots[0], self.knots[-1])
+        piece = self._locate(z)
+        z -= self.knots.take(piece, mode="clip")
+        c0, c1, c2, c3 = self._powers
+        value = c3.take(piece, mode="clip")
+        for c in (c2, c1, c0):
+            value *= z
+            value += c.take(piece, mode="clip")
+        return value.reshape(shape)
 
-    def slope(self, z: Floats) -> Floats:
-        piece, t = self._locate(z)
-        _, c1, c2, c3 = self.pieces.T
-        return (c1[piece] + t * (2 * c2[piece] + 3 * t * c3[piece])) * (z >= self.knots[0]) * (z <= self.knots[-1])
+    def _locate(self, z: Floats) -> Ints:
+        """Each point's piece. A search is slow, so many points first ask a table, which answers for nearly all."""
+        if len(z) < _CELLS:
+            return self._search(z)
+        cell = z - self.knots[0]
+        cell *= _CELLS / (self.knots[-1] - self.knots[0])
+        piece = self._cells.take(cell.astype(np.intp), mode="clip")
+        unsure = (piece < 0).nonzero()
+        piece[unsure] = self._search(z[unsure])
+        return piece
 
-    def _locate(self, z: Floats) -> tuple[np.ndarray, Floats]:
-        z = np.clip(z, self.knots[0], self.knots[-1])
-        piece = np.searchsorted(self.knots[1:-1], z, side="right")
-        return piece, z - self.knots[piece]
+    def _search(self, z: Floats) -> Ints:
+        return self.knots[1:-1].searchsorted(z, side="right")
+
+    @cached_property
+    def _powers(self) -> Floats:
+        return np.ascontiguousarray(self.pieces.T)
+
+    @cached_property
+    def _cells(self) -> Ints:
+        """The piece that holds each of many even cells, or -1 where a knot is in the cell or at its edge."""
+        edges, span = np.arange(_CELLS) / _CELLS, self.knots[-1] - self.knots[0]
+        first, last = (self._search(self.knots[0] + span * (edges + side / _CELLS)) for side in (-0.01, 1.01))
+        return np.where(first == last, first, -1)

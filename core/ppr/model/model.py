@@ -1,13 +1,17 @@
 """The model y = intercept + sum of coefficients * curve(direction . scaled x)."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ppr.arrays import Floats
 from ppr.model.curve import Curve
+from ppr.threads import one_blas_thread
 
 _BLOCK = 8192  # rows at a time, so that temporaries stay in cache
+_THREADED = 250_000  # past this many products BLAS would wake its threads, which costs more than the sums
 
 
 def softmax(log_odds: Floats) -> Floats:
@@ -30,10 +34,10 @@ class Scaling:
     spread: Floats
 
     def __call__(self, x: Floats) -> Floats:
-        scaled = np.maximum(x, self.lower)
-        np.minimum(scaled, self.upper, out=scaled)
+        scaled = np.array(x, float, order="F")  # by column, because numpy is slow along short rows
+        np.clip(scaled, self.lower, self.upper, out=scaled)
         scaled -= self.centre
-        scaled /= self.scale
+        scaled *= 1 / self.scale
         return scaled
 
 
@@ -60,7 +64,7 @@ class Model:
     terms: tuple[Term, ...]
     softmax: bool = False  # the sums are classes' log odds, and predictions are their probabilities
 
-    @property
+    @cached_property
     def directions(self) -> Floats:
         """Terms by predictors."""
         return np.array([term.direction for term in self.terms]).reshape(-1, len(self.scaling.centre))
@@ -99,6 +103,8 @@ class Model:
         """Rows by responses: the intercept plus all terms."""
         coefficients = self.coefficients
         out = np.empty((len(x), len(self.intercept)))
-        for start in range(0, len(x), _BLOCK):
-            out[start : start + _BLOCK] = self.ridges(x[start : start + _BLOCK]) @ coefficients
-        return out + self.intercept
+        with one_blas_thread() if len(x) * self.directions.size > _THREADED else nullcontext():
+            for start in range(0, len(x), _BLOCK):
+                np.dot(self.ridges(x[start : start + _BLOCK]), coefficients, out=out[start : start + _BLOCK])
+        out += self.intercept
+        return out

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from ppr.errors import Cancelled, PPRError
 from ppr.task import Task
+from ppr.threads import one_blas_thread
 
 K = TypeVar("K")
 R = TypeVar("R")
@@ -25,10 +26,9 @@ def run_jobs(
     jobs: Iterable[tuple[K, Callable[[Task], R]]], task: Task
 ) -> Generator[tuple[K, R | PPRError], None, None]:
     """Yield each job's key with its result, or with the error that ended it, as they finish. Stop ends the stream."""
+    import scipy.linalg  # noqa: F401  (before the limit on BLAS, so that it covers scipy's too)
     from joblib import Parallel, cpu_count, delayed
     from joblib.parallel import get_active_backend
-
-    from ppr.engine.threads import one_blas_thread
 
     inner = _JobTask(parent=task)
     backend, n_jobs = get_active_backend()

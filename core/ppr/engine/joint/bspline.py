@@ -1,38 +1,77 @@
-"""Cubic B-splines on even pieces, straight beyond the ends."""
+"""Cubic B-splines on even pieces, with one straight piece beyond each end.
+
+Positions are measured in pieces from the start of the first cubic one. Piece 0 is the straight one before it.
+"""
+
+from functools import cache
 
 import numpy as np
 
-from ppr.arrays import Floats
+from ppr.arrays import Floats, Ints
 from ppr.jit import kernel
 
-Four = tuple[float, float, float, float]
+_CUBIC = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6  # powers by B-splines
+LEAST, MOST, MEAN, SQUARE = range(4)  # what `evaluate` adds up
 
 
-@kernel
-def locate(t: float, pieces: int) -> tuple[int, Four, Four]:
-    """At `t` pieces from the start: the first B-spline that is not zero, and the values and slopes of four."""
-    inside = min(t, pieces) if t > 0 else 0.0  # NaN lands inside too
-    first = min(int(inside), pieces - 1)
-    a, beyond = inside - first, t - inside
-    b = 1 - a
-    s0, s1, s3 = -0.5 * b * b, a * (1.5 * a - 2), 0.5 * a * a
-    s2 = -(s0 + s1 + s3)
-    v0, v1, v3 = b * b * b / 6, 2 / 3 + a * a * (0.5 * a - 1), a * a * a / 6
-    v2 = 1 - v0 - v1 - v3
-    return first, (v0 + beyond * s0, v1 + beyond * s1, v2 + beyond * s2, v3 + beyond * s3), (s0, s1, s2, s3)
+@cache
+def powers(size: int) -> Floats:
+    """Pieces by powers by B-splines: each B-spline as a polynomial in the distance into each piece."""
+    table = np.zeros((size - 1, 4, size))
+    for piece in range(size - 3):
+        table[piece + 1, :, piece : piece + 4] = _CUBIC
+    table[0, :2, :3] = table[-1, :2, -3:] = _CUBIC[:2, :3]
+    return table
 
 
-@kernel
-def _fill_design(t: Floats, out: Floats) -> None:
-    for i in range(len(t)):
-        first, values, slopes = locate(t[i], out.shape[2] - 3)
-        for j in range(4):
-            out[0, i, first + j] = values[j]
-            out[1, i, first + j] = slopes[j]
+def polynomials(splines: Floats) -> Floats:
+    """Terms by pieces by powers."""
+    count, size = splines.shape
+    return (splines @ powers(size).reshape(-1, size).T).reshape(count, -1, 4)
 
 
 def design(t: Floats, size: int) -> Floats:
-    """The values and the slopes of `size` B-splines at a few points, measured in pieces."""
-    out = np.zeros((2, t.size, size))
-    _fill_design(t.ravel(), out)
-    return out.reshape(2, *t.shape, size)
+    """The values of all the B-splines at a few positions."""
+    piece = np.minimum(np.maximum(t + 1, 0), size - 2).astype(int)
+    distance = (t - np.maximum(piece - 1, 0))[..., None]
+    rows = powers(size)[piece]
+    return rows[..., 0, :] + distance * (rows[..., 1, :] + distance * (rows[..., 2, :] + distance * rows[..., 3, :]))
+
+
+@kernel
+def evaluate(
+    z: Floats,
+    w: Floats,
+    low: Floats,
+    width: Floats,
+    cubics: Floats,
+    piece: Ints,
+    f: Floats,
+    slopes: Floats,
+    sums: Floats,
+) -> None:
+    """Fill `piece`, `slopes`, and `f` after a first row of ones. `z` becomes the distance into the piece."""
+    last = cubics.shape[1] - 1.0
+    for i in range(len(w)):
+        f[0, i] = 1.0
+    for m in range(len(z)):
+        c, start, scale = cubics[m], low[m], 1 / width[m]
+        least, most, mean, square = sums[LEAST, m], sums[MOST, m], 0.0, 0.0
+        for i in range(len(w)):
+            least, most = z[m, i] if z[m, i] < least else least, z[m, i] if z[m, i] > most else most
+        for i in range(len(w)):
+            t = (z[m, i] - start) * scale
+            whole = np.floor(t + 1 if t > -1 else 0.0)  # NaN too lands in a piece
+            whole = whole if whole < last else last
+            piece[m, i], z[m, i] = np.int32(whole), t - (whole - 1 if whole > 1 else 0.0)
+        for i in range(len(w)):
+            k, a = piece[m, i], z[m, i]
+            inner = c[k, 2] + a * c[k, 3]
+            outer = c[k, 1] + a * inner
+            f[m + 1, i] = value = c[k, 0] + a * outer
+            slopes[m, i] = (outer + a * (inner + a * c[k, 3])) * scale
+            mean += w[i] * value
+            square += w[i] * value * value
+        sums[LEAST, m], sums[MOST, m] = least, most
+        sums[MEAN, m] += mean
+        sums[SQUARE, m] += square

@@ -3,15 +3,15 @@
 Parameters are in the order intercept, splines, directions, loadings. One response has no loadings to fit.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ppr.arrays import Floats, Ints
-from ppr.engine.joint.bspline import locate
+from ppr.engine.joint.bspline import polynomials, powers
 from ppr.engine.joint.problem import Problem
-from ppr.engine.joint.sweep import SLOPE, Sweep
+from ppr.engine.joint.sweep import SLOPE, Sweep, curves_at
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.whitening import Whitening
 from ppr.jit import kernel
@@ -35,18 +35,18 @@ class Linear(NamedTuple):
 def linearise(problem: Problem, terms: Terms, intercept: Floats, swept: Sweep, few: int, momentum: Floats) -> Linear:
     sample, white = problem.sample, problem.white
     (count, size), q = terms.splines.shape, len(intercept)
-    steps = (swept.mass / swept.rows + TAIL_FLOOR / (size - 1)) / terms.width[:, None] ** 2
+    steps = (swept.mass @ _spread_steps(size) / swept.rows + TAIL_FLOOR / (size - 1)) / terms.width[:, None] ** 2
     energy = slope_energy(terms.splines, steps)
     frame = _frame(terms, white, swept, energy, momentum)
-    rows = swept.chosen
-    v = (white.matrix @ frame).T @ sample.u.take(rows, axis=0).T
+    rows = swept.chosen.nonzero()[0] if few < swept.rows else slice(swept.rows)
+    v, w = (white.matrix @ frame).T @ sample.u[rows].T, sample.w[rows] * swept.rows
     reach = np.minimum(few * white.oddness[rows], swept.rows)
-    jacobian = np.zeros((1 + count * (size + len(v) + (q > 1)), len(rows)), np.float32)
-    z, w = terms.directions @ frame @ v, sample.w[rows] * swept.rows
-    _fill_jacobian(z, v, w, reach, swept.cutoff, terms.low, terms.width, terms.splines, jacobian)
+    curves = curves_at(terms.directions @ frame @ v, w, terms, polynomials(terms.splines), np.zeros(swept.sums.shape))
+    jacobian = np.zeros((1 + count * (size + len(v) + (q > 1)), len(w)), np.float32)
+    _fill_jacobian(*curves, v, w, reach, swept.cutoff, powers(size), jacobian)
     function, owner = layout(count, size, len(v), q)
     vectors = response_vectors(terms)
-    if factors := problem.link.factors(sample.y[rows] - swept.residuals[rows], 2 * max(few, len(rows))):
+    if factors := problem.link.factors(sample.y[rows] - swept.residuals[rows], 2 * max(few, len(w))):
         full = by_parameter(jacobian.take(factors[0], axis=1), function, owner, vectors @ factors[1].T)
         hessian = (full @ full.T).astype(float)
     else:  # every row weighs the responses alike, so they need not be multiplied out
@@ -100,41 +100,49 @@ def _frame(terms: Terms, white: Whitening, swept: Sweep, energy: Floats, momentu
     return np.linalg.qr(np.concatenate((terms.directions, downhill, momentum)).T)[0]
 
 
+@cache
+def _spread_steps(size: int) -> Floats:
+    """Pieces by the steps from one B-spline to the next: how much of each piece's slope each step makes."""
+    mean_slopes = powers(size)[:, 1:].sum(axis=1)
+    return -np.cumsum(mean_slopes, axis=1)[:, :-1].clip(max=0)
+
+
 @kernel
 def _fill_jacobian(
-    z: Floats,
+    distance: Floats,
+    piece: Ints,
+    f: Floats,
+    slopes: Floats,
     v: Floats,
     w: Floats,
     reach: Floats,
     cutoff: Ints,
-    low: Floats,
-    width: Floats,
-    splines: Floats,
+    table: Floats,
     out: Floats,
 ) -> None:
     """A row is chosen when it is among the first `reach` or ahead of a piece's cutoff; that sets its weight."""
-    (count, size), axes, root = splines.shape, len(v), out[0]
+    count, size, axes, root = len(piece), table.shape[2], len(v), out[0]
     for m in range(count):
         for i in range(len(w)):
-            reach[i] = max(reach[i], cutoff[m, np.uintp(locate((z[m, i] - low[m]) / width[m], size - 3)[0])])
+            reach[i] = max(reach[i], cutoff[m, piece[m, i]])
     for i in range(len(w)):
         root[i] = np.sqrt(w[i] / reach[i])
     for m in range(count):
-        start, scale, last = low[m], 1 / width[m], 1 + count * (size + axes) + m
+        splines, last = out[1 + m * size :], 1 + count * (size + axes) + m
         for i in range(len(w)):
-            k, b, s = locate((z[m, i] - start) * scale, size - 3)
-            value, slope = 0.0, 0.0
-            for j in range(4):
-                out[np.uintp(1 + m * size + k + j), i] = b[j] * root[i]
-                value += b[j] * splines[m, np.uintp(k + j)]
-                slope += s[j] * splines[m, np.uintp(k + j)]
-            z[m, i] = slope * scale * root[i]
-            if last < len(out):
-                out[last, i] = value * root[i]
-        for j in range(axes):
-            row = out[1 + count * size + m * axes + j]
+            k, a = piece[m, i], distance[m, i]
+            first = min(max(k - 1, 0), size - 4)
+            for step in range(4):
+                j = np.uintp(first + step)  # unsigned, which spares each look-up the test for a negative index
+                splines[j, i] = root[i] * (
+                    table[k, 0, j] + a * (table[k, 1, j] + a * (table[k, 2, j] + a * table[k, 3, j]))
+                )
+        for axis in range(axes):
+            row = out[1 + count * size + m * axes + axis]
             for i in range(len(w)):
-                row[i] = z[m, i] * v[j, i]
+                row[i] = root[i] * slopes[m, i] * v[axis, i]
+        for i in range(len(w) if last < len(out) else 0):
+            out[last, i] = root[i] * f[m + 1, i]
 
 
 @kernel

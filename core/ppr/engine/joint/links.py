@@ -28,7 +28,7 @@ class Squares:
         r = y - sums
         return r, float(np.vdot(r * w[:, None], r))
 
-    def information(self, expected: Floats, loadings: Floats, w: Floats) -> Floats:
+    def information(self, y: Floats, r: Floats, loadings: Floats, w: Floats) -> Floats:
         """The loss's weighted curvature along each of `loadings`, by row. One line may stand for all."""
         return w[None]
 
@@ -64,8 +64,8 @@ class Softmax(Squares):
             w @ np.log(right + TINY)
         )
 
-    def information(self, expected: Floats, loadings: Floats, w: Floats) -> Floats:
-        p, along = self._probabilities(expected).T, loadings @ (self.back / self.scale)
+    def information(self, y: Floats, r: Floats, loadings: Floats, w: Floats) -> Floats:
+        p, along = self._probabilities(y - r).T, loadings @ (self.back / self.scale)
         return np.maximum(along**2 @ p - (along @ p) ** 2, 1e-9) * (self.classes * w)
 
     def information_along(self, expected: Floats, own: Floats) -> Floats:

@@ -23,8 +23,6 @@ class Step(NamedTuple):
     base: Floats  # each term's penalty on its splines, apart from roughness
     penalty: Floats  # and with it
     objective: float  # the penalised error once the splines alone are refitted
-    error: float  # the plain error then
-    spline_gain: float  # what that refit takes off the penalised error
     gain: float  # what moving the directions and loadings as well is expected to take off
     refit: Floats  # the change in intercept and splines alone
     change: Floats
@@ -33,7 +31,7 @@ class Step(NamedTuple):
 def solve(problem: Problem, linear: Linear, damping: float) -> Step:
     terms, frame, swept, cost = linear.terms, linear.frame, linear.swept, problem.white.cost
     cut, curved = len(linear.intercept) + terms.splines.size, bool(problem.link.dispersion)
-    base, penalty = spline_penalties(terms, linear.steps, cost)
+    base, penalty = _spline_penalties(terms, terms.directions, linear.steps, cost)
     costs, directions, jitter = (frame.T * cost) @ frame, terms.directions @ frame, JITTER
     while True:
         hessian, gradient = linear.hessian.copy(), linear.gradient.copy()
@@ -65,10 +63,8 @@ def solve(problem: Problem, linear: Linear, damping: float) -> Step:
     spline_gain, gain = half[:cut] @ half[:cut], half[cut:] @ half[cut:]
     half[cut:] = 0
     refit = dtrtrs(factor, half, lower=True, trans=1)[0][:cut]
-    error = swept.error + refit @ (linear.hessian[:cut, :cut] @ refit - 2 * linear.gradient[:cut])
-    error = max(error, 1e-6 * swept.error, 1e-14 * swept.rows)
     objective = swept.loss + penalties - (min(spline_gain, penalties) if curved else spline_gain)
-    return Step(factor, base, penalty, objective, error, spline_gain, gain, refit, change)
+    return Step(factor, base, penalty, objective, gain, refit, change)
 
 
 def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:
@@ -84,9 +80,25 @@ def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:
     return terms._replace(**moved), linear.intercept + change[:q]
 
 
-def spline_penalties(terms: Terms, steps: Floats, cost: Floats) -> tuple[Floats, Floats]:
+def expected_loss(linear: Linear, change: Floats) -> float:
+    cut = len(change)
+    return linear.swept.loss + change @ (linear.hessian[:cut, :cut] @ change - 2 * linear.gradient[:cut])
+
+
+def refitted_splines(linear: Linear, step: Step) -> Floats:
+    return linear.terms.splines + step.refit[len(linear.intercept) :].reshape(linear.terms.splines.shape)
+
+
+def penalty_change(linear: Linear, step: Step, tuned: Terms, cost: Floats) -> float:
+    """What the weights of `tuned` would add to `step.objective`."""
+    splines = refitted_splines(linear, step)
+    change = _spline_penalties(tuned, linear.terms.directions, linear.steps, cost)[1] - step.penalty
+    return float(np.vdot(splines, change @ splines[:, :, None]))
+
+
+def _spline_penalties(terms: Terms, directions: Floats, steps: Floats, cost: Floats) -> tuple[Floats, Floats]:
     base, penalty = terms.fixed.copy(), np.empty_like(terms.fixed)
-    weights = terms.ridge * (terms.directions**2 @ cost) + terms.blur
+    weights = terms.ridge * (directions**2 @ cost) + terms.blur
     _fill_penalties(steps, weights, terms.roughness, terms.log_weights, terms.choice, base, penalty)
     return base, penalty
 

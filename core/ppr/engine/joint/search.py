@@ -14,6 +14,7 @@ NODES = 10  # a candidate's curve is a broken line through this many even nodes
 REACH = 2.7  # standard deviations that the nodes cover at most
 RANDOM = 16
 ROUNDS = 6
+SETTLED = 0.03  # the search ends once a round adds less than this share to the best gain
 AXES = 24  # on a wide table, only the predictors most related to the residual are tried by themselves
 DISTINCT = 0.97  # candidates that correlate more than this are one
 
@@ -33,21 +34,22 @@ class Start(NamedTuple):
 def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: np.random.Generator) -> Start:
     """On the first rows, as many as there are residuals. `ridge` is the weight for each row."""
     sample, white, rows = problem.sample, problem.white, len(residuals)
-    v, w, expected = white.matrix.T @ sample.u[:rows].T, sample.w[:rows], sample.y[:rows] - residuals
+    v, y, w = white.matrix.T @ sample.u[:rows].T, sample.y[:rows], sample.w[:rows]
     r, shrink = np.multiply(residuals.T, w, order="C"), 1 / (1 + ridge * white.cost)
     directions, loadings = _candidates(v, r, white.axes, np.sqrt(shrink), white.matrix, rng)
     best: Start | None = None
     for turn in range(ROUNDS + 1):
         problem.task.check()
         z, mixes = directions @ v, loadings if len(r) > 1 else loadings[:1]
-        targets, weights = np.dot(mixes, r), problem.link.information(expected, mixes, w)
+        targets, weights = np.dot(mixes, r), problem.link.information(y, residuals, mixes, w)
         lines, curves = np.empty((4, len(z))), np.empty((len(z), NODES))
         _fit_lines(z, targets, weights, lines, curves)
         gains = lines[0] / (1 + directions**2 @ white.cost * ridge)
         top = int(gains.argmax())
+        settled = best is not None and turn > 2 and gains[top] < (1 + SETTLED) * best.gain
         if best is None or gains[top] > best.gain:
             best = Start(directions[top], loadings[top], curves[top], gains[top], *lines[1:3, top])
-        if turn == ROUNDS:
+        if settled or turn == ROUNDS:
             break
         if turn in (0, 2):  # the field narrows as it runs
             keep = _distinct(directions, gains, starts if turn == 0 else (starts + 2) // 3)

@@ -3,14 +3,15 @@
 import numpy as np
 
 from ppr.arrays import Floats
+from ppr.engine.joint.bspline import LEAST, MOST
 from ppr.engine.joint.linearise import Linear, dimensions, linearise
 from ppr.engine.joint.links import Softmax, Squares
-from ppr.engine.joint.newton import Step, move, solve, spline_penalties
+from ppr.engine.joint.newton import Step, expected_loss, move, penalty_change, solve
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.result import JointFit
 from ppr.engine.joint.search import NODES, Start, search
 from ppr.engine.joint.space import Space
-from ppr.engine.joint.sweep import LEAST, MOST, Sweep, sweep
+from ppr.engine.joint.sweep import Sweep, sweep
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.tuning import Tuned, tune
 from ppr.engine.joint.uncertainty import Uncertainty, measure
@@ -25,9 +26,9 @@ ITERATIONS, FINAL_ITERATIONS = 10, 4
 FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
 # Rows for each parameter of a new term: to look for it first, and to tell a term worth keeping from noise.
 SEARCH_ROWS, WORK_ROWS = 60, 400
-HESSIAN_ROWS, HESSIAN_ROWS_EACH = 1500, 8  # at least, and for each parameter
+HESSIAN_ROWS, HESSIAN_ROWS_EACH = 400, 5  # at least, and for each parameter
+LEFT_OVER = 0.1  # about this share of a step's gain is still to be had after it
 CLEAR = 6.0  # a start is clearly real when it gains this many noise variances for each parameter
-TOL = 1.0
 
 
 class JointSolver:
@@ -87,20 +88,20 @@ class JointSolver:
         return self._fit(*swept, np.delete(fit.curve_df, position))
 
     def refit(self, fit: JointFit) -> JointFit:
-        terms, intercept = fit.terms, fit.intercept
-        linear, step, tuned = self._descend(terms, intercept, ITERATIONS, FIRST_DAMPING)
+        linear, step, tuned = self._descend(fit.terms, fit.intercept, FIRST_DAMPING, at_least=2)
         if self.work_rows < self.n:
-            terms, intercept = self._sweep(linear.terms, linear.intercept, self.n)
-            linear, step, tuned = self._descend(terms, intercept, FINAL_ITERATIONS, LEAST_DAMPING)
-        if step.spline_gain > self._tolerance(linear, step):
-            terms, intercept = self._sweep(*move(linear, step.refit), self.n, follow=False)
-            if self.swept.loss < linear.swept.loss + step.spline_gain or not self.link.dispersion:
-                linear = linear._replace(terms=terms, intercept=intercept, swept=self.swept)
-        self.swept, self.ridge, self.residuals = linear.swept, tuned.ridge, linear.swept.residuals
-        self.uncertainty = measure(self.problem, linear, step, tuned, self._hessian_rows(linear.terms))
-        return self._fit(
-            linear.terms, linear.intercept, self.uncertainty.curve_df, tuned.variance * self.uncertainty.blocks
-        )
+            terms, intercept = self._sweep(tuned.terms, move(linear, step.change)[1], self.n)
+            linear, step, tuned = self._descend(terms, intercept, LEAST_DAMPING, at_least=1)
+        # The last step is taken without a new Hessian, so it must show that it did what was expected.
+        for change in (step.change, step.refit, 0 * step.refit):
+            terms, intercept = self._sweep(*move(linear, change), self.n, follow=False)
+            if self.swept.loss <= expected_loss(linear, change) + step.gain + self._tolerance(linear, step):
+                break
+        self.ridge, self.residuals = tuned.ridge, self.swept.residuals
+        linear = linear._replace(terms=terms, swept=self.swept)
+        self.uncertainty = measure(self.problem, linear, step, tuned, self._hessian_rows(terms))
+        terms = tuned.terms._replace(directions=terms.directions, splines=terms.splines, loadings=terms.loadings)
+        return self._fit(terms, intercept, self.uncertainty.curve_df, tuned.variance * self.uncertainty.blocks)
 
     def finish(self, fit: JointFit) -> JointFit:
         return fit
@@ -121,41 +122,36 @@ class JointSolver:
                 return start
             rows, starts = 6 * rows, (starts + 1) // 2
 
-    def _descend(self, terms: Terms, intercept: Floats, iterations: int, damping: float) -> tuple[Linear, Step, Tuned]:
+    def _descend(self, terms: Terms, intercept: Floats, damping: float, at_least: int) -> tuple[Linear, Step, Tuned]:
         """Levenberg-Marquardt from the last sweep, judging each step by the error once the splines are refitted."""
-        cost, rows, few = self.white.cost, self.swept.rows, self._hessian_rows(terms)
+        rows, few = self.swept.rows, self._hessian_rows(terms)
         accepted, ceiling, momentum = None, np.inf, terms.directions[:0]
-        for iteration in range(iterations):
+        most = ITERATIONS if rows == self.work_rows else FINAL_ITERATIONS
+        for iteration in range(1, most + 1):
             linear = linearise(self.problem, terms, intercept, self.swept, few, momentum)
-            step, settled = solve(self.problem, linear, damping), False
+            step = solve(self.problem, linear, damping)
             if accepted is not None and step.objective > ceiling:
                 linear, damping = accepted, max(8 * damping, 0.1)
                 step = solve(self.problem, linear, damping)
-            elif accepted is not None:
-                tolerance = self._tolerance(linear, step)
-                settled = step.gain < tolerance and ceiling - step.objective < 3 * TOL * tolerance
-                damping = max(damping / 4, LEAST_DAMPING)
-            accepted = linear
+            else:
+                accepted, damping = linear, max(damping / 4, LEAST_DAMPING)
             moved, intercept = move(linear, step.change)
             tuned = tune(self.problem, linear, step, moved, self.space.stiff)
-            if settled or iteration == iterations - 1:
+            if iteration == most or (iteration >= at_least and LEFT_OVER * step.gain < self._tolerance(linear, step)):
                 break
             # The objective changes with its weights, so the next step is held to this point's value under the new ones.
-            splines = move(linear, step.refit)[0].splines
-            penalty = spline_penalties(tuned.terms._replace(directions=linear.terms.directions), linear.steps, cost)[1]
-            ceiling = step.objective + np.einsum("mi,mij,mj->", splines, penalty - step.penalty, splines)
+            ceiling = step.objective + penalty_change(linear, step, tuned.terms, self.white.cost)
             momentum = moved.directions - linear.terms.directions
             terms, intercept = self._sweep(tuned.terms, intercept, rows)
         return linear, step, tuned
 
     def _tolerance(self, linear: Linear, step: Step) -> float:
-        """Many rows determine the parameters more closely, so they are worth more precision."""
-        relative = self.settings.relative_tolerance * min(1, 200 * len(step.change) / linear.swept.rows)
-        return relative * step.objective + self.settings.absolute_tolerance * linear.swept.rows
+        return self.settings.relative_tolerance * step.objective + self.settings.absolute_tolerance * linear.swept.rows
 
     def _hessian_rows(self, terms: Terms) -> int:
         count, components = terms.directions.shape
-        return max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * count * (self.space.size + dimensions(count, components)))
+        rows = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * count * (self.space.size + dimensions(count, components)))
+        return self.n if self.n < 1.5 * rows else rows
 
     def _sweep(self, terms: Terms, intercept: Floats, rows: int, follow: bool = True) -> tuple[Terms, Floats]:
         """Set `self.swept`. The terms come back on new pieces if their projections have left the old ones."""

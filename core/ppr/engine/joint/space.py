@@ -26,7 +26,7 @@ class Space:
             self.points = 4 * self.pieces + 1
         self.size = self.pieces + 3
         self.grid = np.linspace(0, self.pieces, self.points)
-        values = design(self.grid, self.size)[0]
+        values = design(self.grid, self.size)
         self.project = np.linalg.solve(values.T @ values, values.T)
         self._last: tuple[Floats, Floats, Floats] | None = None
 
@@ -52,7 +52,7 @@ class Space:
             return None
         low, width = np.where(moved, low, terms.low), np.where(moved, width, terms.width)
         t = ((low - terms.low)[:, None] + width[:, None] * self.grid) / terms.width[:, None]
-        splines = (design(t, self.size)[0] @ terms.splines[:, :, None])[:, :, 0] @ self.project.T
+        splines = (design(t, self.size) @ terms.splines[:, :, None])[:, :, 0] @ self.project.T
         level = splines.mean(axis=1)
         roughness, fixed = terms.roughness.copy(), terms.fixed.copy()
         for m in np.flatnonzero(moved):

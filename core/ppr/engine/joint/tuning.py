@@ -7,7 +7,7 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.engine.joint.cholesky import eliminate
 from ppr.engine.joint.linearise import Linear, slope_energy
-from ppr.engine.joint.newton import Step
+from ppr.engine.joint.newton import Step, expected_loss, refitted_splines
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.sweep import NOISE, SLOPE, SLOPED_NOISE
 from ppr.engine.joint.terms import Terms
@@ -35,7 +35,7 @@ class Tuned(NamedTuple):
 def tune(problem: Problem, linear: Linear, step: Step, moved: Terms, stiff: float) -> Tuned:
     """New penalty weights for the terms as they stand after the step."""
     terms, sums, rows, q = linear.terms, linear.swept.sums + 1e-30, linear.swept.rows, len(linear.intercept)
-    splines = terms.splines + step.refit[q:].reshape(terms.splines.shape)
+    splines = refitted_splines(linear, step)
     cost, known_noise = problem.white.cost, problem.link.dispersion
     free = 1 - 1 / len(cost)  # a direction's length is not a parameter
 
@@ -45,7 +45,9 @@ def tune(problem: Problem, linear: Linear, step: Step, moved: Terms, stiff: floa
     known = 1 / (1 + (linear.energy / sums[SLOPE])[:, None] * weights)
     count, by_ridge = known.sum(axis=1) + 1e-3, (known * ridges / weights).sum(axis=1) + 1e-3
     df = _spline_df(linear.hessian, step.penalty, q) + free * count.sum() + (q - 1) * len(count) + q
-    inflation = step.error / (linear.swept.error + 1e-300) / max(1 - df / (q * rows), 0.1)
+    inflation = max(expected_loss(linear, step.refit) / (linear.swept.loss + 1e-300), 1e-6) / max(
+        1 - df / (q * rows), 0.1
+    )
     noise = np.maximum(inflation * sums[NOISE] / rows, 1e-14)
     # A direction is learnt where its curve is steep, and the noise there may be far from the average.
     sloped_noise = noise ** (1 - HET) * np.maximum(inflation * sums[SLOPED_NOISE] / sums[SLOPE], 1e-14) ** HET

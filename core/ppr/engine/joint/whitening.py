@@ -18,6 +18,7 @@ class Whitening:
     matrix: Floats  # predictors by components: u @ matrix has the identity as its covariance
     cost: Floats  # a whitened direction a has squared length cost @ a**2 in the scaled predictors
     oddness: Floats  # each row's squared whitened length over the mean, at least one
+    turn: Floats  # a row joins a subsample of more than this many rows: an odd one early
 
     @property
     def axes(self) -> Floats:
@@ -38,7 +39,8 @@ def whiten(sample: Sample, task: Task) -> Whitening:
     for block in blocks(len(u), task):
         rows = u[block] @ matrix
         oddness[block] = np.einsum("ij,ij->i", rows, rows) * w[block]
-    return Whitening(matrix, 1 / variances[keep], np.maximum(oddness / max(keep.sum(), 1), 1))
+    oddness = np.maximum(oddness / max(keep.sum(), 1), 1)
+    return Whitening(matrix, 1 / variances[keep], oddness, np.arange(len(u)) / oddness)
 
 
 def blocks(rows: int, task: Task) -> Iterator[slice]:
