@@ -175,6 +175,12 @@ def test_too_few_rows_give_a_modest_model(n, p):
     assert fvu(y[n:], fit(x[:n], y[:n]).model.predict(x[n:])) < 2
 
 
+def test_a_column_that_is_constant_within_an_inner_fold():
+    x = np.array([[1.0, 0], [0, 0], [1, 1]])
+    path = fit(x, np.array([2.0, 0, 0]), smoother=Spline(), n_terms=2)
+    assert all(np.isfinite(size.held_out).all() for size in path.sizes)
+
+
 def test_more_columns_than_rows_still_finds_a_strong_one():
     x = np.random.default_rng(0).standard_normal((540, 100))
     assert fvu(x[40:, 7], fit(x[:40], x[:40, 7] + (Y - truth(X))[:40]).model.predict(x[40:])) < 0.1

@@ -60,7 +60,8 @@ class Spline:
 
         # In the axes that make the data and the penalty diagonal together, a weight only shrinks each coordinate.
         penalties *= (gram.trace() / np.median(penalties.diagonal(0, 1, 2), axis=1) / len(gram))[:, None, None]
-        root = np.linalg.inv(np.linalg.cholesky(gram + penalties + 1e-10 * gram.trace() * np.eye(len(gram))))
+        jitter = np.eye(len(gram)) * (1e-10 * gram.trace() + 1e-13 * penalties)  # close knots make a penalty huge
+        root = np.linalg.inv(np.linalg.cholesky(gram + penalties + jitter))
         shares, axes = np.linalg.eigh(root @ gram @ root.mT)
         axes, shares = axes.mT @ root, np.clip(shares, 1e-12, 1 - 1e-12)
         coordinates = axes @ (weighted @ y)

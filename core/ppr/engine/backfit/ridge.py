@@ -14,7 +14,9 @@ from ppr.task import Task
 
 HESSIAN_ROWS = 3000  # the gradient uses every row; the curvature needs only a sample
 HALVINGS = 4
-CHANCE = 0.5  # a turn must gain this share of what pure noise would give it, or direction and curve chase each other
+# On few rows direction and curve chase each other's noise, so a turn must gain a share of what noise would give it.
+CHANCE = 0.75
+AMPLE = 0.02  # with 50 rows to a column or more, small gains are the slow start of real ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +100,7 @@ class RidgeFitter:
             weighted = rows.w * residual
             gain = error - (weighted @ residual - weighted.sum() ** 2 / n)
             if gain > 0:
-                if gain < CHANCE * error * rows.direction_df / n:
+                if gain < CHANCE * error * (rows.direction_df / n - AMPLE):
                     break
                 direction = ridge.direction + step * 0.5**halving
                 length = float(direction @ direction) ** 0.5

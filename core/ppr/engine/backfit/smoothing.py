@@ -39,6 +39,8 @@ class Scatter:
         order = z.argsort()
         centre = float(w @ z) / len(z)
         z, w = z[order] - centre, w[order]
+        if z[-1] - z[0] <= 1e-6 * abs(centre):  # one value, but for rounding
+            z[:] = 0
         scale = (float(w @ (z * z)) / len(z)) ** 0.5 or 1.0
         return cls(z / scale, y[order], w, centre, scale)
 
