@@ -45,12 +45,13 @@ def evaluate(
     low: Floats,
     width: Floats,
     cubics: Floats,
+    distance: Floats,
     piece: Ints,
     f: Floats,
     slopes: Floats,
     sums: Floats,
 ) -> None:
-    """Fill `piece`, `slopes`, and `f` after a first row of ones. `z` becomes the distance into the piece."""
+    """Fill `piece`, the `distance` into it, `slopes`, and `f` after a first row of ones."""
     last = cubics.shape[1] - 1.0
     for i in range(len(w)):
         f[0, i] = 1.0
@@ -58,14 +59,13 @@ def evaluate(
         c, start, scale = cubics[m], low[m], 1 / width[m]
         least, most, mean, square = sums[LEAST, m], sums[MOST, m], 0.0, 0.0
         for i in range(len(w)):
-            least, most = z[m, i] if z[m, i] < least else least, z[m, i] if z[m, i] > most else most
-        for i in range(len(w)):
             t = (z[m, i] - start) * scale
             whole = np.floor(t + 1 if t > -1 else 0.0)  # NaN too lands in a piece
             whole = whole if whole < last else last
-            piece[m, i], z[m, i] = np.int32(whole), t - (whole - 1 if whole > 1 else 0.0)
+            piece[m, i], distance[m, i] = np.int32(whole), t - (whole - 1 if whole > 1 else 0.0)
         for i in range(len(w)):
-            k, a = piece[m, i], z[m, i]
+            k, a = piece[m, i], np.float64(distance[m, i])
+            least, most = z[m, i] if z[m, i] < least else least, z[m, i] if z[m, i] > most else most
             inner = c[k, 2] + a * c[k, 3]
             outer = c[k, 1] + a * inner
             f[m + 1, i] = value = c[k, 0] + a * outer

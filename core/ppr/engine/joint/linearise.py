@@ -39,9 +39,12 @@ def linearise(problem: Problem, terms: Terms, intercept: Floats, swept: Sweep, f
     energy = slope_energy(terms.splines, steps)
     frame = _frame(terms, white, swept, energy, momentum)
     rows = swept.chosen.nonzero()[0] if few < swept.rows else slice(swept.rows)
-    v, w = (white.matrix @ frame).T @ sample.u[rows].T, sample.w[rows] * swept.rows
+    v, w = np.ascontiguousarray(white.v[:, rows]), sample.w[rows] * swept.rows
+    z = terms.directions.astype(np.float32) @ v
+    if frame.shape[1] < len(v):
+        v = frame.T.astype(np.float32) @ v
     reach = np.minimum(few * white.oddness[rows], swept.rows)
-    curves = curves_at(terms.directions @ frame @ v, w, terms, polynomials(terms.splines), np.zeros(swept.sums.shape))
+    curves = curves_at(z, w, terms, polynomials(terms.splines), np.zeros(swept.sums.shape))
     jacobian = np.zeros((1 + count * (size + len(v) + (q > 1)), len(w)), np.float32)
     _fill_jacobian(*curves, v, w, reach, swept.cutoff, powers(size), jacobian)
     function, owner = layout(count, size, len(v), q)

@@ -8,11 +8,12 @@ from ppr.arrays import Floats
 from ppr.engine.joint.cholesky import eliminate
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import unit
+from ppr.engine.joint.whitening import Whitening
 from ppr.jit import kernel
 
 NODES = 10  # a candidate's curve is a broken line through this many even nodes
 REACH = 2.7  # standard deviations that the nodes cover at most
-RANDOM = 16
+RANDOM = 8
 ROUNDS = 6
 SETTLED = 0.03  # the search ends once a round adds less than this share to the best gain
 AXES = 24  # on a wide table, only the predictors most related to the residual are tried by themselves
@@ -34,15 +35,16 @@ class Start(NamedTuple):
 def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: np.random.Generator) -> Start:
     """On the first rows, as many as there are residuals. `ridge` is the weight for each row."""
     sample, white, rows = problem.sample, problem.white, len(residuals)
-    v, y, w = white.matrix.T @ sample.u[:rows].T, sample.y[:rows], sample.w[:rows]
+    v, y, w = white.v[:, :rows], sample.y[:rows], sample.w[:rows]
     r, shrink = np.multiply(residuals.T, w, order="C"), 1 / (1 + ridge * white.cost)
-    directions, loadings = _candidates(v, r, white.axes, np.sqrt(shrink), white.matrix, rng)
+    directions, loadings = _candidates(v, r, white, np.sqrt(shrink), rng)
     best: Start | None = None
     for turn in range(ROUNDS + 1):
         problem.task.check()
-        z, mixes = directions @ v, loadings if len(r) > 1 else loadings[:1]
+        z, mixes = directions.astype(np.float32) @ v, loadings if len(r) > 1 else loadings[:1]
         targets, weights = np.dot(mixes, r), problem.link.information(y, residuals, mixes, w)
         lines, curves = np.empty((4, len(z))), np.empty((len(z), NODES))
+        lines[1], lines[2] = z.min(axis=1), z.max(axis=1)
         _fit_lines(z, targets, weights, lines, curves)
         gains = lines[0] / (1 + directions**2 @ white.cost * ridge)
         top = int(gains.argmax())
@@ -72,10 +74,11 @@ def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: 
 
 
 def _candidates(
-    v: Floats, weighted: Floats, axes: Floats, root: Floats, matrix: Floats, rng: np.random.Generator
+    v: Floats, weighted: Floats, white: Whitening, root: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Least-squares and principal Hessian directions of the residual, the predictors, and random directions."""
-    linear = weighted @ v.T * root
+    axes, single = white.axes, weighted.astype(np.float32)
+    linear = single @ v.T * root
     if len(weighted) == 1:
         mixes, directions, loadings = np.ones((1, 1)), [linear * root], [np.ones((1, 1))]
     else:
@@ -87,15 +90,15 @@ def _candidates(
         )
     related = np.zeros(len(axes))
     for mix in mixes:
-        moments = (v * (mix @ weighted)) @ v.T
+        mixed = np.dot(mix.astype(np.float32), single)
+        moments = (v * mixed) @ v.T
         sizes, vectors = np.linalg.eigh(root[:, None] * moments * root)
         directions.append(vectors.T[np.argsort(-np.abs(sizes))[:4]] * root)
         loadings.append(np.tile(mix, (len(directions[-1]), 1)))
         if len(axes) > AXES:
-            each = unit(axes)
-            related += (each @ (v @ (mix @ weighted))) ** 2 + ((each @ moments) * each).sum(axis=1) ** 2 / 2
+            related += (axes @ (v @ mixed)) ** 2 + ((axes @ moments) * axes).sum(axis=1) ** 2 / 2
     # Drawn for the predictors and then rotated, because principal components of equal variance are arbitrary.
-    drawn = rng.standard_normal((min(RANDOM, 4 * len(v)), len(axes))) @ unit(matrix.T).T
+    drawn = rng.standard_normal((min(RANDOM, 4 * len(v)), len(axes))) @ white.rotation
     directions += [axes[np.argsort(-related, kind="stable")[:AXES]], drawn * root]
     loadings.append(mixes[np.arange(len(directions[-2]) + len(drawn)) % len(mixes)])
     found = np.concatenate(directions)
@@ -125,16 +128,14 @@ def _place(z: float, least: float, most: float) -> tuple[int, float, float]:
 
 @kernel
 def _fit_lines(z: Floats, targets: Floats, weights: Floats, lines: Floats, curves: Floats) -> None:
-    """Fill `curves`, and the first three rows of `lines`: the fall in error and the projection's extremes.
+    """Fill `curves`, and the fall in error as the first row of `lines`, whose next two are the extremes of `z`.
 
     Targets come times their weights. One line of either may stand for all candidates.
     """
     matrix, sums = np.empty((NODES, NODES)), np.empty((NODES, 5))
     for m in range(len(z)):
         target, w, values = targets[m % len(targets)], weights[m % len(weights)], curves[m]
-        least, most = z[m, 0], z[m, 0]
-        for i in range(len(w)):
-            least, most = min(least, z[m, i]), max(most, z[m, i])
+        least, most = lines[1, m], lines[2, m]
         sums.fill(0.0)
         for i in range(len(w)):
             node, a, _ = _place(z[m, i], least, most)
@@ -156,7 +157,7 @@ def _fit_lines(z: Floats, targets: Floats, weights: Floats, lines: Floats, curve
             for row in range(3):
                 for column in range(row + 1):
                     matrix[j + row, j + column] += (1 - 3 * (row % 2)) * (1 - 3 * (column % 2))
-        lines[0, m], lines[1, m], lines[2, m] = eliminate(matrix, values)[1], least, most
+        lines[0, m] = eliminate(matrix, values)[1]
         for j in range(NODES - 1, -1, -1):
             for later in range(j + 1, NODES):
                 values[j] -= matrix[later, j] * values[later]

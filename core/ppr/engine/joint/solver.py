@@ -27,6 +27,7 @@ FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
 # Rows for each parameter of a new term: to look for it first, and to tell a term worth keeping from noise.
 SEARCH_ROWS, WORK_ROWS = 60, 400
 HESSIAN_ROWS, HESSIAN_ROWS_EACH = 400, 5  # at least, and for each parameter
+HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
 LEFT_OVER = 0.1  # about this share of a step's gain is still to be had after it
 CLEAR = 6.0  # a start is clearly real when it gains this many noise variances for each parameter
 
@@ -88,10 +89,10 @@ class JointSolver:
         return self._fit(*swept, np.delete(fit.curve_df, position))
 
     def refit(self, fit: JointFit) -> JointFit:
-        linear, step, tuned = self._descend(fit.terms, fit.intercept, FIRST_DAMPING, at_least=2)
+        linear, step, tuned = self._descend(fit.terms, fit.intercept, FIRST_DAMPING)
         if self.work_rows < self.n:
             terms, intercept = self._sweep(tuned.terms, move(linear, step.change)[1], self.n)
-            linear, step, tuned = self._descend(terms, intercept, LEAST_DAMPING, at_least=1)
+            linear, step, tuned = self._descend(terms, intercept, LEAST_DAMPING)
         # The last step is taken without a new Hessian, so it must show that it did what was expected.
         for change in (step.change, step.refit, 0 * step.refit):
             terms, intercept = self._sweep(*move(linear, change), self.n, follow=False)
@@ -99,7 +100,7 @@ class JointSolver:
                 break
         self.ridge, self.residuals = tuned.ridge, self.swept.residuals
         linear = linear._replace(terms=terms, swept=self.swept)
-        self.uncertainty = measure(self.problem, linear, step, tuned, self._hessian_rows(terms))
+        self.uncertainty = measure(self.problem, linear, step, tuned, self._hessian_rows(terms, self.work_rows))
         terms = tuned.terms._replace(directions=terms.directions, splines=terms.splines, loadings=terms.loadings)
         return self._fit(terms, intercept, self.uncertainty.curve_df, tuned.variance * self.uncertainty.blocks)
 
@@ -122,10 +123,11 @@ class JointSolver:
                 return start
             rows, starts = 6 * rows, (starts + 1) // 2
 
-    def _descend(self, terms: Terms, intercept: Floats, damping: float, at_least: int) -> tuple[Linear, Step, Tuned]:
+    def _descend(self, terms: Terms, intercept: Floats, damping: float) -> tuple[Linear, Step, Tuned]:
         """Levenberg-Marquardt from the last sweep, judging each step by the error once the splines are refitted."""
-        rows, few = self.swept.rows, self._hessian_rows(terms)
+        rows, few = self.swept.rows, self._hessian_rows(terms, self.swept.rows)
         accepted, ceiling, momentum = None, np.inf, terms.directions[:0]
+        at_least = 1 + np.isnan(terms.log_weights[-1, 0])  # a new term's first step is under guessed weights
         most = ITERATIONS if rows == self.work_rows else FINAL_ITERATIONS
         for iteration in range(1, most + 1):
             linear = linearise(self.problem, terms, intercept, self.swept, few, momentum)
@@ -148,14 +150,16 @@ class JointSolver:
     def _tolerance(self, linear: Linear, step: Step) -> float:
         return self.settings.relative_tolerance * step.objective + self.settings.absolute_tolerance * linear.swept.rows
 
-    def _hessian_rows(self, terms: Terms) -> int:
+    def _hessian_rows(self, terms: Terms, rows: int) -> int:
+        """A pass over many rows is dear, so it is worth a better Hessian to need fewer of them."""
         count, components = terms.directions.shape
-        rows = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * count * (self.space.size + dimensions(count, components)))
-        return self.n if self.n < 1.5 * rows else rows
+        parameters = count * (self.space.size + dimensions(count, components))
+        few = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * parameters, min(rows // 25, HESSIAN_WORK // parameters**2))
+        return rows if rows < 1.5 * few else few
 
     def _sweep(self, terms: Terms, intercept: Floats, rows: int, follow: bool = True) -> tuple[Terms, Floats]:
         """Set `self.swept`. The terms come back on new pieces if their projections have left the old ones."""
-        self.swept = sweep(self.problem, terms, intercept, rows, self._hessian_rows(terms))
+        self.swept = sweep(self.problem, terms, intercept, rows, self._hessian_rows(terms, rows))
         if follow and (laid := self.space.follow(terms, self.swept.sums[LEAST], self.swept.sums[MOST])):
             return self._sweep(laid[0], intercept + laid[1], rows, follow=False)
         return terms, intercept

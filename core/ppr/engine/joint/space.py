@@ -1,5 +1,7 @@
 """A smoother's basis and penalties, restated for the cubic splines that the solver computes with."""
 
+from functools import cache, lru_cache
+
 import numpy as np
 
 from ppr.arrays import Floats
@@ -19,16 +21,10 @@ class Space:
     def __init__(self, smoother: BasisSmoother, rows: int) -> None:
         self.smoother, self.stiff = smoother, STIFF * rows
         wanted = FINE_PIECES if rows >= FINE_ROWS else PIECES
-        self.points = 4 * wanted + 1
-        own = max(smoother.basis(np.linspace(-2, 2, self.points)).shape[1] - 3, 1)
+        own = max(smoother.basis(np.linspace(-2, 2, 4 * wanted + 1)).shape[1] - 3, 1)
         self.pieces = own * -(-wanted // own)  # a multiple, so that a spline basis is represented exactly
-        if self.pieces != wanted:
-            self.points = 4 * self.pieces + 1
         self.size = self.pieces + 3
-        self.grid = np.linspace(0, self.pieces, self.points)
-        values = design(self.grid, self.size)
-        self.project = np.linalg.solve(values.T @ values, values.T)
-        self._last: tuple[Floats, Floats, Floats] | None = None
+        self.grid, self.project = _grid(self.pieces)
 
     def span(self, least: Floats, most: Floats) -> tuple[Floats, Floats]:
         """The start and width of the pieces for projections with these extremes."""
@@ -38,10 +34,10 @@ class Space:
 
     def penalties(self, low: float, width: float) -> tuple[Floats, Floats]:
         """`Terms.roughness` and `Terms.fixed` for one term."""
-        basis = self.smoother.basis(low + width * self.grid)
-        if self._last is None or not np.array_equal(basis, self._last[0]):
-            self._last = basis, *self._restate(basis)
-        return self._last[1:]
+        basis = np.asarray(self.smoother.basis(low + width * self.grid), float)
+        penalty = np.asarray(self.smoother.penalty(basis.shape[1]), float)
+        roughness, outside = _restate(basis.tobytes(), penalty.tobytes(), basis.shape[1], self.pieces)
+        return roughness, 1 + self.stiff * outside
 
     def follow(self, terms: Terms, least: Floats, most: Floats) -> tuple[Terms, Floats] | None:
         """Lay out new pieces under projections that have drifted. Also gives the shift that the intercept needs."""
@@ -60,19 +56,31 @@ class Space:
         laid = terms._replace(splines=splines - level[:, None], low=low, width=width, roughness=roughness, fixed=fixed)
         return laid, level @ terms.loadings
 
-    def _restate(self, basis: Floats) -> tuple[Floats, Floats]:
-        count = basis.shape[1]
-        penalties = np.reshape(self.smoother.penalty(count), (-1, count, count))
-        functions = self.project @ basis
-        # The intercept carries each curve's level, so a constant is always allowed and never counts as rough.
-        centre = np.eye(self.size) - 1 / self.size
-        left, sizes, right = np.linalg.svd(centre @ functions)
-        rank = int((sizes > 1e-7 * sizes[0]).sum())
-        inverse = right[:rank].T / sizes[:rank] @ left[:, :rank].T
-        free = right[rank:].T  # combinations that change no curve: take whichever is least rough
-        roughness = np.empty((len(penalties), self.size, self.size))
-        for restated, penalty in zip(roughness, penalties, strict=True):
-            best = inverse - free @ (np.linalg.pinv(free.T @ penalty @ free, 1e-9, True) @ free.T @ penalty @ inverse)
-            restated[:] = best.T @ penalty @ best
-            restated /= restated.diagonal().max() or 1.0
-        return roughness, 1 + self.stiff * (centre - left[:, :rank] @ left[:, :rank].T)
+
+@cache
+def _grid(pieces: int) -> tuple[Floats, Floats]:
+    """Even positions, and the matrix that turns a function's values there into B-spline coefficients."""
+    grid = np.linspace(0, pieces, 4 * pieces + 1)
+    return grid, np.linalg.pinv(design(grid, pieces + 3))
+
+
+@lru_cache(maxsize=8)
+def _restate(basis: bytes, penalty: bytes, count: int, pieces: int) -> tuple[Floats, Floats]:
+    """The penalties on B-spline coefficients, and the projection onto what the basis cannot make.
+
+    The arrays come as bytes to serve as a key: a spline's are the same for every term of every fit.
+    """
+    size, functions = pieces + 3, _grid(pieces)[1] @ np.frombuffer(basis).reshape(-1, count)
+    penalties = np.frombuffer(penalty).reshape(-1, count, count)
+    # The intercept carries each curve's level, so a constant is always allowed and never counts as rough.
+    centre = np.eye(size) - 1 / size
+    left, sizes, right = np.linalg.svd(centre @ functions)
+    rank = int((sizes > 1e-7 * sizes[0]).sum())
+    inverse = right[:rank].T / sizes[:rank] @ left[:, :rank].T
+    free = right[rank:].T  # combinations that change no curve: take whichever is least rough
+    roughness = np.empty((len(penalties), size, size))
+    for restated, rough in zip(roughness, penalties, strict=True):
+        best = inverse - free @ (np.linalg.pinv(free.T @ rough @ free, 1e-9, True) @ free.T @ rough @ inverse)
+        restated[:] = best.T @ rough @ best
+        restated /= restated.diagonal().max() or 1.0
+    return roughness, centre - left[:, :rank] @ left[:, :rank].T

@@ -43,8 +43,8 @@ class Curves(NamedTuple):
 
 
 def curves_at(z: Floats, w: Floats, terms: Terms, cubics: Floats, sums: Floats) -> Curves:
-    curves = Curves(z, np.empty(z.shape, np.uint32), np.empty((len(z) + 1, len(w))), np.empty(z.shape))
-    evaluate(z, w, terms.low, terms.width, cubics, *curves[1:], sums)
+    curves = Curves(np.empty_like(z), np.empty(z.shape, np.uint32), np.empty((len(z) + 1, len(w))), np.empty_like(z))
+    evaluate(z, w, terms.low, terms.width, cubics, *curves, sums)
     return curves
 
 
@@ -55,12 +55,12 @@ def sweep(problem: Problem, terms: Terms, intercept: Floats, rows: int, few: int
     moments, mass, sums = np.zeros(cubics.shape), np.zeros((count, size - 1)), np.zeros((7, count))
     sums[LEAST], sums[MOST] = np.inf, -np.inf
     seen, cutoff = np.zeros(mass.shape, int), np.zeros(mass.shape, int) + rows
-    directions, loadings = terms.directions @ white.matrix.T, np.concatenate((intercept[None], terms.loadings))
+    directions, loadings = terms.directions.astype(np.float32), np.concatenate((intercept[None], terms.loadings))
     loss, error, by_directions, by_loadings = 0.0, 0.0, np.zeros(directions.shape), np.zeros(loadings.shape)
     chosen, totals, residuals = white.turn[:rows] < few, np.empty((rows, q)), np.empty((rows, q))
     for block in blocks(rows, problem.task):
-        u, y, w = sample.u[block], sample.y[block], sample.w[block]
-        distance, piece, f, slopes = curves_at(directions @ u.T, w, terms, cubics, sums)
+        v, y, w = white.v[:, block], sample.y[block], sample.w[block]
+        distance, piece, f, slopes = curves_at(directions @ v, w, terms, cubics, sums)
         r, part = link.compare(y, np.dot(f.T, loadings, out=totals[block]), w)
         information, weighted = link.information(y, r, terms.loadings, w), r * w[:, None]
         _pull(distance, piece, slopes, w, information, np.dot(terms.loadings, r.T), moments, mass, sums)
@@ -68,8 +68,8 @@ def sweep(problem: Problem, terms: Terms, intercept: Floats, rows: int, few: int
             _choose(piece, block.start, seen, cutoff, chosen)
         loss, error, residuals[block] = loss + part, error + float(np.vdot(weighted, r)), r
         by_loadings += f @ weighted
-        by_directions += slopes @ u
-    gradients = moments.reshape(count, -1) @ powers(size).reshape(-1, size), by_directions @ white.matrix, by_loadings
+        by_directions += slopes @ v.T
+    gradients = moments.reshape(count, -1) @ powers(size).reshape(-1, size), by_directions, by_loadings
     return Sweep(rows, loss, error, *gradients, sums, mass, cutoff, chosen, totals, residuals)
 
 

@@ -62,7 +62,7 @@ def _spread(problem: Problem, linear: Linear, inverse: Floats, own: Floats) -> F
     solved = strmm(1.0, inverse.astype(np.float32), jacobian.T, side=1, lower=True, trans_a=1)
     spread = np.einsum("ij,ij->i", solved, solved).astype(float)
     if axes < len(frame):  # the axes that the step left out, taken as independent of everything else
-        v = problem.sample.u[:rows] @ white.matrix
+        v = white.v[:, :rows].T
         inside = v @ frame
         moves = jacobian[q + count * size : q + count * (size + axes)].reshape(count, axes, rows)
         slopes = (moves**2).sum(axis=1) / ((inside**2).sum(axis=1) + 1e-300)

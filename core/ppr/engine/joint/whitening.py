@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ppr.arrays import Floats
+from ppr.engine.joint.terms import unit
 from ppr.engine.sample import Sample
 from ppr.task import Task
 
@@ -16,14 +18,20 @@ NEGLIGIBLE = 1e-13  # a principal component with less than this share of the fir
 @dataclass(frozen=True, eq=False)
 class Whitening:
     matrix: Floats  # predictors by components: u @ matrix has the identity as its covariance
+    v: Floats  # components by rows, in single precision, which halves the time of every pass
     cost: Floats  # a whitened direction a has squared length cost @ a**2 in the scaled predictors
     oddness: Floats  # each row's squared whitened length over the mean, at least one
     turn: Floats  # a row joins a subsample of more than this many rows: an odd one early
 
-    @property
+    @cached_property
     def axes(self) -> Floats:
-        """Each predictor as a whitened direction."""
-        return self.matrix / self.cost
+        """Each predictor as a whitened direction of length one."""
+        return unit(self.matrix / self.cost)
+
+    @cached_property
+    def rotation(self) -> Floats:
+        """Predictors by components: the principal axes."""
+        return self.matrix / np.sqrt(self.cost)
 
 
 def whiten(sample: Sample, task: Task) -> Whitening:
@@ -35,12 +43,11 @@ def whiten(sample: Sample, task: Task) -> Whitening:
     variances, axes = np.linalg.eigh(covariance)
     keep = variances > NEGLIGIBLE * variances.max(initial=0)
     matrix = axes[:, keep] / np.sqrt(variances[keep])
-    oddness = np.empty(len(u))
+    v = np.empty((matrix.shape[1], len(u)), np.float32)
     for block in blocks(len(u), task):
-        rows = u[block] @ matrix
-        oddness[block] = np.einsum("ij,ij->i", rows, rows) * w[block]
-    oddness = np.maximum(oddness / max(keep.sum(), 1), 1)
-    return Whitening(matrix, 1 / variances[keep], oddness, np.arange(len(u)) / oddness)
+        v[:, block] = (u[block] @ matrix).T
+    oddness = np.maximum(np.einsum("ij,ij->j", v, v) * w / max(len(v), 1), 1)
+    return Whitening(matrix, v, 1 / variances[keep], oddness, np.arange(len(u)) / oddness)
 
 
 def blocks(rows: int, task: Task) -> Iterator[slice]:
