@@ -32,7 +32,8 @@ class Frames(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
         self.theatre = window.workspace.show_tab("Fit").theatre
-        self.gaps: list[tuple[float, float]] = []  # in wall time, and in this thread's CPU time
+        self.session = window.session
+        self.gaps: list[tuple[float, float, bool]] = []  # wall time, this thread's CPU time, and whether a fit ran
         self._last: np.ndarray | None = None
         self.theatre.fitted.installEventFilter(self)
 
@@ -40,7 +41,7 @@ class Frames(QObject):
         if event.type() == QEvent.Type.Paint:
             now = np.array([time.perf_counter(), time.thread_time()])
             if self._last is not None:
-                self.gaps.append(tuple(now - self._last))
+                self.gaps.append((*(now - self._last), self.session.live is not None))
             self._last = now if self.theatre.motion.running else None
         return False
 
@@ -54,7 +55,7 @@ def timed_fit(window: MainWindow, tab: str) -> list[Cell]:
     def start() -> None:
         times.append(time.perf_counter())
         start_fit(session, jobs)
-        jobs.start("replay", lambda _: time.sleep(REPLAY + 1))
+        jobs.start("replay", lambda _: time.sleep(2 * REPLAY))
 
     _, *stalls = watch(window, start)
     forget()
@@ -69,8 +70,9 @@ def measure(window: MainWindow, rows: int, columns: int) -> list[Cell]:
     timed_fit(window, "Data")  # loads the kernels
     unwatched, frames = timed_fit(window, "Data")[0], Frames(window)
     watched = timed_fit(window, "Fit")
-    wall, cpu = np.mean(frames.gaps, axis=0)
-    return [f"{rows:,} x {columns}", round(1 / wall), round(1000 * cpu, 1), unwatched, *watched]
+    wall, cpu, live = np.array(frames.gaps).T
+    rates = [round(1 / wall[live == when].mean()) if when in live else None for when in (1, 0)]
+    return [f"{rows:,} x {columns}", *rates, round(1000 * cpu.mean(), 1), unwatched, *watched]
 
 
 def main() -> None:
@@ -83,7 +85,16 @@ def main() -> None:
         window = create_window()
         window.resize(1280, 720)
         sys.excepthook = sys.__excepthook__  # the window would show a fault here in a dialog
-        columns = ["Table", "Frames/s", "CPU ms/frame", "Unwatched fit s", "Watched fit s", "Stall ms", "Stall CPU ms"]
+        columns = [
+            "Table",
+            "Frames/s fitting",
+            "Frames/s after",
+            "CPU ms/frame",
+            "Unwatched fit s",
+            "Watched fit s",
+            "Stall ms",
+            "Stall CPU ms",
+        ]
         print_table(columns, [measure(window, rows, arguments.columns) for rows in arguments.rows])
 
 

@@ -134,7 +134,8 @@ class Timeline(QWidget):
         self._seconds = 0.0
 
     def _tick(self) -> None:
-        pace = STUDY if self._studying else min(max(REPLAY / (self.slider.maximum() + 1), QUICKEST), SLOWEST)
+        replay = min(max(REPLAY / (self.slider.maximum() + 1), QUICKEST), SLOWEST)
+        pace = STUDY if self._studying else replay if self._finished else SLOWEST
         self._timer.setInterval(int(1000 * pace))
         self._move(self.position + 1, min(pace, 0.55 if self._finished else BRISK))
         if self._finished and self.position == self.slider.maximum():
