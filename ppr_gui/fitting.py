@@ -30,7 +30,7 @@ def start_fit(session: Session, jobs: Jobs) -> None:
                 live = replace(live, encoder=value)
             elif isinstance(value, Snapshot):
                 live = replace(live, snapshots=(*live.snapshots, value))
-            task.partial(live)
+                task.partial(live)
 
         return fit(frame, begun.recipe, registry, Task(task.progress, record, parent=task))
 

@@ -38,6 +38,7 @@ class Job:
     task: Task = field(default_factory=Task)
     progress: tuple[float | None, str] = (None, "")
     newest: deque[Any] = field(default_factory=lambda: deque(maxlen=1))
+    has_shown: bool = False  # whether a partial result has been delivered
     outcome: tuple[Any, BaseException | None] | None = None
     deadline: float = float("inf")
 
@@ -144,8 +145,11 @@ class Jobs(QObject):
 
     def stop(self, key: str | None = None) -> None:
         """Ask one job, or all that Stop applies to, to finish early. What they return is still delivered."""
-        for job in self._jobs.values():
-            if job.key == key or (key is None and job.stoppable):
+        for job in [job for job in self._jobs.values() if job.key == key or (key is None and job.stoppable)]:
+            if job.on_partial and not (job.has_shown or job.newest or job.outcome):  # nothing yet to wait for
+                self.drop(job.key)
+                self._say_stopped(job)
+            else:
                 job.task.cancel()
                 job.deadline = min(job.deadline, time.monotonic() + PATIENCE)
         self.changed.emit()
@@ -168,6 +172,7 @@ class Jobs(QObject):
         for job in list(self._jobs.values()):
             outcome = job.outcome  # read first, so that the last partial result is never overtaken
             if self._is_current(job) and job.newest and job.on_partial:
+                job.has_shown = True
                 job.on_partial(job.newest.pop())
             if not self._is_current(job):
                 continue
@@ -193,8 +198,7 @@ class Jobs(QObject):
                 if job.on_result:
                     job.on_result(result)
             elif isinstance(error, Cancelled):
-                if job.title:
-                    self.noticed.emit(f"{job.title} was stopped.")
+                self._say_stopped(job)
             else:
                 log.error("Job failed: %s", job.key, exc_info=error)
                 if job.on_error:
@@ -203,6 +207,10 @@ class Jobs(QObject):
                     self.failed.emit(job.title, error)
         finally:
             self._end(job)
+
+    def _say_stopped(self, job: Job) -> None:
+        if job.title:
+            self.noticed.emit(f"{job.title} was stopped.")
 
     def _end(self, job: Job) -> None:
         if job.on_end:

@@ -14,6 +14,7 @@ from ppr_gui.views.data.columns import TRANSFORM
 
 def start_stuck_fit(user, houses, gate):
     user.open(houses)
+    user.session.edit_recipe(options={"n_terms": 30})
     user.settings.learner_fields.form.fields["smoother"].choose("gated")
     user.click(user.window.workspace.fit_button)
     user.until(gate.reached.is_set)
@@ -35,11 +36,7 @@ def test_a_sample_is_two_clicks_from_a_model(user):
 
 def test_stop_keeps_the_best_model_so_far(gate, user, houses):
     gate.shut = lambda: user.session.live is not None and len(user.session.live.snapshots) >= 2
-    user.open(houses)
-    user.session.edit_recipe(options={"n_terms": 30})
-    user.settings.learner_fields.form.fields["smoother"].choose("gated")
-    user.click(user.window.workspace.fit_button)
-    user.until(gate.reached.is_set)
+    start_stuck_fit(user, houses, gate)
     user.click(user.window.workspace.stop_button)
     gate.opened.set()
     user.wait()
@@ -49,10 +46,18 @@ def test_stop_keeps_the_best_model_so_far(gate, user, houses):
 
 def test_a_stuck_plugin_is_left_behind_after_stop(gate, user, houses, monkeypatch):
     monkeypatch.setattr(jobs, "PATIENCE", 0.05)
+    gate.shut = lambda: user.session.live is not None and len(user.session.live.snapshots) > 0
     start_stuck_fit(user, houses, gate)
     user.menu("Stop")
+    assert "left behind" in user.window.status.notice.text()
     assert user.session.live is None and user.session.entry is None
     assert user.fit("linear").trained.recipe.learner == "linear"
+
+
+def test_stop_answers_at_once_when_there_is_nothing_to_keep(gate, user, houses):
+    start_stuck_fit(user, houses, gate)
+    user.menu("Stop", wait=False)
+    assert not user.jobs.running("fit") and user.session.live is None
 
 
 def test_closing_does_not_wait_for_a_stuck_fit(gate, user, houses):
