@@ -147,7 +147,11 @@ class PredictView(View):
         self._title.setText(f"{count(table.frame.height, 'row')} of {table.name}")
         model = "the fold models of " * self.vote.isChecked() + f"{entry.name}: {entry.trained.title}."
         seen = " It learned from these rows, which flatters it." * (not self._source)
-        self._subtitle.setText(f"Predicted by {model}{seen}")
+        decision, classes, cut = entry.trained.recipe.decision, entry.trained.classes, ""
+        if len(classes) == 2 and (decision.costs or decision.threshold is not None):
+            positive = entry.trained.positive
+            cut = f" {positive} is chosen from a probability of {decision.cut(classes, positive):.2g}."
+        self._subtitle.setText(f"Predicted by {model}{cut}{seen}")
 
     def _show(self, scored: Scored | None) -> None:
         self.scored = scored

@@ -65,6 +65,9 @@ def test_costs_apply_to_the_selected_model_and_go_with_their_target(opened):
     assert session.recipe.decision.costs == {"yes": {"no": 5}}
     after = session.entry.trained.predict(session.frame, session.registry)
     assert (after == "yes").sum() > (before == "yes").sum()
+    view = opened.tab("Predict")
+    view.use_own_table()
+    assert any("yes is chosen from a probability of 0.17" in text.text() for text in view.findChildren(QLabel))
     settings.target.choose("price")
     opened.wait()
     assert session.recipe.decision.costs is None and not settings.costs.isVisible()
