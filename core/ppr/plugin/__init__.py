@@ -11,6 +11,7 @@ from ppr.plugin.contracts import Context, Problem
 from ppr.plugin.folds import inner_folds, subset
 from ppr.plugin.hooks import hookimpl
 from ppr.plugin.options import option
+from ppr.threads import one_blas_thread
 
 __all__ = [
     "Bools",
@@ -32,6 +33,7 @@ __all__ = [
     "hookimpl",
     "inner_folds",
     "kernel",
+    "one_blas_thread",
     "option",
     "subset",
 ]

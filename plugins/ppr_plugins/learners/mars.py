@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ppr.plugin import Context, Floats, Problem, State, figures, find_scaling, hookimpl, option
+from ppr.plugin import Context, Floats, Problem, State, figures, find_scaling, hookimpl, one_blas_thread, option
 from ppr_plugins.learners.mars_backward import LeastSquares, gcv
 from ppr_plugins.learners.mars_basis import Hinge, Product, designs, product_text
 
@@ -61,6 +61,7 @@ class Mars:
         """Friedman's costs suit a few predictors. The best of many fits noise better, by the log of their number."""
         return min(self.degree + 1, 3) + 4 * np.log(max(p / 20, 1)) if self.penalty is None else self.penalty
 
+    @one_blas_thread()  # the products are small, and threads only wait for each other
     def fit(self, problem: Problem, context: Context) -> State:
         x, w, n = problem.x, problem.w / problem.w.mean(), len(problem.w)
         least, most = problem.y.min(axis=0), problem.y.max(axis=0)

@@ -99,12 +99,15 @@ class Backfitter:
         residual = _residual(rows, ridges)
         error = np.inf
         for _ in range(sweeps):
+            previous = ridges.copy()
             for m, ridge in enumerate(ridges):
                 residual += ridge.fitted
                 ridges[m] = fitter.improve(ridge, residual)
                 residual -= ridges[m].fitted
             residual -= rows.w @ residual / len(residual)
             before, error = error, rows.mean_square(residual)
+            if error > before:  # a smoother that selects may drop a part that other terms were leaning on
+                return self._freeze(fitter, previous)
             if before < np.inf and self._converged(before, error):
                 break
         return self._freeze(fitter, ridges)
