@@ -8,6 +8,8 @@ from ppr.arrays import Floats
 from ppr.errors import InputError
 from ppr.pipeline import HeldOut, Trained
 
+SEARCH_POWER = 0.65  # the median of what real and simulated tables need
+
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
@@ -29,12 +31,12 @@ def search_allowance(trained: Trained) -> float:
     """How much larger errors on new rows are than the model's own held-out errors.
 
     The joint solver leaves each row out by a local approximation, which cannot undo that row's part in the search
-    for directions. On real and simulated tables the shortfall follows the share of degrees of freedom in the rows.
+    for directions. The shortfall grows with the degrees of freedom for each row.
     """
     path = trained.path
     if path is None or path.solver != "joint" or trained.recipe.roles.group is not None:
         return 1.0  # these errors come from real refits
-    return 1 / max(1 - path.chosen.df / trained.n_rows, 0.4)
+    return max(1 - path.chosen.df / trained.n_rows, 0.3) ** -SEARCH_POWER
 
 
 def fit_intervals(held_out: HeldOut | None, level: float, allowance: float = 1.0) -> Intervals | None:
