@@ -30,7 +30,7 @@ def coverage(shared: Path, learner: str, settings: dict[str, str]) -> Iterator[l
             ends[folds == fold] = predict(trained, frame.filter(folds == fold), registry)["lower_90", "upper_90"]
         covered = 100 * float(np.mean((ends[:, 0] <= y) & (y <= ends[:, 1])))
         width = float(np.diff(ends).mean() / y.std())
-        yield [name, frame.height, round(covered, 1), round(width, 2), "yes" if 87 <= covered <= 93 else "no"]
+        yield [name, frame.height, round(covered, 2), round(width, 2), "yes" if 87 <= covered <= 93 else "no"]
 
 
 def main() -> None:
