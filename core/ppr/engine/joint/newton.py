@@ -11,64 +11,49 @@ from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import Terms, unit
 from ppr.jit import kernel
 
-JITTER = 2e-6  # covers the rounding of a Hessian summed in single precision
+JITTERS = (2e-6, 1e-4, 1e-2, 1.0)  # the first covers the rounding of a Hessian summed in single precision
 SPLINE_DAMPING = 0.01
 GAUGE = 1e3  # times the rows: stops a step from changing the length of a direction or of its loadings
 
 
 class Step(NamedTuple):
-    """The splines come first, so one factorisation gives both the full step and the best splines by themselves."""
+    """The splines come first, so one factorisation also tells what they could gain by themselves."""
 
     factor: Floats
     base: Floats  # each term's penalty on its splines, apart from roughness
     penalty: Floats  # and with it
     objective: float  # the penalised error once the splines alone are refitted
     gain: float  # what moving the directions and loadings as well is expected to take off
-    refit: Floats  # the change in intercept and splines alone
     change: Floats
 
 
-def solve(problem: Problem, linear: Linear, damping: float) -> Step:
-    terms, frame, swept, cost = linear.terms, linear.frame, linear.swept, problem.white.cost
+def solve(problem: Problem, linear: Linear, damping: float, splines_only: bool = False) -> Step:
+    terms, swept, cost = linear.terms, linear.swept, problem.white.cost
     cut, curved = len(linear.intercept) + terms.splines.size, bool(problem.link.dispersion)
-    base, penalty = _spline_penalties(terms, terms.directions, linear.steps, cost)
-    costs, directions, jitter = (frame.T * cost) @ frame, terms.directions @ frame, JITTER
-    while True:
-        hessian, gradient = linear.hessian.copy(), linear.gradient.copy()
+    frame, end = (linear.frame[:, :0], cut) if splines_only else (linear.frame, len(linear.gradient))
+    base, penalty = terms.fixed.copy(), np.empty(terms.fixed.shape)
+    weights = terms.ridge * (terms.directions**2 @ cost) + terms.blur
+    _fill_penalties(linear.steps, weights, terms.roughness, terms.log_weights, terms.choice, base, penalty)
+    shape = terms.splines, terms.directions @ frame, terms.loadings
+    prior = penalty, linear.steps, terms.ridge, terms.blur, (frame.T * cost) @ frame
+    for jitter in JITTERS:
+        hessian, gradient = linear.hessian[:end, :end].copy(), linear.gradient[:end].copy()
         if curved:  # under a softmax the splines' step can overshoot too
-            hessian.ravel()[: cut * (len(hessian) + 1) : len(hessian) + 1] += SPLINE_DAMPING * damping * swept.rows
-        penalties = _penalise(
-            hessian,
-            gradient,
-            terms.splines,
-            directions,
-            terms.loadings,
-            penalty,
-            linear.steps,
-            terms.ridge,
-            terms.blur,
-            costs,
-            swept.rows,
-            damping,
-            jitter,
-        )
+            hessian.ravel()[: cut * (end + 1) : end + 1] += SPLINE_DAMPING * damping * swept.rows
+        penalties = _penalise(hessian, gradient, *shape, *prior, swept.rows, damping, jitter)
         factor, failed = dpotrf(hessian.T, lower=True, overwrite_a=True)
         if not failed:
             break
-        jitter *= 30
-        if jitter > 1:
-            raise ArithmeticError("The joint Hessian is not positive definite.")
+    else:
+        raise ArithmeticError("The joint Hessian is not positive definite.")
     half = dtrtrs(factor, gradient, lower=True)[0]
-    change = dtrtrs(factor, half, lower=True, trans=1)[0]
     spline_gain, gain = half[:cut] @ half[:cut], half[cut:] @ half[cut:]
-    half[cut:] = 0
-    refit = dtrtrs(factor, half, lower=True, trans=1)[0][:cut]
     objective = swept.loss + penalties - (min(spline_gain, penalties) if curved else spline_gain)
-    return Step(factor, base, penalty, objective, gain, refit, change)
+    return Step(factor, base, penalty, objective, gain, dtrtrs(factor, half, lower=True, trans=1)[0])
 
 
 def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:
-    """The terms and intercept after `Step.change` or `Step.refit`."""
+    """The terms and intercept after a `Step.change`."""
     terms, q = linear.terms, len(linear.intercept)
     cut = q + terms.splines.size
     end = cut + len(terms.ids) * linear.frame.shape[1]
@@ -83,24 +68,6 @@ def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:
 def expected_loss(linear: Linear, change: Floats) -> float:
     cut = len(change)
     return linear.swept.loss + change @ (linear.hessian[:cut, :cut] @ change - 2 * linear.gradient[:cut])
-
-
-def refitted_splines(linear: Linear, step: Step) -> Floats:
-    return linear.terms.splines + step.refit[len(linear.intercept) :].reshape(linear.terms.splines.shape)
-
-
-def penalty_change(linear: Linear, step: Step, tuned: Terms, cost: Floats) -> float:
-    """What the weights of `tuned` would add to `step.objective`."""
-    splines = refitted_splines(linear, step)
-    change = _spline_penalties(tuned, linear.terms.directions, linear.steps, cost)[1] - step.penalty
-    return float(np.vdot(splines, change @ splines[:, :, None]))
-
-
-def _spline_penalties(terms: Terms, directions: Floats, steps: Floats, cost: Floats) -> tuple[Floats, Floats]:
-    base, penalty = terms.fixed.copy(), np.empty_like(terms.fixed)
-    weights = terms.ridge * (directions**2 @ cost) + terms.blur
-    _fill_penalties(steps, weights, terms.roughness, terms.log_weights, terms.choice, base, penalty)
-    return base, penalty
 
 
 @kernel
@@ -165,7 +132,7 @@ def _penalise(
                 cross = pull * steps[m, k] * (c[k + 1] - c[k])
                 hessian[at_c + k + 1, at_a + i] += cross
                 hessian[at_c + k, at_a + i] -= cross
-        for i in range(q if q > 1 else 0):
+        for i in range(q if at_b < len(hessian) else 0):
             hessian[at_b + i, at_b + i] = hessian[at_b + i, at_b + i] * (1 + damping) + 1e-3
             for j in range(q):
                 hessian[at_b + i, at_b + j] += GAUGE * rows * loadings[m, i] * loadings[m, j]

@@ -1,12 +1,14 @@
 """Growing, refitting and pruning with all parameters at once."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.bspline import LEAST, MOST
 from ppr.engine.joint.linearise import Linear, dimensions, linearise
 from ppr.engine.joint.links import Softmax, Squares
-from ppr.engine.joint.newton import Step, expected_loss, move, penalty_change, solve
+from ppr.engine.joint.newton import Step, expected_loss, move, solve
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.result import JointFit
 from ppr.engine.joint.search import NODES, Start, search
@@ -28,7 +30,7 @@ FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
 SEARCH_ROWS, WORK_ROWS = 60, 400
 HESSIAN_ROWS, HESSIAN_ROWS_EACH = 400, 5  # at least, and for each parameter
 HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
-LEFT_OVER = 0.1  # about this share of a step's gain is still to be had after it
+HASTE = 0.1  # sizes that are only passed on the way to a fixed one converge this much less closely
 CLEAR = 6.0  # a start is clearly real when it gains this many noise variances for each parameter
 
 
@@ -89,19 +91,18 @@ class JointSolver:
         return self._fit(*swept, np.delete(fit.curve_df, position))
 
     def refit(self, fit: JointFit) -> JointFit:
-        linear, step, tuned = self._descend(fit.terms, fit.intercept, FIRST_DAMPING)
+        linear, step, tuned = self._descend(fit.terms, fit.intercept, FIRST_DAMPING, ITERATIONS)
         if self.work_rows < self.n:
-            terms, intercept = self._sweep(tuned.terms, move(linear, step.change)[1], self.n)
-            linear, step, tuned = self._descend(terms, intercept, LEAST_DAMPING)
+            terms, intercept = self._sweep(*move(linear, step.change), self.n)
+            linear, step, tuned = self._descend(terms, intercept, LEAST_DAMPING, FINAL_ITERATIONS)
         # The last step is taken without a new Hessian, so it must show that it did what was expected.
-        for change in (step.change, step.refit, 0 * step.refit):
+        for change in self._last_changes(linear, step):
             terms, intercept = self._sweep(*move(linear, change), self.n, follow=False)
             if self.swept.loss <= expected_loss(linear, change) + step.gain + self._tolerance(linear, step):
                 break
         self.ridge, self.residuals = tuned.ridge, self.swept.residuals
         linear = linear._replace(terms=terms, swept=self.swept)
         self.uncertainty = measure(self.problem, linear, step, tuned, self._hessian_rows(terms, self.work_rows))
-        terms = tuned.terms._replace(directions=terms.directions, splines=terms.splines, loadings=terms.loadings)
         return self._fit(terms, intercept, self.uncertainty.curve_df, tuned.variance * self.uncertainty.blocks)
 
     def finish(self, fit: JointFit) -> JointFit:
@@ -123,29 +124,37 @@ class JointSolver:
                 return start
             rows, starts = 6 * rows, (starts + 1) // 2
 
-    def _descend(self, terms: Terms, intercept: Floats, damping: float) -> tuple[Linear, Step, Tuned]:
-        """Levenberg-Marquardt from the last sweep, judging each step by the error once the splines are refitted."""
+    def _descend(self, terms: Terms, intercept: Floats, damping: float, most: int) -> tuple[Linear, Step, Tuned]:
+        """Levenberg-Marquardt from the last sweep, judging each step by the error once the splines are refitted.
+
+        Penalty weights change only after a step has been judged, so that both its ends are under the same ones.
+        """
         rows, few = self.swept.rows, self._hessian_rows(terms, self.swept.rows)
-        accepted, ceiling, momentum = None, np.inf, terms.directions[:0]
-        at_least = 1 + np.isnan(terms.log_weights[-1, 0])  # a new term's first step is under guessed weights
-        most = ITERATIONS if rows == self.work_rows else FINAL_ITERATIONS
+        passing = self.settings.n_terms not in ("auto", len(terms.ids)) and not self.settings.every_size
+        ceiling, momentum = None, terms.directions[:0]
         for iteration in range(1, most + 1):
-            linear = linearise(self.problem, terms, intercept, self.swept, few, momentum)
-            step = solve(self.problem, linear, damping)
-            if accepted is not None and step.objective > ceiling:
-                linear, damping = accepted, max(8 * damping, 0.1)
-                step = solve(self.problem, linear, damping)
+            trial = linearise(self.problem, terms, intercept, self.swept, few, momentum)
+            refitted = solve(self.problem, trial, damping, splines_only=True)
+            if ceiling is None or refitted.objective <= ceiling:
+                tuned = tune(self.problem, trial, refitted, self.space.stiff, self.settings.n_average > 1)
+                linear = trial._replace(terms=tuned.terms)
+                damping = damping if ceiling is None else max(damping / 4, LEAST_DAMPING)
             else:
-                accepted, damping = linear, max(damping / 4, LEAST_DAMPING)
-            moved, intercept = move(linear, step.change)
-            tuned = tune(self.problem, linear, step, moved, self.space.stiff)
-            if iteration == most or (iteration >= at_least and LEFT_OVER * step.gain < self._tolerance(linear, step)):
+                damping = max(8 * damping, 0.1)
+            step = solve(self.problem, linear, damping)
+            retuned = abs(step.objective - refitted.objective) if linear.swept is trial.swept else 0.0
+            unsettled = HASTE * step.gain if passing else step.gain + retuned
+            if iteration == most or unsettled < self._tolerance(linear, step):
                 break
-            # The objective changes with its weights, so the next step is held to this point's value under the new ones.
-            ceiling = step.objective + penalty_change(linear, step, tuned.terms, self.white.cost)
-            momentum = moved.directions - linear.terms.directions
-            terms, intercept = self._sweep(tuned.terms, intercept, rows)
+            terms, intercept = self._sweep(*move(linear, step.change), rows)
+            ceiling, momentum = step.objective, terms.directions - linear.terms.directions
         return linear, step, tuned
+
+    def _last_changes(self, linear: Linear, step: Step) -> Iterator[Floats]:
+        yield step.change
+        refit = solve(self.problem, linear, FIRST_DAMPING, splines_only=True).change
+        yield refit
+        yield 0 * refit
 
     def _tolerance(self, linear: Linear, step: Step) -> float:
         return self.settings.relative_tolerance * step.objective + self.settings.absolute_tolerance * linear.swept.rows

@@ -7,7 +7,7 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.engine.joint.cholesky import eliminate
 from ppr.engine.joint.linearise import Linear, slope_energy
-from ppr.engine.joint.newton import Step, expected_loss, refitted_splines
+from ppr.engine.joint.newton import Step, expected_loss, move
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.sweep import NOISE, SLOPE, SLOPED_NOISE
 from ppr.engine.joint.terms import Terms
@@ -22,6 +22,8 @@ VB = 1.0
 LAMF = 1.0
 CRB = 2.0
 CVB = 1.0
+AVB = 0.5
+ARB = 1.0
 CLF = 1.0
 
 
@@ -32,10 +34,10 @@ class Tuned(NamedTuple):
     direction_df: Floats
 
 
-def tune(problem: Problem, linear: Linear, step: Step, moved: Terms, stiff: float) -> Tuned:
-    """New penalty weights for the terms as they stand after the step."""
+def tune(problem: Problem, linear: Linear, step: Step, stiff: float, averaged: bool) -> Tuned:
+    """New penalty weights for the terms as they stand after a step in the splines alone."""
     terms, sums, rows, q = linear.terms, linear.swept.sums + 1e-30, linear.swept.rows, len(linear.intercept)
-    splines = refitted_splines(linear, step)
+    splines = move(linear, step.change)[0].splines
     cost, known_noise = problem.white.cost, problem.link.dispersion
     free = 1 - 1 / len(cost)  # a direction's length is not a parameter
 
@@ -45,7 +47,7 @@ def tune(problem: Problem, linear: Linear, step: Step, moved: Terms, stiff: floa
     known = 1 / (1 + (linear.energy / sums[SLOPE])[:, None] * weights)
     count, by_ridge = known.sum(axis=1) + 1e-3, (known * ridges / weights).sum(axis=1) + 1e-3
     df = _spline_df(linear.hessian, step.penalty, q) + free * count.sum() + (q - 1) * len(count) + q
-    inflation = max(expected_loss(linear, step.refit) / (linear.swept.loss + 1e-300), 1e-6) / max(
+    inflation = max(expected_loss(linear, step.change) / (linear.swept.loss + 1e-300), 1e-6) / max(
         1 - df / (q * rows), 0.1
     )
     noise = np.maximum(inflation * sums[NOISE] / rows, 1e-14)
@@ -54,11 +56,11 @@ def tune(problem: Problem, linear: Linear, step: Step, moved: Terms, stiff: floa
     variance = inflation * linear.swept.error / (rows * q) + 1e-14
     if known_noise:
         noise[:] = sloped_noise[:] = variance = known_noise
-    energy = slope_energy(moved.splines, linear.steps) / sloped_noise
-    size = energy * (moved.directions**2 @ cost) / (CRB if known_noise else RIDGE_BOOST)
+    energy = slope_energy(splines, linear.steps) / sloped_noise
+    size = energy * (terms.directions**2 @ cost) / (ARB if averaged else 1) / (CRB if known_noise else RIDGE_BOOST)
     shared = by_ridge.sum() / size.sum()
     ridge = np.minimum(shared * (by_ridge + POOLING) / (shared * size + POOLING), 100.0 * rows)
-    blur = np.minimum((CVB if known_noise else VB) * free * count / energy, 30.0 * rows)
+    blur = np.minimum((AVB if averaged else 1) * (CVB if known_noise else VB) * free * count / energy, 30.0 * rows)
 
     log_weights, evidence = terms.log_weights.copy(), np.empty_like(terms.log_weights)
     _climb(
@@ -75,7 +77,7 @@ def tune(problem: Problem, linear: Linear, step: Step, moved: Terms, stiff: floa
     )
     evidence = np.maximum(evidence - evidence.max(axis=1, keepdims=True), -DOUBT)
     choice = ((1 - AGREEMENT) * evidence + AGREEMENT * evidence.sum(axis=0)).argmax(axis=1)
-    tuned = moved._replace(log_weights=log_weights, choice=choice, ridge=ridge, blur=blur)
+    tuned = terms._replace(log_weights=log_weights, choice=choice, ridge=ridge, blur=blur)
     return Tuned(tuned, variance, shared, free * count)
 
 
