@@ -54,7 +54,7 @@ def main() -> None:
     print_table(["Method", "Paper", "Paper SD", "Ours", "Our SD", "At terms", f"Ours at {PAPER_TERMS} terms"], rows)
     print("Figure 2: error rate by number of terms\n")
     lines = {
-        f"{name}, {part}": getattr(curve, part).mean(axis=0)
+        f"{name}, {part.replace('_', ' ')}": getattr(curve, part).mean(axis=0)
         for name, curve in curves.items()
         for part in ("training", "held_out")
     }

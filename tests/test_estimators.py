@@ -22,7 +22,7 @@ Y = np.sin(X[:, 0] + X[:, 1]) + 0.1 * rng.normal(size=200)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", [PPRRegressor(max_terms=2), PPRClassifier(max_terms=2)])
+@pytest.mark.parametrize("estimator", [PPRRegressor(), PPRClassifier()])
 def test_scikit_learns_own_checks(estimator):
     assert {result["status"] for result in check_estimator(estimator)} <= {"passed", "skipped"}
 

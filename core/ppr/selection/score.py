@@ -21,7 +21,7 @@ class Score:
     def sd(self, metric: str) -> float | None:
         """The standard deviation over folds."""
         values = _defined(self.parts.get(metric, np.zeros(0)))
-        return float(values.std(ddof=1)) if self.folds > 1 and len(values) > 1 else None
+        return _deviation(values) if self.folds > 1 and len(values) > 1 else None
 
     def margin(self, metric: str, overlap: float, rival: "Score") -> float | None:
         """Half the width of a 95% interval for the difference from a rival on the same folds.
@@ -46,7 +46,12 @@ class Score:
 
 
 def standard_error(values: Floats, repeats: int) -> float:
-    return float(values.std(ddof=1) / np.sqrt(max(len(values) / repeats, 1)))
+    return _deviation(values) / max(len(values) / repeats, 1) ** 0.5
+
+
+def _deviation(values: Floats) -> float:
+    """Zero, rather than rounding noise, where the values agree."""
+    return 0.0 if np.allclose(values, values[0], rtol=1e-12, atol=0) else float(values.std(ddof=1))
 
 
 def _defined(values: Floats) -> Floats:

@@ -31,10 +31,11 @@ class Linear:
     penalty: float = option(0.0, f"{PENALTY} Zero is ordinary least squares.", minimum=0)
 
     def fit(self, problem: Problem, context: Context) -> State:
-        from sklearn.linear_model import LinearRegression, Ridge
+        from sklearn.linear_model import Ridge
 
         scaling = standardisation(problem.x, problem.w)
-        model = Ridge(self.penalty, copy_X=False) if self.penalty else LinearRegression(copy_X=False, tol=1e-10)
+        # A trace of penalty settles collinear features. LinearRegression would hold the GIL and stall the window.
+        model = Ridge(max(self.penalty, 1e-13 * problem.x.size), copy_X=False)
         model.fit(standardise(scaling, problem.x), problem.y.copy(), mean_one(problem))
         return linear_state(scaling, model.coef_, model.intercept_)
 

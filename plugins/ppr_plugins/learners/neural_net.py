@@ -72,7 +72,12 @@ class NeuralNet:
         return state["y"]["centre"] + state["y"]["scale"] * values if "y" in state else softmax(values)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
-        return {"size": [4, 8], "decay": [0.1, 1.0, 4.0] if problem.classes else [0.03, 0.3, 1.0]}
+        wide = max(1.0, len(problem.features) / 20)  # more inputs need more decay, at the top of the range most of all
+        decays = (0.1, 1.0, 4.0) if problem.classes else (0.03, 0.3, 1.0)
+        return {
+            "size": [4, 8],
+            "decay": [float(f"{decay * wide**k:.1g}") for k, decay in zip((0, 1, 1.5), decays, strict=True)],
+        }
 
     def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
         hidden, output = state["hidden"], state["output"]
