@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
-from inspect import getfile
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +20,21 @@ def attach_cache(compiled: Any, function: Callable[..., Any]) -> None:
         compiled._cache = _Cache(function)
 
 
+def _source(function: Callable[..., Any]) -> str:
+    """In the frozen app, only the module knows where its source is: its code holds a relative name."""
+    return function.__globals__.get("__file__", "")
+
+
 class _Locator(caching.InTreeCacheLocator):
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         super().__init__(function, file)
         self.file = Path(file)
         # A kernel's machine code includes that of the kernels it calls.
-        self.inputs = {file} | {getfile(value.py_func) for value in function.__globals__.values() if is_jitted(value)}
+        self.inputs = {file} | {_source(value.py_func) for value in function.__globals__.values() if is_jitted(value)}
+
+    @classmethod
+    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> Any:
+        return super().from_function(py_func, _source(py_func))
 
     def get_cache_path(self) -> str:
         """Beside the source, like bytecode; in the user's folder when the install is frozen or read-only."""

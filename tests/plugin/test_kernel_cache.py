@@ -1,4 +1,3 @@
-import runpy
 import sys
 
 import pytest
@@ -14,7 +13,9 @@ def launch(tmp_path, monkeypatch):
     (tmp_path / "kernels.py").write_text(SOURCE)
 
     def run():
-        twice = runpy.run_path(str(tmp_path / "kernels.py"), run_name="__main__")["twice"]
+        module = {"__name__": "__main__", "__file__": str(tmp_path / "kernels.py")}
+        exec(compile(SOURCE, "kernels.py", "exec"), module)
+        twice = module["twice"]
         assert twice(2.0) == 4.0
         return bool(twice.stats.cache_hits)
 
