@@ -20,17 +20,21 @@ found = Analysis(
     datas=data_files(),
     excludes=EXCLUDED,
     # numba caches only kernels that have a source file, and the built-in plugins are found by theirs.
-    module_collection_mode={"ppr": "pyz+py", "ppr_plugins": "py"},
+    module_collection_mode={"ppr": "pyz+py", "ppr_plugins": "pyz+py"},
 )
 binaries, data = trim(found.binaries, found.datas)
 write_licences([source for _, source, _ in [*found.pure, *found.scripts, *binaries]], build / "licences")
 
+# These start-up hooks would load Qt for the command line too. On Linux, Qt finds its plugins without them.
+needless = ("pyi_rth_pyside6", "pyi_rth_pyqtgraph_multiprocess") if sys.platform == "linux" else ()
+scripts = [script for script in found.scripts if script[0] not in needless]
+
 modules = PYZ(found.pure)
 utf8 = [("X utf8", None, "OPTION")]
 settings = {"icon": icon, "exclude_binaries": True}
-programs = [EXE(modules, found.scripts, utf8, name="ppr-gui", console=False, **settings)]
+programs = [EXE(modules, scripts, utf8, name="ppr-gui", console=False, **settings)]
 if sys.platform != "linux":  # there build.py makes ppr a link, which saves a second copy of every module
-    programs.append(EXE(modules, found.scripts, utf8, name="ppr", console=True, **settings))
+    programs.append(EXE(modules, scripts, utf8, name="ppr", console=True, **settings))
 folder = COLLECT(*programs, binaries, data, name="ppr-workbench")
 
 if sys.platform == "darwin":
