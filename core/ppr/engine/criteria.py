@@ -9,6 +9,7 @@ from ppr.engine.solver import Assessment
 from ppr.model import Criterion, Model, Size
 
 GAIN = 0.002  # the relative gain in the criterion that a further term must bring
+LUCK = 3.0  # and this much more, over the number of rows, since on few rows the criterion itself is noisy
 GCV_COST = 2.5  # each parameter counts this many times, because directions are searched for
 
 
@@ -34,8 +35,8 @@ def find_criteria(sample: Sample, error: float, assessment: Assessment) -> dict[
 
 def score(criteria: Mapping[str, float], criterion: Criterion, rows: int, n_terms: int) -> float:
     """A criterion on the scale of a log error, with the price of the terms. Smaller is better."""
-    value = criteria[criterion]
-    return (value / rows if criterion in ("aic", "bic") else float(np.log(value))) + GAIN * n_terms
+    value, price = criteria[criterion], GAIN * n_terms + LUCK * max(n_terms - 1, 0) / rows
+    return (value / rows if criterion in ("aic", "bic") else float(np.log(value))) + price
 
 
 def make_size(sample: Sample, n_terms: int, model: Model, error: float, assessment: Assessment) -> Size:

@@ -5,14 +5,19 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.errors import InputError
 from ppr.model import Scaling
+from ppr.task import Task
 
 FAR = 3.0  # a value is a far outlier this many central ranges beyond the central range
 TAIL = 0.01  # the share of rows on each side that the central range leaves out
 
 
-def find_scaling(x: Floats, w: Floats) -> Scaling:
-    table = np.array([_column(np.ascontiguousarray(column), w) for column in x.T]).reshape(-1, 5)
-    return Scaling(*np.ascontiguousarray(table.T))
+def find_scaling(x: Floats, w: Floats, task: Task | None = None) -> Scaling:
+    table = np.empty((5, x.shape[1]))
+    for j, column in enumerate(x.T):
+        if task:
+            task.check()
+        table[:, j] = _column(np.ascontiguousarray(column), w)
+    return Scaling(*table)
 
 
 def _column(x: Floats, w: Floats) -> tuple[float, float, float, float, float]:
@@ -28,8 +33,8 @@ def _column(x: Floats, w: Floats) -> tuple[float, float, float, float, float]:
         low, high = least, most
     lower, upper = low - FAR * (high - low), high + FAR * (high - low)
     x = np.clip(x, lower, upper)
-    centre = w @ x / len(w)
-    deviation = np.sqrt(w @ (x - centre) ** 2 / len(w))
+    centre = low + w @ (x - low) / w.sum()
+    deviation = np.sqrt(w @ (x - centre) ** 2 / w.sum())
     two_valued = ordered[np.searchsorted(ordered, least, side="right")] == most
     scale = most - least if two_valued else deviation
     return lower, upper, centre, scale, deviation / scale

@@ -8,7 +8,7 @@ from ppr.arrays import Bools, Floats, Ints
 from ppr.engine.joint.bspline import LEAST, MOST, evaluate, polynomials, powers
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import Terms
-from ppr.engine.joint.whitening import blocks
+from ppr.engine.sample import blocks
 from ppr.jit import kernel
 
 PER_PIECE = 12  # rows that the Hessian takes from each piece of each curve, however sparse the piece is

@@ -13,18 +13,11 @@ from ppr.engine.joint.sweep import NOISE, SLOPE, SLOPED_NOISE
 from ppr.engine.joint.terms import Terms
 from ppr.jit import kernel
 
-RIDGE_BOOST = 2.0  # the likelihood does not know that the direction was the best of many
+RIDGE_BOOST = 1.75  # the likelihood does not know that the direction was the best of many
 POOLING = 2.0  # each term's ridge weight leans on the shared one, with the force of this many parameters
 AGREEMENT = 0.5  # how much the other terms' evidence counts when a term chooses among the smoother's penalties
 DOUBT = 6.0  # the most log evidence that one term may hold against a penalty
-HET = 0.5
-VB = 1.0
-LAMF = 1.0
-CRB = 2.0
-CVB = 1.0
-AVB = 0.5
-ARB = 1.0
-CLF = 1.0
+AVERAGED_BLUR = 0.5  # an average blurs its members' directions by itself
 
 
 class Tuned(NamedTuple):
@@ -52,15 +45,15 @@ def tune(problem: Problem, linear: Linear, step: Step, stiff: float, averaged: b
     )
     noise = np.maximum(inflation * sums[NOISE] / rows, 1e-14)
     # A direction is learnt where its curve is steep, and the noise there may be far from the average.
-    sloped_noise = noise ** (1 - HET) * np.maximum(inflation * sums[SLOPED_NOISE] / sums[SLOPE], 1e-14) ** HET
+    sloped_noise = np.sqrt(noise * np.maximum(inflation * sums[SLOPED_NOISE] / sums[SLOPE], 1e-14))
     variance = inflation * linear.swept.error / (rows * q) + 1e-14
     if known_noise:
         noise[:] = sloped_noise[:] = variance = known_noise
     energy = slope_energy(splines, linear.steps) / sloped_noise
-    size = energy * (terms.directions**2 @ cost) / (ARB if averaged else 1) / (CRB if known_noise else RIDGE_BOOST)
+    size = energy * (terms.directions**2 @ cost) / RIDGE_BOOST
     shared = by_ridge.sum() / size.sum()
     ridge = np.minimum(shared * (by_ridge + POOLING) / (shared * size + POOLING), 100.0 * rows)
-    blur = np.minimum((AVB if averaged else 1) * (CVB if known_noise else VB) * free * count / energy, 30.0 * rows)
+    blur = np.minimum((AVERAGED_BLUR if averaged else 1) * free * count / energy, 30.0 * rows)
 
     log_weights, evidence = terms.log_weights.copy(), np.empty_like(terms.log_weights)
     _climb(
@@ -70,7 +63,7 @@ def tune(problem: Problem, linear: Linear, step: Step, stiff: float, averaged: b
         step.base,
         step.penalty,
         terms.roughness,
-        noise * (CLF if known_noise else LAMF),
+        noise,
         np.log(stiff),
         log_weights,
         evidence,

@@ -1,6 +1,5 @@
 """Coordinates in which the predictors are uncorrelated, so that collinear tables are as easy as any."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,11 +7,10 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.terms import unit
-from ppr.engine.sample import Sample
+from ppr.engine.sample import GRID, Sample, blocks
 from ppr.task import Task
 
-BLOCK = 4096  # rows at a time, so that temporaries stay in cache
-NEGLIGIBLE = 1e-13  # a principal component with less than this share of the first's variance is rounding error
+NEGLIGIBLE = GRID**2  # a principal component with less variance than this is rounding error
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +39,10 @@ def whiten(sample: Sample, task: Task) -> Whitening:
         rows = u[block] * np.sqrt(w[block, None] / len(u))
         covariance += rows.T @ rows
     variances, axes = np.linalg.eigh(covariance)
-    keep = variances > NEGLIGIBLE * variances.max(initial=0)
+    keep = variances > NEGLIGIBLE
     matrix = axes[:, keep] / np.sqrt(variances[keep])
     v = np.empty((matrix.shape[1], len(u)), np.float32)
     for block in blocks(len(u), task):
         v[:, block] = (u[block] @ matrix).T
     oddness = np.maximum(np.einsum("ij,ij->j", v, v) * w / max(len(v), 1), 1)
     return Whitening(matrix, v, 1 / variances[keep], oddness, np.arange(len(u)) / oddness)
-
-
-def blocks(rows: int, task: Task) -> Iterator[slice]:
-    for start in range(0, rows, BLOCK):
-        task.check()
-        yield slice(start, min(start + BLOCK, rows))
