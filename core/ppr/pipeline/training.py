@@ -14,11 +14,12 @@ from ppr.pipeline.fitting import fit_learner
 from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.trained import Trained
-from ppr.plugin import Context, Problem
+from ppr.plugin import Context, Problem, subset
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 
 SAMPLE_ROWS = 500
+FEW_ROWS = 100
 Need = Literal["intervals", "predictions", "scores"]
 
 
@@ -94,7 +95,7 @@ def train_encoded(
     learner, context = check_recipe(recipe, registry), Context(recipe.seed, task, registry)
     method = registry.title("learner", recipe.learner)
     task.progress(None, f"Fitting {method}")
-    n_rows, problem = len(problem.w), merge_copies(problem)
+    n_rows, problem = len(problem.w), _in_order(merge_copies(problem))
     copies = n_rows - len(problem.w)
     notes = (f"Rows that are exact copies of another ({copies:,}) add to its weight.",) if copies else ()
     state = fit_learner(learner, problem, context)
@@ -110,3 +111,10 @@ def train_encoded(
     if held_out is None:  # a handful of rows, none of which can be spared
         held_out = HeldOut(np.arange(len(problem.w)), learner.predict(state, problem.x), problem.y, problem.w)
     return trained.calibrated(held_out, registry)
+
+
+def _in_order(problem: Problem) -> Problem:
+    """Few rows pin a model down so loosely that rounding can show, so they are always summed in the same order."""
+    if len(problem.w) > FEW_ROWS:
+        return problem
+    return subset(problem, np.lexsort([problem.w, *problem.y.T, *problem.x.T]))

@@ -7,6 +7,7 @@ import numpy as np
 from ppr.plugin import Floats, Ints, State, hookimpl
 
 SOFTNESS = 0.3  # in standard deviations of the class's score
+FLOOR = 0.003  # the softness for scores that are probabilities, as a fraction of the class's mean
 POOLING = 4.0  # pulls each class's two slopes towards those the classes share
 RIDGE = 0.1  # keeps slopes finite when the classes separate
 
@@ -17,6 +18,7 @@ class Calibrated:
 
     A class's log odds are `bias + linear * score + curved * asinh(score / softness)`. The last is a logarithm that
     passes through zero, which suits scores that are nearly probabilities already. Neither slope may be negative.
+    Where the scores are probabilities, the fit starts from leaving them alone, and is pulled towards that.
     """
 
     name = "calibrated"
@@ -28,13 +30,15 @@ class Calibrated:
         n, k = scores.shape
         w = w / w.mean()
         spread = np.maximum(scores.std(axis=0), 1e-6)
-        softness = SOFTNESS * spread
+        ready = bool((scores >= 0).all() and np.allclose(scores.sum(axis=1), 1))
+        softness = FLOOR * np.maximum(scores.mean(axis=0), 1e-6) if ready else SOFTNESS * spread
         raw = np.stack([scores.T, np.arcsinh(scores / softness).T])  # kind, class, row
         centre, scale = raw.mean(axis=2), np.stack([spread, np.ones(k)])
         features = (raw - centre[..., None]) / scale[..., None]
         target = np.zeros((k, n))
         target[labels, np.arange(n)] = w
-        base = np.log(np.maximum(target.sum(axis=1), 0.5))
+        base = centre[1] + np.log(softness) if ready else np.log(np.maximum(target.sum(axis=1), 0.5))
+        prior = np.array([[0.0], [float(ready)]])
 
         def loss(theta: Floats) -> tuple[float, Floats]:
             bias, slopes = theta[:k], theta[k:].reshape(2, k)
@@ -43,8 +47,9 @@ class Calibrated:
             odds = np.exp(logits)
             total = odds.sum(axis=0)
             excess = odds * (w / total) - target
-            pull = POOLING * (slopes - slopes.mean(axis=1, keepdims=True)) + RIDGE * slopes
-            value = w @ np.log(total) - np.vdot(target, logits) + (np.vdot(pull, slopes) + RIDGE * bias @ bias) / 2
+            away = slopes - prior
+            pull = POOLING * (away - away.mean(axis=1, keepdims=True)) + RIDGE * away
+            value = w @ np.log(total) - np.vdot(target, logits) + (np.vdot(pull, away) + RIDGE * bias @ bias) / 2
             by_slope = np.einsum("kn,fkn->fk", excess, features) + pull
             return value * k / n, np.append(excess.sum(axis=1) + RIDGE * bias, by_slope) * k / n
 
