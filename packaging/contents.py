@@ -19,8 +19,8 @@ UNUSED_LIBRARIES = """
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtSql PySide6.QtTest PySide6.QtUiTools
 """
 UNUSED_STANDARD = """
-    _curses _curses_panel _dbm _gdbm _hashlib _ssl _tkinter antigravity curses distutils ensurepip idlelib lib2to3 msilib nis
-    pydoc_data readline ssl test this tkinter turtle turtledemo venv winsound
+    _curses _curses_panel _dbm _gdbm _hashlib _ssl _tkinter antigravity curses distutils ensurepip idlelib lib2to3
+    msilib nis pydoc_data readline ssl test this tkinter turtle turtledemo venv winsound
 """
 EXCLUDED = (UNUSED_LIBRARIES + UNUSED_STANDARD).split()
 

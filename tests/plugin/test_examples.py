@@ -67,3 +67,11 @@ def test_a_wheel_works_from_the_plugin_folder(wheel, ppr_home):
     wheel.unlink()
     module = reload_registry().get("learner", "neighbours").__module__
     assert sys.modules[module].__file__.startswith(str(ppr_home))
+
+
+def test_the_docs_match_the_example_and_the_bundle(examples):
+    root = examples.parents[1]
+    assert (examples / "kernel.py").read_text("utf-8") in (root / "docs" / "plugin-tutorial.md").read_text("utf-8")
+    reference = (root / "docs" / "plugin-reference.md").read_text("utf-8")
+    for module in (root / "packaging" / "plugin-imports.txt").read_text().split():
+        assert f"`{module.split('.')[-1]}`" in reference

@@ -147,7 +147,8 @@ def _describe(item: Field[Any], annotation: Any) -> Option:
     types = {get_origin(member) or member for member in members} - {Literal, NoneType}
     if not types <= _KINDS.keys():
         raise PluginError(f"The option {item.name!r} must be a bool, int, float, str, Literal, tuple or dict.")
-    kind = next((kind for base, kind in _KINDS.items() if base in types), "choice")
+    kinds = [kind for base, kind in _KINDS.items() if base in types]
+    kind: ValueKind = kinds[0] if kinds else "choice"
     extras = {key: value for key, value in item.metadata.items() if key in Option.__annotations__}
     extras["label"] = extras.get("label") or item.name.replace("_", " ").capitalize()
     return Option(item.name, annotation, default, kind, choices, NoneType in members or default is None, **extras)

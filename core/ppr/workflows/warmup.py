@@ -16,7 +16,7 @@ from ppr.task import Task
 from ppr.workflows.fit import fit
 
 _ROWS = 40
-_MANY_ROWS = 1100  # backfitting takes another route above a thousand rows
+_MANY_ROWS = 1100  # both solvers take another route on this many
 
 
 def warm_up(registry: Registry, task: Task | None = None) -> None:
@@ -49,6 +49,7 @@ def _steps(registry: Registry, task: Task) -> Iterator[tuple[str, Callable[[], o
 
     yield "PPR", ppr()
     yield "PPR", ppr("class")
+    yield "PPR", ppr(rows=_MANY_ROWS, max_terms=1)
     for record in registry.records:
         for (kind, name), cls in record.classes.items() if record.source.origin == "built-in" else ():
             if kind == "smoother":

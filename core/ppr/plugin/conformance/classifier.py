@@ -26,7 +26,7 @@ def _shapes(trial: Trial) -> None:
         _require_accurate(_probabilities(trial, scores, labels), labels)
 
 
-def _finite(trial: Trial) -> None:
+def _finite_values(trial: Trial) -> None:
     scores, labels = _sample(200)
     state = trial.plugin.fit(np.eye(3)[labels], labels, np.ones(len(labels)))  # perfectly separated
     trial.plugin.probabilities(state, 1e3 * scores)
@@ -43,12 +43,12 @@ def _ties(trial: Trial) -> None:
     _probabilities(trial, np.full_like(scores, 1 / 3), labels)
 
 
-def _tiny(trial: Trial) -> None:
+def _tiny_samples(trial: Trial) -> None:
     for n in (3, 4, 10):
         _probabilities(trial, *_sample(n))
 
 
-def _repeatable(trial: Trial) -> None:
+def _repeatability(trial: Trial) -> None:
     require_repeatable(lambda seed: _probabilities(trial, *_sample(200, seed=seed)))
 
 
@@ -57,12 +57,4 @@ def _time(trial: Trial) -> str:
     return duration(lambda: _probabilities(trial, scores, labels), "2,000 rows")
 
 
-CHECKS: dict[str, Check] = {
-    "shapes": _shapes,
-    "finite values": _finite,
-    "weights": _weights,
-    "ties": _ties,
-    "tiny samples": _tiny,
-    "repeatability": _repeatable,
-    "time": _time,
-}
+CHECKS: list[Check] = [_shapes, _finite_values, _weights, _ties, _tiny_samples, _repeatability, _time]

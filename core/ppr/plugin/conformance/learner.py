@@ -37,7 +37,7 @@ def _shapes(trial: Trial) -> None:
         _fitted(trial, problem, problem.x[:1])
 
 
-def _finite(trial: Trial) -> None:
+def _finite_values(trial: Trial) -> None:
     for problem in _problems(trial):
         _fitted(trial, problem, 1e6 * problem.x)
 
@@ -59,17 +59,17 @@ def _ties(trial: Trial) -> None:
         _fitted(trial, replace(problem, x=np.column_stack([binary, binary, np.ones_like(binary)])))
 
 
-def _tiny(trial: Trial) -> None:
+def _tiny_samples(trial: Trial) -> None:
     for problem in _problems(trial, 3) + _problems(trial, 5):
         with suppress(InputError):  # a refusal in plain words is a fair answer
             _fitted(trial, problem)
 
 
-def _repeatable(trial: Trial) -> None:
+def _repeatability(trial: Trial) -> None:
     require_repeatable(lambda seed: np.hstack([_fitted(trial, problem) for problem in _problems(trial, seed=seed)]))
 
 
-def _optional(trial: Trial) -> str:
+def _optional_methods(trial: Trial) -> str:
     learner = trial.plugin
     offered = [name for name in ("grid", "describe", "held_out") if hasattr(learner, name)]
     for problem in _problems(trial):
@@ -90,13 +90,13 @@ def _time(trial: Trial) -> str:
     return duration(lambda: _fitted(trial, problem), "500 rows")
 
 
-CHECKS: dict[str, Check] = {
-    "shapes": _shapes,
-    "finite values": _finite,
-    "weights": _weights,
-    "ties": _ties,
-    "tiny samples": _tiny,
-    "repeatability": _repeatable,
-    "optional methods": _optional,
-    "time": _time,
-}
+CHECKS: list[Check] = [
+    _shapes,
+    _finite_values,
+    _weights,
+    _ties,
+    _tiny_samples,
+    _repeatability,
+    _optional_methods,
+    _time,
+]

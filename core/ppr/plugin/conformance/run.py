@@ -59,7 +59,8 @@ def check_plugin(
     registry = (registry or default_registry()).including(kind, cls)
     trial = Trial(registry.create(kind, cls.name, options), Context(0, task.quiet(), registry))
     results: list[Result] = []
-    for name, check in _CHECKS[kind].items():
+    for check in _CHECKS[kind]:
+        name = check.__name__.replace("_", " ").strip()
         task.progress(len(results) / len(_CHECKS[kind]), f"Checking {cls.name}: {name}")
         try:
             results.append(within(seconds, partial(_judge, name, check, trial), task))

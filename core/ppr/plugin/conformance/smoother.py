@@ -26,7 +26,7 @@ def _shapes(trial: Trial) -> None:
     require(np.mean((y - _smooth(trial, z, y)) ** 2) < 0.5 * y.var(), "It does not follow a clear rising curve.")
 
 
-def _finite(trial: Trial) -> None:
+def _finite_values(trial: Trial) -> None:
     z, y = _sample(200)
     _smooth(trial, z, np.zeros_like(y))
     _smooth(trial, np.append(z[:-1], 1e3), y)
@@ -46,12 +46,12 @@ def _ties(trial: Trial) -> None:
         require(np.abs(jumps).max() < 1e-6, "Rows with the same z got different fitted values.")
 
 
-def _tiny(trial: Trial) -> None:
+def _tiny_samples(trial: Trial) -> None:
     for n in (3, 4, 5, 10):
         _smooth(trial, *_sample(n))
 
 
-def _repeatable(trial: Trial) -> None:
+def _repeatability(trial: Trial) -> None:
     require_repeatable(lambda seed: _smooth(trial, *_sample(200, seed)))
 
 
@@ -68,13 +68,4 @@ def _time(trial: Trial) -> str:
     return duration(lambda: _smooth(trial, z, y), "2,000 rows")
 
 
-CHECKS: dict[str, Check] = {
-    "shapes": _shapes,
-    "finite values": _finite,
-    "weights": _weights,
-    "ties": _ties,
-    "tiny samples": _tiny,
-    "repeatability": _repeatable,
-    "in a fit": _in_a_fit,
-    "time": _time,
-}
+CHECKS: list[Check] = [_shapes, _finite_values, _weights, _ties, _tiny_samples, _repeatability, _in_a_fit, _time]

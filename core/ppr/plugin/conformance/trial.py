@@ -18,7 +18,7 @@ class Trial:
     context: Context
 
 
-# A check raises to fail. It may return a remark.
+# A check is reported under its function's name. It raises to fail, and may return a remark.
 Check = Callable[[Trial], str | None]
 
 
