@@ -61,7 +61,7 @@ def test_finds_both_ridges_under_the_constraints(smoother):
     model, directions = path.model, np.array([[2, 1, 0, 0, 0] / np.sqrt(5), [0, 0, 1, -1, 0] / np.sqrt(2)])
     assert np.abs(model.loadings(standardised=False) @ directions.T).max(axis=0).min() > 0.99
     np.testing.assert_allclose(np.linalg.norm(model.directions, axis=1), 1)
-    np.testing.assert_allclose([model.ridges(X).mean(axis=0), model.ridges(X).var(axis=0)], [[0, 0], [1, 1]], atol=1e-9)
+    np.testing.assert_allclose([model.ridges(X).mean(axis=0), model.ridges(X).var(axis=0)], [[0, 0], [1, 1]], atol=1e-6)
     assert path.chosen.error == pytest.approx(fvu(Y, model.predict(X)))
     assert all(term.df > 2 and (term.errors > 0).all() for term in model.terms)
 

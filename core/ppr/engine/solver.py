@@ -31,7 +31,7 @@ F = TypeVar("F", bound=Fit)
 
 
 class Solver(Protocol[F]):
-    """Built from a Sample, a smoother, Settings and a Task. Once the task is cancelled, a call may raise `Cancelled`."""
+    """Built from a Sample, a smoother, Settings and a Task. After Stop, a call may raise `Cancelled`."""
 
     def start(self) -> F:
         """The model with no terms."""

@@ -23,6 +23,7 @@ class Step(NamedTuple):
     base: Floats  # each term's penalty on its splines, apart from roughness
     penalty: Floats  # and with it
     objective: float  # the penalised error once the splines alone are refitted
+    spline_gain: float  # what that refit is expected to take off
     gain: float  # what moving the directions and loadings as well is expected to take off
     change: Floats
 
@@ -49,7 +50,7 @@ def solve(problem: Problem, linear: Linear, damping: float, splines_only: bool =
     half = dtrtrs(factor, gradient, lower=True)[0]
     spline_gain, gain = half[:cut] @ half[:cut], half[cut:] @ half[cut:]
     objective = swept.loss + penalties - (min(spline_gain, penalties) if curved else spline_gain)
-    return Step(factor, base, penalty, objective, gain, dtrtrs(factor, half, lower=True, trans=1)[0])
+    return Step(factor, base, penalty, objective, spline_gain, gain, dtrtrs(factor, half, lower=True, trans=1)[0])
 
 
 def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:

@@ -30,6 +30,7 @@ FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
 SEARCH_ROWS, WORK_ROWS = 60, 400
 HESSIAN_ROWS, HESSIAN_ROWS_EACH = 400, 5  # at least, and for each parameter
 HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
+SPLINE_DOUBT = 0.1  # under least squares the splines' step is exact but for the sampling of the Hessian
 HASTE = 0.1  # sizes that are only passed on the way to a fixed one converge this much less closely
 CLEAR = 6.0  # a start is clearly real when it gains this many noise variances for each parameter
 
@@ -46,6 +47,7 @@ class JointSolver:
         self.term_size = len(self.white.cost) + NODES + self.q
         self.work_rows = self.n if self.n < 2 * WORK_ROWS * self.term_size else WORK_ROWS * self.term_size
         self.ridge = 0.3 * len(self.white.cost) / max(self.q, 1)
+        self.grown = 0
         self.swept: Sweep
         self.residuals: Floats
         self.uncertainty: Uncertainty
@@ -61,6 +63,7 @@ class JointSolver:
 
     def grow(self, fit: JointFit, term_id: int) -> JointFit:
         start, space = self._search(self.link.dispersion or fit.error / self.q), self.space
+        self.grown += 1
         low, width = space.span(np.array([start.least]), np.array([start.most]))
         spline = start.curve(low + width * np.arange(-1, space.pieces + 2))
         roughness, fixed = space.penalties(low[0], width[0])
@@ -130,7 +133,7 @@ class JointSolver:
         Penalty weights change only after a step has been judged, so that both its ends are under the same ones.
         """
         rows, few = self.swept.rows, self._hessian_rows(terms, self.swept.rows)
-        passing = self.settings.n_terms not in ("auto", len(terms.ids)) and not self.settings.every_size
+        passing = self._passing(terms)
         ceiling, momentum = None, terms.directions[:0]
         for iteration in range(1, most + 1):
             trial = linearise(self.problem, terms, intercept, self.swept, few, momentum)
@@ -143,18 +146,26 @@ class JointSolver:
                 damping = max(8 * damping, 0.1)
             step = solve(self.problem, linear, damping)
             retuned = abs(step.objective - refitted.objective) if linear.swept is trial.swept else 0.0
-            unsettled = HASTE * step.gain if passing else step.gain + retuned
+            gain = step.gain + step.spline_gain * (1 if self.link.dispersion else SPLINE_DOUBT)
+            unsettled = HASTE * gain if passing else gain + retuned
             if iteration == most or unsettled < self._tolerance(linear, step):
                 break
             terms, intercept = self._sweep(*move(linear, step.change), rows)
             ceiling, momentum = step.objective, terms.directions - linear.terms.directions
         return linear, step, tuned
 
+    def _passing(self, terms: Terms) -> bool:
+        """Whether this fit is only a stage on the way to a fixed number of terms."""
+        wanted, most, count = self.settings.n_terms, self.settings.max_terms, len(terms.ids)
+        growing_on = self.grown == count and most != count
+        return wanted != "auto" and not self.settings.every_size and (count != wanted or growing_on)
+
     def _last_changes(self, linear: Linear, step: Step) -> Iterator[Floats]:
         yield step.change
         refit = solve(self.problem, linear, FIRST_DAMPING, splines_only=True).change
         yield refit
-        yield 0 * refit
+        if self.link.dispersion:
+            yield 0 * refit
 
     def _tolerance(self, linear: Linear, step: Step) -> float:
         return self.settings.relative_tolerance * step.objective + self.settings.absolute_tolerance * linear.swept.rows
