@@ -18,7 +18,7 @@ class Temperature:
 
     def fit(self, scores: Floats, labels: Ints, w: Floats) -> State:
         def loss(temperature: float) -> float:
-            return -w @ _log_softmax(scores / temperature)[np.arange(len(labels)), labels]
+            return float(-w @ _log_softmax(scores / temperature)[np.arange(len(labels)), labels])
 
         return {"temperature": min(np.geomspace(self.coldest, 10, 60), key=loss)}
 
