@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 from ppr import PPRClassifier, PPRRegressor
 from ppr.errors import InputError
@@ -134,9 +136,9 @@ def test_a_class_of_one_percent():
     rng = np.random.default_rng(6)
     x = rng.normal(size=(6000, 5))
     rare = x[:, 0] + x[:, 1] + 0.5 * rng.normal(size=6000) > 3.5
-    p = PPRClassifier().fit(x[:2000], rare[:2000]).predict_proba(x[2000:])[:, 1]
-    assert p.mean() == pytest.approx(rare.mean(), rel=0.5)
-    assert p[rare[2000:]].mean() > 0.3
+    models = (model.fit(x[:2000], rare[:2000]) for model in (PPRClassifier(), LogisticRegression()))
+    ours, right_form = (log_loss(rare[2000:], model.predict_proba(x[2000:])) for model in models)
+    assert ours < 1.15 * right_form
 
 
 @pytest.mark.parametrize(("n", "p"), [(50, 5), (300, 10), (200, 40), (5000, 5)])

@@ -16,12 +16,14 @@ from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.whitening import Whitening
 from ppr.jit import kernel
 
+_identity = lru_cache(maxsize=8)(np.eye)
+
 EXACT = 200  # with more direction parameters than this, each step moves the directions within a subspace
 TAIL_FLOOR = 0.5  # slopes are penalised by the rows under them, plus this much spread evenly, which calms the tails
 
 
 class Linear(NamedTuple):
-    terms: Terms
+    terms: Terms  # those of the sweep, under the newest penalty weights
     intercept: Floats
     swept: Sweep
     frame: Floats  # components by the orthonormal axes in which the directions may move
@@ -32,8 +34,8 @@ class Linear(NamedTuple):
     energy: Floats  # that mean squared slope
 
 
-def linearise(problem: Problem, terms: Terms, intercept: Floats, swept: Sweep, few: int, momentum: Floats) -> Linear:
-    sample, white = problem.sample, problem.white
+def linearise(problem: Problem, swept: Sweep, momentum: Floats) -> Linear:
+    sample, white, terms, intercept, few = problem.sample, problem.white, swept.terms, swept.intercept, swept.few
     (count, size), q = terms.splines.shape, len(intercept)
     steps = (swept.mass @ _spread_steps(size) / swept.rows + TAIL_FLOOR / (size - 1)) / terms.width[:, None] ** 2
     energy = slope_energy(terms.splines, steps)
@@ -89,14 +91,14 @@ def by_parameter(jacobian: Floats, function: Ints, owner: Ints, along: Floats) -
 
 
 def response_vectors(terms: Terms) -> Floats:
-    return np.concatenate((terms.loadings, np.eye(terms.loadings.shape[1])))
+    return np.concatenate((terms.loadings, _identity(terms.loadings.shape[1])))
 
 
 def _frame(terms: Terms, white: Whitening, swept: Sweep, energy: Floats, momentum: Floats) -> Floats:
     """All axes, or on a wide table the span of the directions, their gradients and their last step."""
     count, components = terms.directions.shape
     if dimensions(count, components) == components:
-        return np.eye(components)
+        return _identity(components)
     ridge = (energy * terms.ridge)[:, None] * white.cost
     curvature = (swept.sums[SLOPE] + energy * terms.blur)[:, None] + ridge
     downhill = (swept.by_directions - ridge * terms.directions) / curvature

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppr.arrays import Floats
+from ppr.arrays import Floats, Ints
 from ppr.engine.joint.cholesky import eliminate
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import unit
@@ -29,7 +29,8 @@ class Start(NamedTuple):
     most: float
 
     def curve(self, z: Floats) -> Floats:
-        return np.interp(z, np.linspace(max(self.least, -REACH), min(self.most, REACH), NODES), self.values)
+        low, high = max(self.least, -REACH), min(self.most, REACH)
+        return np.interp(z, low + (high - low) / (NODES - 1) * np.arange(NODES), self.values)
 
 
 def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: np.random.Generator) -> Start:
@@ -48,21 +49,16 @@ def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: 
         _fit_lines(z, targets, weights, lines, curves)
         gains = lines[0] / (1 + directions**2 @ white.cost * ridge)
         top = int(gains.argmax())
-        settled = best is not None and turn > 2 and gains[top] < (1 + SETTLED) * best.gain
+        settled = best is not None and turn > 1 and gains[top] < (1 + SETTLED) * best.gain
         if best is None or gains[top] > best.gain:
-            best = Start(directions[top], loadings[top], curves[top], gains[top], *lines[1:3, top])
+            best = Start(directions[top], loadings[top], curves[top], gains[top], *lines[1:3, top].tolist())
         if settled or turn == ROUNDS:
             break
-        if turn in (0, 2):  # the field narrows as it runs
-            keep = _distinct(directions, gains, starts if turn == 0 else (starts + 2) // 3)
-            directions, loadings, z, curves, lines = (
-                directions[keep],
-                loadings[keep],
-                z[keep],
-                curves[keep],
-                lines.take(keep, axis=1),
-            )
-            targets, weights = (each[keep] if len(each) > 1 else each for each in (targets, weights))
+        if turn < 2:  # the field narrows as it runs
+            keep = _distinct(directions, gains, starts if turn == 0 else (starts + 1) // 2)
+            by_candidate = directions, loadings, z, curves, targets, weights
+            directions, loadings, z, curves, targets, weights = (a[keep] if len(a) > 1 else a for a in by_candidate)
+            lines = lines.take(keep, axis=1)
         fitted = np.empty_like(z)
         _pull_lines(z, targets, weights, lines, curves, fitted)
         # Gauss-Newton with the Hessian taken as the mean squared slope times the identity.
@@ -83,18 +79,15 @@ def _candidates(
         mixes, directions, loadings = np.ones((1, 1)), [linear * root], [np.ones((1, 1))]
     else:
         left, _, right = np.linalg.svd(linear, full_matrices=False)
-        mixes, directions, loadings = (
-            np.linalg.eigh(weighted @ weighted.T)[1].T[:-4:-1],
-            [right[:3] * root],
-            [left.T[:3]],
-        )
+        mixes = np.linalg.eigh(weighted @ weighted.T)[1].T[:-4:-1]
+        directions, loadings = [right[:3] * root], [left.T[:3]]
     related = np.zeros(len(axes))
     for mix in mixes:
         mixed = np.dot(mix.astype(np.float32), single)
         moments = (v * mixed) @ v.T
         sizes, vectors = np.linalg.eigh(root[:, None] * moments * root)
         directions.append(vectors.T[np.argsort(-np.abs(sizes))[:4]] * root)
-        loadings.append(np.tile(mix, (len(directions[-1]), 1)))
+        loadings.append(mix[None].repeat(len(directions[-1]), axis=0))
         if len(axes) > AXES:
             related += (axes @ (v @ mixed)) ** 2 + ((axes @ moments) * axes).sum(axis=1) ** 2 / 2
     # Drawn for the predictors and then rotated, because principal components of equal variance are arbitrary.
@@ -106,13 +99,13 @@ def _candidates(
     return unit(found[usable]), np.concatenate(loadings)[usable]
 
 
-def _distinct(directions: Floats, gains: Floats, count: int) -> list[int]:
+def _distinct(directions: Floats, gains: Floats, count: int) -> Ints:
     alike = (np.abs(directions @ directions.T) > DISTINCT).tolist()
     keep: list[int] = []
     for candidate in np.argsort(-gains).tolist():
-        if len(keep) < count and not any(alike[candidate][other] for other in keep):
+        if not any(map(alike[candidate].__getitem__, keep)):
             keep.append(candidate)
-    return keep
+    return np.array(keep[:count])
 
 
 @kernel

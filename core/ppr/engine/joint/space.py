@@ -26,11 +26,11 @@ class Space:
         self.size = self.pieces + 3
         self.grid, self.project = _grid(self.pieces)
 
-    def span(self, least: Floats, most: Floats) -> tuple[Floats, Floats]:
-        """The start and width of the pieces for projections with these extremes."""
+    def span(self, least: float, most: float) -> tuple[float, float]:
+        """The start and width of the pieces for a projection with these extremes."""
         pad = PAD * (most - least)
-        low = np.maximum(least - pad, -REACH)
-        return low, np.maximum(np.minimum(most + pad, REACH) - low, 1e-3) / self.pieces
+        low = max(least - pad, -REACH)
+        return low, max(min(most + pad, REACH) - low, 1e-3) / self.pieces
 
     def penalties(self, low: float, width: float) -> tuple[Floats, Floats]:
         """`Terms.roughness` and `Terms.fixed` for one term."""
@@ -41,17 +41,21 @@ class Space:
 
     def follow(self, terms: Terms, least: Floats, most: Floats) -> tuple[Terms, Floats] | None:
         """Lay out new pieces under projections that have drifted. Also gives the shift that the intercept needs."""
-        low, width = self.span(least, most)
-        off = np.abs(low - terms.low) + np.abs(low - terms.low + (width - terms.width) * self.pieces)
-        moved = off > DRIFT * width * self.pieces
-        if not moved.any():
+        spans, moved = list(zip(terms.low.tolist(), terms.width.tolist(), strict=True)), []
+        for m, extremes in enumerate(zip(least.tolist(), most.tolist(), strict=True)):
+            (start, step), (old_start, old_step) = self.span(*extremes), spans[m]
+            shift = start - old_start
+            if abs(shift) + abs(shift + (step - old_step) * self.pieces) > DRIFT * step * self.pieces:
+                spans[m] = start, step
+                moved.append(m)
+        if not moved:
             return None
-        low, width = np.where(moved, low, terms.low), np.where(moved, width, terms.width)
+        low, width = np.array(spans).T.copy()
         t = ((low - terms.low)[:, None] + width[:, None] * self.grid) / terms.width[:, None]
         splines = (design(t, self.size) @ terms.splines[:, :, None])[:, :, 0] @ self.project.T
         level = splines.mean(axis=1)
         roughness, fixed = terms.roughness.copy(), terms.fixed.copy()
-        for m in np.flatnonzero(moved):
+        for m in moved:
             roughness[m], fixed[m] = self.penalties(low[m], width[m])
         laid = terms._replace(splines=splines - level[:, None], low=low, width=width, roughness=roughness, fixed=fixed)
         return laid, level @ terms.loadings

@@ -16,7 +16,10 @@ SLOPE, NOISE, SLOPED_NOISE = 4, 5, 6  # rows of Sweep.sums, after those that `ev
 
 
 class Sweep(NamedTuple):
+    terms: Terms
+    intercept: Floats
     rows: int
+    few: int
     loss: float
     error: float  # the weighted sum of squared residuals, which is the loss unless there is a softmax
     # Half the loss's downhill gradient, by parameter. Row 0 of `by_loadings` is the intercept's.
@@ -70,7 +73,7 @@ def sweep(problem: Problem, terms: Terms, intercept: Floats, rows: int, few: int
         by_loadings += f @ weighted
         by_directions += slopes @ v.T
     gradients = moments.reshape(count, -1) @ powers(size).reshape(-1, size), by_directions, by_loadings
-    return Sweep(rows, loss, error, *gradients, sums, mass, cutoff, chosen, totals, residuals)
+    return Sweep(terms, intercept, rows, few, loss, error, *gradients, sums, mass, cutoff, chosen, totals, residuals)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Choosing each term's smoothness and shrinkage, by marginal likelihood with the other terms held still."""
 
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.engine.joint.cholesky import eliminate
 from ppr.engine.joint.linearise import Linear, slope_energy
-from ppr.engine.joint.newton import Step, expected_loss, move
+from ppr.engine.joint.newton import Step, expected_loss
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.sweep import NOISE, SLOPE, SLOPED_NOISE
 from ppr.engine.joint.terms import Terms
@@ -27,49 +28,40 @@ class Tuned(NamedTuple):
     direction_df: Floats
 
 
-def tune(problem: Problem, linear: Linear, step: Step, stiff: float, averaged: bool) -> Tuned:
+def tune(problem: Problem, linear: Linear, step: Step) -> Tuned:
     """New penalty weights for the terms as they stand after a step in the splines alone."""
-    terms, sums, rows, q = linear.terms, linear.swept.sums + 1e-30, linear.swept.rows, len(linear.intercept)
-    splines = move(linear, step.change)[0].splines
-    cost, known_noise = problem.white.cost, problem.link.dispersion
-    free = 1 - 1 / len(cost)  # a direction's length is not a parameter
+    terms, swept, cost, q = linear.terms, linear.swept, problem.white.cost, len(linear.intercept)
+    splines = terms.splines + step.change[q:].reshape(terms.splines.shape)
+    sums, rows, free = swept.sums + 1e-30, swept.rows, 1 - 1 / len(cost)  # a direction's length is not a parameter
 
-    # Fellner and Schall's rule: a weight is the noise variance times the parameters it governs, over their size.
+    # How many of each direction's parameters the data determine, and how many of those the ridge weight governs.
     ridges = terms.ridge[:, None] * cost
     weights = ridges + terms.blur[:, None]
     known = 1 / (1 + (linear.energy / sums[SLOPE])[:, None] * weights)
     count, by_ridge = known.sum(axis=1) + 1e-3, (known * ridges / weights).sum(axis=1) + 1e-3
-    df = _spline_df(linear.hessian, step.penalty, q) + free * count.sum() + (q - 1) * len(count) + q
-    inflation = max(expected_loss(linear, step.change) / (linear.swept.loss + 1e-300), 1e-6) / max(
-        1 - df / (q * rows), 0.1
-    )
-    noise = np.maximum(inflation * sums[NOISE] / rows, 1e-14)
-    # A direction is learnt where its curve is steep, and the noise there may be far from the average.
-    sloped_noise = np.sqrt(noise * np.maximum(inflation * sums[SLOPED_NOISE] / sums[SLOPE], 1e-14))
-    variance = inflation * linear.swept.error / (rows * q) + 1e-14
-    if known_noise:
-        noise[:] = sloped_noise[:] = variance = known_noise
+
+    if variance := problem.link.dispersion:
+        noise = sloped_noise = np.full(len(count), variance)
+    else:
+        df = _spline_df(linear.hessian, step.penalty, q) + free * count.sum() + (q - 1) * len(count) + q
+        left = max(expected_loss(linear, step.change) / (swept.loss + 1e-300), 1e-6)
+        inflation = left / max(1 - df / (q * rows), 0.1)
+        variance, noise = inflation * swept.loss / (rows * q) + 1e-14, inflation / rows * sums[NOISE] + 1e-14
+        # A direction is learnt where its curve is steep, and the noise there may be far from the average.
+        sloped_noise = np.sqrt(noise * (inflation * sums[SLOPED_NOISE] / sums[SLOPE] + 1e-14))
+
+    # Fellner and Schall's rule: a weight is the noise variance times the parameters it governs, over their size.
     energy = slope_energy(splines, linear.steps) / sloped_noise
     size = energy * (terms.directions**2 @ cost) / RIDGE_BOOST
     shared = by_ridge.sum() / size.sum()
-    ridge = np.minimum(shared * (by_ridge + POOLING) / (shared * size + POOLING), 100.0 * rows)
-    blur = np.minimum((AVERAGED_BLUR if averaged else 1) * free * count / energy, 30.0 * rows)
+    ridge = np.minimum((by_ridge + POOLING) / (size + POOLING / shared), 100.0 * rows)
+    blur = np.minimum((AVERAGED_BLUR if problem.settings.n_average > 1 else 1) * free * count / energy, 30.0 * rows)
 
-    log_weights, evidence = terms.log_weights.copy(), np.empty_like(terms.log_weights)
-    _climb(
-        linear.hessian,
-        q,
-        splines,
-        step.base,
-        step.penalty,
-        terms.roughness,
-        noise,
-        np.log(stiff),
-        log_weights,
-        evidence,
-    )
+    log_weights, evidence = terms.log_weights.copy(), np.empty(terms.log_weights.shape)
+    penalties = step.base, step.penalty, terms.roughness
+    _climb(linear.hessian, q, splines, *penalties, noise, log(problem.space.stiff), log_weights, evidence)
     evidence = np.maximum(evidence - evidence.max(axis=1, keepdims=True), -DOUBT)
-    choice = ((1 - AGREEMENT) * evidence + AGREEMENT * evidence.sum(axis=0)).argmax(axis=1)
+    choice = (evidence + AGREEMENT / (1 - AGREEMENT) * evidence.sum(axis=0)).argmax(axis=1)
     tuned = terms._replace(log_weights=log_weights, choice=choice, ridge=ridge, blur=blur)
     return Tuned(tuned, variance, shared, free * count)
 
