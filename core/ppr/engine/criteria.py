@@ -9,8 +9,8 @@ from ppr.engine.solver import Assessment
 from ppr.model import Criterion, Model, Size
 
 GAIN = 0.002  # the relative gain in the criterion that a further term must bring
-LUCK = 3.0  # and this much more, over the number of rows, since on few rows the criterion itself is noisy
-GCV_COST = 2.5  # each parameter counts this many times, because directions are searched for
+LUCK = 4.0  # and this much more, over the number of rows, since on few rows the criterion itself is noisy
+GCV_COST = 2.0  # each parameter counts this many times, because directions are searched for
 
 
 def find_criteria(sample: Sample, error: float, assessment: Assessment) -> dict[str, float]:
