@@ -7,6 +7,7 @@ sys.path.insert(0, SPECPATH)
 
 from contents import EXCLUDED, PACKAGES, ROOT, data_files, hidden_imports, trim
 from licences import write_licences
+from PyInstaller.utils.hooks import copy_metadata
 
 from ppr import __version__
 
@@ -17,7 +18,7 @@ found = Analysis(
     [str(Path(SPECPATH, "launch.py"))],
     pathex=[str(base) for base in PACKAGES.values()],
     hiddenimports=hidden_imports(),
-    datas=data_files(),
+    datas=data_files() + copy_metadata("ppr-workbench"),  # for its entry points
     excludes=EXCLUDED,
     # numba caches only kernels that have a source file, and the built-in plugins are found by theirs.
     module_collection_mode={"ppr": "pyz+py", "ppr_plugins": "pyz+py"},

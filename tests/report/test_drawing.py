@@ -6,6 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pypdf import PdfReader
 
 from ppr.figures import Band, Bars, Chart, Line, Node, Points, Rule, Surface, Table, Text, Tree
 from ppr.report import Report, Section
@@ -71,9 +72,6 @@ def test_a_crowded_scatter_stays_small():
 
 
 def test_the_pdf_holds_every_cell_of_a_long_wide_table_and_other_scripts():
-    pytest.importorskip("svg2pdf_py")
-    from pypdf import PdfReader
-
     cells = [[f"r{i}c{j}x" for j in range(16)] for i in range(55)]
     blocks = [Table("Cells", [f"h{j}" for j in range(16)], cells), *every_block(HOSTILE)]
     reader = PdfReader(BytesIO(render_pdf(Report("Цена Ω", "", [Section("All", blocks)]))))

@@ -88,10 +88,10 @@ class Canvas:
     def place(self, other: "Canvas", x: float, y: float, scale: float = 1) -> None:
         self.shape("g", "".join(other.parts), transform=f"translate({x:.1f} {y:.1f}) scale({scale:.3f})")
 
-    def svg(self, scale: float = 1) -> str:
+    def svg(self) -> str:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width:g} {self.height:g}" '
-            f'width="{self.width * scale:g}" height="{self.height * scale:g}" font-family="{SANS}" '
+            f'width="{self.width:g}" height="{self.height:g}" font-family="{SANS}" '
             f'stroke-linejoin="round" xml:space="preserve">{"".join(self.parts)}</svg>'
         )
 
