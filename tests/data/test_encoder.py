@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from ppr.data import Encoder, Roles, as_frame, load_sample, row_notes, settle_task, usable_rows
+from ppr.data import Encoder, Roles, as_frame, load_sample, refuse_numbers_as_text, row_notes, settle_task, usable_rows
 from ppr.errors import InputError
 
 FRAME = pl.DataFrame(
@@ -132,6 +132,31 @@ def test_mistakes_in_roles_are_named(changes, cause):
     frame = FRAME.with_columns(zero=pl.Series([0, 1, 2, 0, 3]), minus=pl.Series([1, -1, 1, 1, 1]))
     with pytest.raises(InputError, match=cause):
         Encoder.fit(frame, replace(ROLES, **changes))
+
+
+def test_a_pandas_category_stays_levels_even_of_numbers():
+    table = pd.DataFrame({"code": pd.Categorical([10, 2, None]), "band": pd.cut([1, 5, 9], [0, 4, 10])})
+    frame = as_frame(table)
+    assert frame.rows() == [("10", "(0, 4]"), ("2", "(4, 10]"), (None, "(4, 10]")]
+    assert [Roles().kind(column) for column in frame] == ["category", "category"]
+
+
+@pytest.mark.parametrize("cell", ["1,5", "12%", "13/02/2024"])
+def test_a_spelled_number_in_a_new_frame_is_never_taken_for_a_gap(cell):
+    encoder = Encoder.fit(pl.DataFrame({"x": [1, 2, 3], "y": [1, 2, 4]}), Roles("y", "x"))
+    assert encoder.x(pl.DataFrame({"x": ["3", "?"]})).tolist() == [[3], [2]]
+    with pytest.raises(InputError, match=f"'x' has the text '{cell}'"):
+        encoder.x(pl.DataFrame({"x": ["3", cell]}))
+
+
+def test_numbers_as_text_are_refused_but_codes_are_not():
+    numbers = [f"{n}.5" for n in range(20)]
+    refuse_numbers_as_text(
+        pl.DataFrame({"zip": [f"{n:05}" for n in range(20)], "x": pl.Series(numbers, dtype=pl.Categorical)})
+    )
+    for cells, named in ((numbers, "0.5"), ([*numbers, "?"], "[?]")):
+        with pytest.raises(InputError, match=f"numbers as text, and has '{named}'"):
+            refuse_numbers_as_text(pl.DataFrame({"x": cells}))
 
 
 def test_arrays_and_pandas_become_frames():

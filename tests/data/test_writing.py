@@ -1,7 +1,8 @@
 import csv
 import zipfile
-from datetime import date
+from datetime import date, datetime
 
+import fastexcel
 import polars as pl
 import pytest
 
@@ -37,7 +38,24 @@ def test_text_in_excel_stays_text(tmp_path):
     write_table(pl.DataFrame({"=h": FORMULAS, "id": 12345678901234567}), tmp_path / "a.xlsx")
     sheet = zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml").decode()
     assert "<f" not in sheet and "hyperlink" not in sheet
-    assert "{=1+1}" in sheet and "<t>12345678901234567</t>" in sheet
+    assert "{=1+1}" in sheet and ">12345678901234567</t>" in sheet
+
+
+def test_awkward_cells_come_back_from_excel(tmp_path, monkeypatch):
+    monkeypatch.setattr("ppr.data.writing.PART_CELLS", 10)
+    frame = pl.DataFrame(
+        {
+            "^row.*$": [" a<b>&amp; ", "_x0041_x0042_", "bell\x07\r\n{}", "é☃", None],
+            "when": [datetime(2024, 2, 29, 13, 5, 9), None, *[datetime(1900, 3, 1)] * 3],
+            "old": [date(1815, 6, 18), *[None] * 4],
+            "row": [0.1 + 0.2, float("nan"), float("inf"), None, -1e300],
+        }
+    )
+    write_table(frame, tmp_path / "a.xlsx")
+    back = fastexcel.read_excel(tmp_path / "a.xlsx").load_sheet(0).to_polars()
+    assert back.columns == frame.columns
+    assert [back.to_series(k).to_list() for k in (0, 1)] == [frame.to_series(k).to_list() for k in (0, 1)]
+    assert back["old"][0] == "1815-06-18" and back["row"].to_list() == [0.1 + 0.2, None, None, None, -1e300]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])

@@ -162,6 +162,20 @@ def test_the_python_file_scores_a_csv_without_this_program(registry, tmp_path):
     assert predicted == pytest.approx(trained.predict(frame, registry), 1e-9)
 
 
+def test_the_python_file_keeps_the_level_na_and_refuses_spelled_numbers(registry, tmp_path):
+    frame = pl.DataFrame({"x": np.arange(40.0), "region": ["NA", "EU", "EU", "US"] * 10})
+    frame = frame.with_columns(y=pl.col("x") + 50 * (pl.col("region") == "NA"))
+    trained = train(frame, Recipe(Roles("y", ("x", "region"))), registry)
+    (tmp_path / "model.py").write_text(export_python(trained))
+
+    def score(rows):
+        (tmp_path / "rows.csv").write_text(f"x,region\n{rows}\n")
+        return subprocess.run([sys.executable, "model.py", "rows.csv"], cwd=tmp_path, capture_output=True, text=True)
+
+    assert float(score("0,NA").stdout.split(",")[-1]) == pytest.approx(trained.predict(frame, registry)[0])
+    assert "Cannot read '12%'" in score("12%,NA").stderr
+
+
 def test_what_cannot_be_exported_is_named(registry):
     with pytest.raises(InputError, match="Only PPR"):
         export_sql(train(table(30, 0), Recipe(Roles("y", ("z",)), "linear"), registry))

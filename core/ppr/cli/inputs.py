@@ -8,8 +8,7 @@ import polars as pl
 from ppr.cli import parsing
 from ppr.cli.flags import Reading, Request
 from ppr.cli.output import say
-from ppr.data import ReadOptions, Roles, Table, load_sample, load_table, samples, suggest_roles, type_of
-from ppr.data.wording import require_columns
+from ppr.data import ReadOptions, Roles, Table, load_sample, load_table, options_like, samples, suggest_roles
 from ppr.errors import InputError
 from ppr.pipeline import Recipe
 from ppr.plugin.registry import Registry, default_registry
@@ -80,9 +79,8 @@ def open_test(path: Path | None, reading: Reading, project: Project, task: Task)
     """A test table, read with the training table's types."""
     if path is None:
         return None
-    require_columns(project.recipe.roles.columns, project.table.frame.columns)
-    expected = {name: type_of(project.table.frame[name]) for name in project.recipe.roles.columns}
-    table = load_table(path, replace(parsing.read_options(reading), sheet=None, expected=expected), task)
+    given = replace(parsing.read_options(reading), sheet=None)
+    table = load_table(path, options_like(project.table, project.recipe.roles.columns, given), task)
     tell_notes(table)
     return table.frame
 

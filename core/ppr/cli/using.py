@@ -25,7 +25,7 @@ def predict(
     """Score new rows, and flag the unusual ones."""
     from ppr.cli import inputs, parsing
     from ppr.data import OUTPUT_SUFFIXES, write_table
-    from ppr.store import load_entry
+    from ppr.store import load_entry, load_read_options
     from ppr.workflows.predict import predict, remarks
 
     inputs.check_output(out, file, data, suffixes=OUTPUT_SUFFIXES)
@@ -34,7 +34,8 @@ def predict(
         if vote and entry.validation is None:
             raise InputError("This model has no fold models to vote. Make them with `ppr validate --out`.")
         trained = entry.trained.with_decision(parsing.change_decision(entry.trained.recipe.decision, deciding))
-        table = inputs.open_data(data, trained.encoder.read_options(parsing.read_options(reading)), task).table
+        options = trained.encoder.read_options(parsing.read_options(reading), load_read_options(file))
+        table = inputs.open_data(data, options, task).table
         inputs.tell_notes(table)
         scored = predict(trained, table.frame, inputs.open_registry(), task, level or None, entry.validation)
         write_table(scored, out, task)

@@ -5,13 +5,14 @@ from ppr.data.columns import as_frame, as_labels, as_numbers, type_of, unique_na
 from ppr.data.encoder import Classes, Encoder
 from ppr.data.leaks import find_leaks
 from ppr.data.read import SUFFIXES, load_table, parse_text, read_table, sheet_names
+from ppr.data.read.training import options_like
 from ppr.data.roles import Roles, row_notes, settle_task, usable_rows
 from ppr.data.sample_tables import Sample, load_sample, samples
 from ppr.data.suggest import Suggestion, suggest_roles
 from ppr.data.summary import ColumnSummary, summarise
 from ppr.data.table import COLUMN_TYPES, SEPARATORS, ColumnType, ReadOptions, Table
 from ppr.data.transforms import TRANSFORMS
-from ppr.data.variables import Category, Feature, Number
+from ppr.data.variables import Category, Feature, Number, refuse_numbers_as_text
 from ppr.data.writing import OUTPUT_SUFFIXES, as_pasted, write_table
 
 __all__ = [
@@ -39,8 +40,10 @@ __all__ = [
     "find_leaks",
     "load_sample",
     "load_table",
+    "options_like",
     "parse_text",
     "read_table",
+    "refuse_numbers_as_text",
     "replacing",
     "row_notes",
     "samples",

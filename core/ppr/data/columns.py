@@ -113,6 +113,10 @@ def _series(values: Any) -> pl.Series:
     if isinstance(values, pl.Series):
         return values
     if hasattr(values, "iloc"):  # pandas, without the pyarrow that polars would ask for
+        if values.dtype.name == "category":  # levels, even if they are numbers or intervals
+            levels = values.cat.categories.to_series()
+            labels = as_labels(_series(levels if levels.dtype.kind in "fiubM" else levels.astype(str)))
+            return labels.gather(pl.Series(values.cat.codes.to_numpy()).replace(-1, None)).cast(pl.Categorical)
         plain = isinstance(values.dtype, np.dtype) and values.dtype != object
         values = values.to_numpy(copy=True) if plain else values.astype(object).where(values.notna(), None).to_numpy()
     values = values if isinstance(values, np.ndarray) else np.array(values, dtype=object)

@@ -10,6 +10,7 @@ from ppr.arrays import Floats, Ints
 from ppr.data import transforms
 from ppr.data.columns import as_labels, type_of, unique_names
 from ppr.data.limits import MAX_CELLS, MAX_CLASSES
+from ppr.data.read.training import like_training
 from ppr.data.roles import Roles, read_weights, settle_task, usable_rows
 from ppr.data.table import ColumnType, ReadOptions
 from ppr.data.variables import Category, Feature, Number, labels_like, positions, require_numbers
@@ -152,10 +153,12 @@ class Encoder:
         joined = pl.concat(flags).group_by("row").agg(pl.col("text").str.join("; ")).sort("row")
         return status.scatter(joined["row"], joined["text"])
 
-    def read_options(self, options: ReadOptions | None = None) -> ReadOptions:
-        """Options that read a new file with the training file's types."""
-        expected = {variable.name: variable.type for variable in (*self.predictors, *self.targets)}
-        return replace(options or ReadOptions(), expected=expected)
+    def read_options(self, options: ReadOptions | None = None, training: ReadOptions | None = None) -> ReadOptions:
+        """Options that read a new file as the training file was read, given that file's own options."""
+        types = {variable.name: variable.type for variable in (*self.predictors, *self.targets)}
+        levels = {p.name: p.levels + p.pooled for p in self.predictors if isinstance(p, Category)}
+        levels |= {target.name: target.levels for target in self.targets if isinstance(target, Classes)}
+        return like_training(options or ReadOptions(), training or ReadOptions(), types, levels)
 
     def notes(self) -> list[str]:
         """What encoding did to the predictors, in sentences."""

@@ -32,6 +32,7 @@ class ReadOptions:
     keep_all: bool = _option("Keep everything", "Keep total rows, footnotes and columns of row numbers.", False)
     types: Mapping[str, ColumnType] = field(default_factory=dict)  # cells that do not fit become missing
     expected: Mapping[str, ColumnType] = field(default_factory=dict)  # as `types`, for columns that may be absent
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # spellings such as NA that are not gaps
 
     def __post_init__(self) -> None:
         separator = "\t" if self.separator == r"\t" else SEPARATORS.get(self.separator or "", self.separator)
@@ -46,6 +47,10 @@ class ReadOptions:
         for name, wanted in self.types.items():
             if wanted not in COLUMN_TYPES:
                 raise InputError(f"The type of '{name}' must be one of: {', '.join(COLUMN_TYPES)}.")
+
+    def is_extra(self, name: str) -> bool:
+        """Whether a column only travels with the rows to be scored, and so must come back as it was written."""
+        return bool(self.expected) and name not in self.expected and name not in self.types
 
 
 @dataclass(frozen=True, eq=False)

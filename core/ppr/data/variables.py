@@ -12,7 +12,7 @@ from ppr.arrays import Bools, Floats, Ints
 from ppr.data import transforms
 from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.read.dates import read_dates
-from ppr.data.read.numbers import Numerals
+from ppr.data.read.numbers import Numerals, holds_numbers, stray_text
 from ppr.data.table import ColumnType
 from ppr.data.transforms import Transform
 from ppr.data.wording import quote
@@ -89,7 +89,10 @@ class Number:
         return as_numbers(column)
 
     def encode(self, column: pl.Series) -> list[Floats | Bools]:
-        values = transforms.apply(self.raw(column), self.transform)
+        values = self.raw(column)
+        if column.dtype == pl.String:
+            _refuse_spelled(column.filter(pl.Series(np.isnan(values))))
+        values = transforms.apply(values, self.transform)
         known = np.isfinite(values)
         filled = values if known.all() else np.where(known, values, self.fill)
         return [filled, ~known] if self.gaps else [filled]
@@ -180,11 +183,33 @@ def positions(labels: pl.Series, levels: tuple[str, ...]) -> Ints:
 
 
 def require_numbers(column: pl.Series) -> None:
-    """Refuse to impute text that is all words, or that holds numbers such as 1,5, which only the reader can read."""
+    """Refuse to impute text that is all words, or that spells numbers."""
     if type_of(column) == "text" and column.count():
         text = column.cast(pl.String).drop_nulls()
         unread = text.filter(pl.Series(np.isnan(as_numbers(text))))
-        if len(spelled := unread.filter(Numerals.of(unread).numeric())) or len(unread) == len(text):
-            advice = " Make its type number when importing it." if len(spelled) else ""
-            cell = (spelled if len(spelled) else unread)[0]
-            raise InputError(f"Column {quote(column.name)} must hold numbers, but has the text {quote(cell)}.{advice}")
+        _refuse_spelled(unread)
+        if len(unread) == len(text):
+            raise InputError(f"Column {quote(column.name)} must hold numbers, but has the text {quote(unread[0])}.")
+
+
+def _refuse_spelled(unread: pl.Series) -> None:
+    """A cell such as 1,5 or 13/02/2024 is no gap, but only the reader can read it."""
+    found = Numerals.of(unread).numeric() | read_dates(unread, True).is_not_null()
+    if len(spelled := unread.filter(found | read_dates(unread, False).is_not_null())):
+        raise InputError(
+            f"Column {quote(unread.name)} has the text {quote(spelled[0])}. "
+            "Make its type number or date when importing it."
+        )
+
+
+def refuse_numbers_as_text(frame: pl.DataFrame) -> None:
+    """For frames that did not come through the reader, where one '?' turns a quantity into useless levels."""
+    for column in frame:
+        if column.dtype == pl.String and holds_numbers(column) and column.n_unique() > 10:
+            strays = stray_text(column)
+            if len(strays) or column.str.contains(r"^-?[0-9]+[.,][0-9]+$").any():
+                cell = column[int(strays[0])] if len(strays) else column.drop_nulls()[0]
+                raise InputError(
+                    f"Column {quote(column.name)} holds numbers as text, and has {quote(cell)}. Convert it to "
+                    "numbers, with NaN for a gap; or, if its values are levels, to a categorical type."
+                )

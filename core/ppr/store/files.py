@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ppr.data import Table
+from ppr.data import ReadOptions, Table
 from ppr.data.wording import listing, quote
 from ppr.errors import InputError
 from ppr.store.archive import Reader, reading, writing
@@ -52,6 +52,12 @@ def load_entry(path: str | Path, name: str | None = None, results: bool = False)
         contents: Contents = file.part("contents", "contents")
         position = find_entry(contents.entries, contents.selected, name)
         return _entry(file, position, contents.entries[position], results)
+
+
+def load_read_options(path: str | Path) -> ReadOptions:
+    """How the project's table was read."""
+    with reading(Path(path), Task()) as file:
+        return file.part("contents", "contents").read_options
 
 
 def find_entry(names: tuple[str, ...], selected: int | None, name: str | None) -> int:

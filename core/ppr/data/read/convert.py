@@ -31,10 +31,6 @@ _SERIAL_OF_1970 = 25_569
 _PLURAL = {"number": "numbers", "date": "dates", "boolean": "true or false"}
 
 
-class AmbiguousError(InputError):
-    """A column can be read in two ways."""
-
-
 @dataclass(frozen=True)
 class Converter:
     options: ReadOptions
@@ -44,17 +40,13 @@ class Converter:
     log: Log
 
     def convert(self, column: pl.Series) -> pl.Series:
+        if self.options.is_extra(column.name) and column.dtype == pl.String:
+            return _as_written(column, points=self.decimal == "." or self.separator == ",")
         wanted = self.options.types.get(column.name) or self.options.expected.get(column.name)
         if wanted not in (None, type_of(column)):
             column = as_labels(column)
         if column.dtype == pl.String:
-            if not wanted and self.options.expected and column.str.contains("^0[0-9]+$").any():
-                return column  # such as an identifier beside the rows to score, which must come back as it was
-            try:
-                column = self._from_text(blank_out(column, self.options.missing), wanted).alias(column.name)
-            except AmbiguousError:
-                if wanted or not self.options.expected:  # a model ignores the other columns of a new file
-                    raise
+            column = self._from_text(blank_out(column, self.options.missing), wanted).alias(column.name)
         return self._settle(column)
 
     def _from_text(self, cells: pl.Series, wanted: ColumnType | None) -> pl.Series:
@@ -89,14 +81,15 @@ class Converter:
         return self._text(cells)
 
     def _text(self, cells: pl.Series) -> pl.Series:
-        levels = blank_out(cells, ANYWHERE).drop_nulls().unique()
-        if len(levels) > 1 and levels.str.contains("^[A-Z]{2}$").all() and (cells == "NA").any():
+        levels, kept = blank_out(cells, ANYWHERE).drop_nulls().unique(), self.options.levels.get(cells.name, ())
+        coded = not self.options.expected and len(levels) > 1 and levels.str.contains("^[A-Z]{2}$").all()
+        if coded and (cells == "NA").any():
             self.log.warn(f"'NA' in {quote(cells.name)} is kept as a code like the others. If not, call it missing.")
-            return blank_out(cells, tuple(spelling for spelling in ANYWHERE if spelling != "NA"))
+            kept = ("NA",)
         if len(alike := levels.filter(levels.str.to_lowercase().is_duplicated())) and len(levels) <= 1000:
             pairs = listing([quote(level) for level in sorted(alike, key=lambda level: (level.lower(), level))])
             self.log.warn(f"{quote(cells.name)} has levels that differ only in capitals, and are kept apart: {pairs}.")
-        cells = blank_out(cells, ANYWHERE)
+        cells = blank_out(cells, tuple(spelling for spelling in ANYWHERE if spelling not in kept))
         # Levels that look the same must be the same.
         if levels.str.contains(r"[\p{M}\xa0]").any():
             return cells.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
@@ -142,7 +135,7 @@ class Converter:
             if (mark == ",") == (self.separator == ";") and not (short and small):
                 return mark
         text = numerals.text[row]
-        raise AmbiguousError(
+        raise InputError(
             f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {text.replace(mark, '')} or "
             f"{text.replace(mark, '.')}, and nothing in the table says which. Set the decimal mark to '.' or ','."
         )
@@ -158,7 +151,7 @@ class Converter:
             return day if day.count() > month.count() else month
         if self.day_first is None and (day != month).any():
             row = int((day != month).arg_true()[0])
-            raise AmbiguousError(
+            raise InputError(
                 f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {day[row]:%d %B} or "
                 f"{month[row]:%d %B}, and nothing in the table says which. Say whether the day comes first."
             )
@@ -175,7 +168,7 @@ class Converter:
         gaps = np.isinf(values)
         if gaps.any():
             self.log.warn(f"{quote(column.name)} has {count(int(gaps.sum()), 'infinite value')}, treated as missing.")
-        gaps |= np.isnan(values) | np.isin(values, self._missing_codes)
+        gaps |= np.isnan(values) | np.isin(values, () if self.options.is_extra(column.name) else self._missing_codes)
         if not column.dtype.is_integer():
             present = values[~gaps]
             whole = len(present) and (present == np.floor(present)).all() and np.abs(present).max() < 2.0**53
@@ -189,6 +182,13 @@ class Converter:
         """The user's spellings of missing that are numbers: -999 also stands for -999.0."""
         spellings = pl.Series(self.options.missing, dtype=pl.String)
         return Numerals.of(spellings).read(self.decimal or ".").drop_nulls().to_numpy()
+
+
+def _as_written(column: pl.Series, points: bool) -> pl.Series:
+    """A type other than text only where that spells every cell as before: +47, 1.10 and 1e5 may be identifiers."""
+    numbers = [column.cast(dtype, strict=False) for dtype in (pl.Int64, pl.Float64)[: 1 + points]]
+    typed = [*numbers, column.str.to_date("%Y-%m-%d", strict=False)]
+    return next((values for values in typed if values.cast(pl.String).equals(column)), column)
 
 
 def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:

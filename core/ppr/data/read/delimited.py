@@ -11,7 +11,7 @@ import polars as pl
 
 from ppr.data.limits import check_shape, fits
 from ppr.data.read.cells import Cells, compact, spelled_columns
-from ppr.data.read.dialect import BLOCK, find_encoding, find_separator, next_block, regular, split_rows
+from ppr.data.read.dialect import BLOCK, find_encoding, find_separator, is_prose, next_block, regular, split_rows
 from ppr.data.read.layout import HEAD_ROWS, Layout, find_layout
 from ppr.data.read.log import Log
 from ppr.data.read.numbers import shared_decimal
@@ -101,7 +101,8 @@ class _Source:
             check_shape(1, len(row))
             rows.append(row)
             ends.append(end)
-        layout = find_layout(rows, options, log)
+        prose = {row for row, line in enumerate(ends[:-1]) if is_prose(lines[line], separator)}
+        layout = find_layout(rows, options, log, prose)
         width = max([len(layout.names), *map(len, rows[layout.start :])])
         if not fits(int(1.1 * size * start.count("\n") / len(start)), width):
             # It may be too long, and counting lines is far quicker than reading them.

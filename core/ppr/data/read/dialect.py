@@ -78,6 +78,11 @@ def _only_decimal_commas(line: str) -> bool:
     return all(re.fullmatch(r"[^,]*|[-+]?[0-9.]+,[0-9]+", word) for word in line.split())
 
 
+def is_prose(line: str, separator: str) -> bool:
+    """Whether a space follows each separator, as it follows a comma in a sentence."""
+    return 0 < line.count(separator) == line.count(f"{separator} ")
+
+
 def regular(block: str, separator: str, line: int) -> str:
     """The block in the strict form that polars reads: no stray quotes, and no runs of separating spaces."""
     gap = f"\\x{ord(separator):02x}"

@@ -25,6 +25,9 @@ def drop_extras(frame: pl.DataFrame, header: tuple[str, ...], decimal: str, keep
         filled += column.is_not_null().to_numpy()
     keep = filled > 0
 
+    if gaps := np.count_nonzero(~np.trim_zeros(keep)):
+        log.note(f"Left out {count(int(gaps), 'blank row')} within the table.")
+
     def drop(rows: Ints | list[int], what: str) -> None:
         if 0 < len(rows) < keep.sum():
             keep[rows] = False

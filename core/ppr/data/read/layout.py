@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -66,13 +66,14 @@ class _Head:
         return (self.text[row + 1 :] == self.text[row]).any(axis=0) & self.filled[row]
 
 
-def find_layout(rows: Rows, options: ReadOptions, log: Log) -> Layout:
-    """`rows` are the first of the table, after any that the options skip."""
+def find_layout(rows: Rows, options: ReadOptions, log: Log, prose: Collection[int] = ()) -> Layout:
+    """`rows` are the first of the table, after any that the options skip. Those in `prose` read like sentences."""
     head = _Head.of(rows, options.missing) if any(rows) else None
     if head is None or not head.filled.any():
         raise InputError("There is no table in it: every row is empty.")
     used = [int(row) for row in np.flatnonzero(head.filled.any(axis=1))]
-    top, header = (used[0], _is_header(head, used[0])) if options.skip_rows is not None else _find_top(head, used)
+    given = options.skip_rows is not None
+    top, header = (used[0], _is_header(head, used[0])) if given else _find_top(head, used, prose)
     named = bool(set(options.expected) & set(head.text[top]))
     if options.header is None and not (header or named):
         log.warn("The first row looks like data, so the columns are called x1, x2 and so on. If not, set the header.")
@@ -88,12 +89,13 @@ def find_layout(rows: Rows, options: ReadOptions, log: Log) -> Layout:
     if start in used[:-1] and not options.keep_all and _is_second_header(head, start):
         below = head.text[start][: len(names)]
         names = [name or " ".join(cell.split()) for name, cell in zip(names, below, strict=True)]
-        log.warn(f"Skipped a second header row, starting with {quote(next(filter(None, head.text[start])))}.")
+        first = quote(next(filter(None, head.text[start])))
+        log.warn(f"Skipped a second header row, starting with {first}. If it holds the names, set the rows to skip.")
         start += 1
     return Layout(tuple(names), start)
 
 
-def _find_top(head: _Head, used: list[int]) -> tuple[int, bool]:
+def _find_top(head: _Head, used: list[int], prose: Collection[int]) -> tuple[int, bool]:
     """The table's first row, and whether it is a header."""
     filled = head.filled.sum(axis=1)
     usual = np.median(filled[used[len(used) // 3 :]])
@@ -114,8 +116,8 @@ def _find_top(head: _Head, used: list[int]) -> tuple[int, bool]:
     data = next((row for row in full if not wordy[row]), used[-1] + 1)
     candidates = [row for row in wide if row < data and wordy[row]]
     if candidates:
-        # Of equals the first, because units follow a header; unless a blank row sets a title apart.
-        apart = [row for row in candidates[1:] if row - 1 not in used and not _holds_levels(head, row)]
+        # Of equals the first, because units follow a header; unless what lies above is a title.
+        apart = [row for row in candidates[1:] if _follows_title(head, row, prose)]
         top = max(candidates, key=lambda row: (min(cover[row], usual), row in apart, cover[row], -row))
         if cover[top] >= usual - 1 or not _is_header(head, min(data, used[-1])):
             return top, True
@@ -124,6 +126,17 @@ def _find_top(head: _Head, used: list[int]) -> tuple[int, bool]:
     while top - 1 in used and head.values[top - 1].any() and not (wordy[top - 1] or remark[top - 1]):
         top -= 1  # a first row of data that has many gaps
     return top, _is_header(head, top)
+
+
+def _follows_title(head: _Head, row: int, prose: Collection[int]) -> bool:
+    """Whether a blank row lies above; or else a sentence or a printing date, and this row could name every column."""
+    if _holds_levels(head, row):
+        return False
+    if not head.filled[row - 1].any():
+        return True
+    names = head.text[row, head.filled[row:].any(axis=0)]
+    could_name = all(names) and len(set(names)) == len(names) and not (head.values[row].any() or _is_units(head, row))
+    return could_name and ((row - 1 in prose and row not in prose) or bool(head.values[row - 1].any()))
 
 
 def _holds_levels(head: _Head, row: int) -> bool:

@@ -31,6 +31,9 @@ def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFra
     taken = set(names)
     if repeats := [quote(new) for old, new in zip(header, names, strict=False) if old in taken and old != new]:
         log.note(f"Repeated column names were made distinct: {listing(repeats)}.")
+    for old, new, column in zip(header, names, frame, strict=False):
+        if old != new and old in options.expected and options.is_extra(new) and not column.equals(frame[old]):
+            raise InputError(f"It has two different columns called {quote(old)}. Rename the one that is not meant.")
     require_columns(options.types, names)
 
     day_first = shared_day_order([column for column in frame if column.dtype == pl.String])
@@ -43,7 +46,7 @@ def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFra
         if unnamed and not column.count() and (header or not columns or not any(frame[:, position:].count().row(0))):
             continue
         column = converter.convert(column)
-        index = unnamed and header and (not columns or header[position]) and not options.keep_all
+        index = unnamed and header and (not columns or header[position]) and not (options.keep_all or options.expected)
         if index and column.dtype.is_integer() and column.n_unique() == column.count() and frame.width > 1:
             log.note("Left out an unnamed column of row numbers.")
         else:

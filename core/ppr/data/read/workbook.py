@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from ppr.data.limits import MAX_CELLS, check_bytes, check_shape
-from ppr.data.read.cells import Cells, compact, spelled_columns
+from ppr.data.read.cells import Cells, column_names, compact, spelled_columns
 from ppr.data.read.layout import HEAD_ROWS, find_layout
 from ppr.data.read.log import Log
 from ppr.data.table import ReadOptions
@@ -63,7 +63,8 @@ def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cel
     leave = spelled_columns(layout.names, head.width, options)
     some = head.slice(skipped + layout.start)
     numeric = [str(p) not in leave and c.cast(pl.Float64, strict=False).count() > 0 for p, c in enumerate(some)]
-    body = load({column: "string" for column, number in zip(head.columns, numeric, strict=True) if not number})
+    extra = map(options.is_extra, column_names(layout.names, head.width, options))  # these keep Excel's types too
+    body = load({name: "string" for name, *typed in zip(head.columns, numeric, extra, strict=True) if not any(typed)})
     if any(column.dtype == pl.String and column.cast(pl.Float64, strict=False).count() for column in body):
         floats = load("float")
         body = pl.DataFrame([_exact(c, floats[c.name]) if c.dtype == pl.String else c for c in body])
