@@ -68,7 +68,6 @@ def test_the_training_files_spelling_of_missing_carries_over(score):
     assert scored.row(0) == scored.row(1)
 
 
-def test_two_different_columns_of_one_name_are_refused(score, ppr):
-    assert score("x,x,region\n1,1,EU\n").height == 1
+def test_two_columns_of_one_name_are_refused(score, ppr):
     Path("new.csv").write_text("x,x,region\n1,2,EU\n")
-    assert "two different columns called 'x'" in ppr("predict m.ppr new.csv --out p.csv", 1).err
+    assert "two columns called 'x'" in ppr("predict m.ppr new.csv --out p.csv", 1).err

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 import polars as pl
 
+from ppr.data.limits import MAX_ROWS
 from ppr.errors import InputError
 
 ColumnType = Literal["number", "text", "date", "boolean"]
@@ -42,8 +43,8 @@ class ReadOptions:
             raise InputError(f"The separator must be one plain character, or one of: {', '.join(SEPARATORS)}.")
         if self.decimal not in (None, ".", ","):
             raise InputError("The decimal mark must be '.' or ','.")
-        if self.skip_rows is not None and self.skip_rows < 0:
-            raise InputError("The number of rows to skip cannot be negative.")
+        if self.skip_rows is not None and not 0 <= self.skip_rows <= MAX_ROWS:
+            raise InputError(f"The number of rows to skip must be from 0 to {MAX_ROWS:,}.")
         for name, wanted in self.types.items():
             if wanted not in COLUMN_TYPES:
                 raise InputError(f"The type of '{name}' must be one of: {', '.join(COLUMN_TYPES)}.")

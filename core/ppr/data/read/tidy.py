@@ -31,9 +31,9 @@ def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFra
     taken = set(names)
     if repeats := [quote(new) for old, new in zip(header, names, strict=False) if old in taken and old != new]:
         log.note(f"Repeated column names were made distinct: {listing(repeats)}.")
-    for old, new, column in zip(header, names, frame, strict=False):
-        if old != new and old in options.expected and options.is_extra(new) and not column.equals(frame[old]):
-            raise InputError(f"It has two different columns called {quote(old)}. Rename the one that is not meant.")
+    for old, new in zip(header, names, strict=False):
+        if old in options.expected and options.is_extra(new):
+            raise InputError(f"It has two columns called {quote(old)}. Rename the one that is not meant.")
     require_columns(options.types, names)
 
     day_first = shared_day_order([column for column in frame if column.dtype == pl.String])
