@@ -45,7 +45,7 @@ def test_awkward_cells_come_back_from_excel(tmp_path, monkeypatch):
     monkeypatch.setattr("ppr.data.writing.PART_CELLS", 10)
     frame = pl.DataFrame(
         {
-            "^row.*$": [" a<b>&amp; ", "_x0041_x0042_", "bell\x07\r\n{}", "é☃", None],
+            "text": [" a<b>&amp; ", "_x0041_x0042_", "bell\x07\r\n{}", "é☃", None],
             "when": [datetime(2024, 2, 29, 13, 5, 9), None, *[datetime(1900, 3, 1)] * 3],
             "old": [date(1815, 6, 18), *[None] * 4],
             "row": [0.1 + 0.2, float("nan"), float("inf"), None, -1e300],
@@ -56,6 +56,12 @@ def test_awkward_cells_come_back_from_excel(tmp_path, monkeypatch):
     assert back.columns == frame.columns
     assert [back.to_series(k).to_list() for k in (0, 1)] == [frame.to_series(k).to_list() for k in (0, 1)]
     assert back["old"][0] == "1815-06-18" and back["row"].to_list() == [0.1 + 0.2, None, None, None, -1e300]
+
+
+def test_amounts_kept_as_text_are_numbers_in_excel(tmp_path):
+    write_table(pl.DataFrame({"amount": ["5.50", None, "-3"], "code": ["007", "1.5", "2"]}), tmp_path / "a.xlsx")
+    back = fastexcel.read_excel(tmp_path / "a.xlsx").load_sheet(0).to_polars()
+    assert back.to_dict(as_series=False) == {"amount": [5.5, None, -3], "code": ["007", "1.5", "2"]}
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
