@@ -21,8 +21,10 @@ _limit = _Limit()
 
 
 @contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """scipy.linalg brings a second BLAS, which is held only if it was imported first."""
+def one_blas_thread(with_scipy: bool = False) -> Iterator[None]:
+    """scipy.linalg brings a second BLAS, which is held only if it is imported first. `with_scipy` sees to that."""
+    if with_scipy:
+        import scipy.linalg  # noqa: F401
     with _limit.lock:
         controller = _controller("scipy.linalg" in sys.modules)
         if controller is not _limit.limited:

@@ -15,6 +15,7 @@ from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.trained import Trained
 from ppr.plugin import Context, Problem, subset
+from ppr.plugin.patience import stoppable
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 
@@ -30,8 +31,7 @@ def train(frame: pl.DataFrame, recipe: Recipe, registry: Registry, task: Task | 
     used, _, roles = prepare(frame, recipe.roles)
     recipe = replace(recipe, roles=roles)
     check_recipe(recipe, registry)
-    task.check()
-    encoder, problem = encode(used, roles)
+    encoder, problem = stoppable(lambda: encode(used, roles), task)
     recipe.decision.check(encoder.outputs if encoder.classes else ())
     task.partial(encoder)
     trained = train_encoded(encoder, problem, recipe, registry, task)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from math import inf
 from threading import Thread
 from time import monotonic
 from typing import TypeVar
@@ -29,3 +30,9 @@ def within(seconds: float, function: Callable[[], T], task: Task | None = None) 
         if monotonic() > deadline:
             raise TimeoutError(f"no answer in {seconds:g} seconds")
     return outcome.result()
+
+
+def stoppable(function: Callable[[], T], task: Task) -> T:
+    """Run work that cannot watch the task, such as a library call, so that Stop still answers at once."""
+    task.check()
+    return within(inf, function, task)

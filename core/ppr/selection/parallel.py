@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any, TypeVar
 
 from ppr.errors import Cancelled, PPRError
+from ppr.plugin.patience import stoppable
 from ppr.task import Task
 from ppr.threads import one_blas_thread
 
@@ -26,7 +27,6 @@ def run_jobs(
     jobs: Iterable[tuple[K, Callable[[Task], R]]], task: Task
 ) -> Generator[tuple[K, R | PPRError], None, None]:
     """Yield each job's key with its result, or with the error that ended it, as they finish. Stop ends the stream."""
-    import scipy.linalg  # noqa: F401  (before the limit on BLAS, so that it covers scipy's too)
     from joblib import Parallel, cpu_count, delayed
     from joblib.parallel import get_active_backend
 
@@ -34,7 +34,7 @@ def run_jobs(
     backend, n_jobs = get_active_backend()
     everywhere = -1 if type(backend).__name__.startswith("Dask") else min(cpu_count(), MOST_THREADS)
     parallel = Parallel(n_jobs or everywhere, prefer="threads", batch_size=1, return_as="generator_unordered")
-    with one_blas_thread():
+    with one_blas_thread(with_scipy=True):
         results = parallel(delayed(_attempt)(key, job, inner) for key, job in jobs if not inner.cancelled)
         try:
             for key, result in results:
@@ -50,8 +50,7 @@ def run_jobs(
 
 def _attempt(key: K, job: Callable[[Task], R], task: Task) -> tuple[K, R | PPRError]:
     try:
-        task.check()
-        return key, job(task)
+        return key, stoppable(partial(job, task), task)
     except PPRError as error:
         return key, error
 

@@ -43,8 +43,7 @@ def compare(
     others. Stop returns those that are done.
     """
     task = task or Task()
-    task.progress(None, "Dealing the folds")
-    study = Study.of(frame, recipe, plan, test)
+    study = Study.of(frame, recipe, plan, test, task)
     recipe = study.recipe
     names = list(dict.fromkeys(learners_for(recipe.roles.task, registry) if learners is None else learners))
     if not names:

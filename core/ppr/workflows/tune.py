@@ -7,6 +7,7 @@ import polars as pl
 
 from ppr.errors import Cancelled, InputError, PPRError
 from ppr.pipeline import Recipe, check_recipe, encode, prepare
+from ppr.plugin.patience import stoppable
 from ppr.plugin.registry import Registry
 from ppr.selection import Plan, Predictions, Trial, Tuning
 from ppr.selection.fold import Fold
@@ -39,11 +40,10 @@ def tune(
     values may be text as typed. A combination that fails does not stop the others. Stop returns those that are done.
     """
     task = task or Task()
-    task.progress(None, "Dealing the folds")
-    study = Study.of(frame, recipe, plan, test)
+    study = Study.of(frame, recipe, plan, test, task)
     recipe = study.recipe
     check_recipe(recipe, registry)
-    if not (grid := grid or default_grid(frame, recipe, registry)):
+    if not (grid := grid or stoppable(partial(default_grid, frame, recipe, registry), task)):
         raise InputError(f"{registry.title('learner', recipe.learner)} has no default grid. Give the values to try.")
     trials = [Trial(options) for options in expand(grid, recipe, registry)]
     result = Tuning(recipe, plan, study.design.description, study.metric, tuple(trials))

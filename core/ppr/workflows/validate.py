@@ -40,8 +40,7 @@ def validate(
     With `test`, all of `frame` trains and that table is scored. Stop returns the folds that are done.
     """
     task = task or Task()
-    task.progress(None, "Dealing the folds")
-    study = Study.of(frame, recipe, plan, test)
+    study = Study.of(frame, recipe, plan, test, task)
     recipe, splits, result = study.recipe, study.design.splits, None
     learner = check_recipe(recipe, registry)
     by_size = plan.max_terms > 0 and hasattr(learner, "every_size")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppr.plugin import Floats, Ints, State, hookimpl
+from ppr.plugin import Floats, Ints, State, hookimpl, one_blas_thread
 
 SOFTNESS = 0.3  # in standard deviations of the class's score
 FLOOR = 0.003  # the softness for scores that are probabilities, as a fraction of the class's mean
@@ -24,6 +24,7 @@ class Calibrated:
     name = "calibrated"
     title = "Calibrated probabilities"
 
+    @one_blas_thread(with_scipy=True)
     def fit(self, scores: Floats, labels: Ints, w: Floats) -> State:
         from scipy.optimize import minimize
 

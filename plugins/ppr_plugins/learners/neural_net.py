@@ -49,7 +49,8 @@ class NeuralNet:
         best = min(starts, key=lambda network: network.loss_)
         best.set_params(max_iter=self.iterations).fit(*sample)
         if len(some) < len(y):
-            best.set_params(max_iter=max(FEWEST_ITERATIONS, self.iterations * 4 * SEARCH_ROWS // len(y))).fit(*rows)
+            steps = max(FEWEST_ITERATIONS, self.iterations * 4 * SEARCH_ROWS // len(y))
+            best.set_params(max_iter=min(steps, self.iterations)).fit(*rows)
         layers = [{"weights": w.copy(), "bias": b.copy()} for w, b in zip(best.coefs_, best.intercepts_, strict=True)]
         return state | {"hidden": layers[0], "output": layers[1]}
 
