@@ -1,5 +1,7 @@
 """The `ppr` command. Commands import the library only when they run, so that `ppr --help` stays quick."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -50,6 +52,10 @@ def _root(
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code. A mistake ends in one message, without a traceback."""
+    if argv is None:
+        # Walking the libraries' objects, as they load and again on exit, would take a third of a short command.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
