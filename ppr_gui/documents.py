@@ -20,6 +20,7 @@ from ppr_gui.preferences import recent_files, set_recent_files
 from ppr_gui.recovery import Leftover, Recovery, leftovers
 from ppr_gui.state import Session
 from ppr_gui.state.sources import Source, new_project
+from ppr_gui.widgets import as_typed
 
 if TYPE_CHECKING:
     from ppr.data import Roles, Table
@@ -67,7 +68,7 @@ class Documents(QObject):
         """Someone who reopens a file after a crash would pass by the start page's offer to recover."""
         if leftover := next((each for each in leftovers() if each.name == path.stem), None):
             answers = {
-                f"Open {path.name}".replace("&", "&&"): partial(self.open, path),
+                as_typed(f"Open {path.name}"): partial(self.open, path),
                 "Recover": partial(self.recover, leftover),
             }
             dialogs.Message(self._window, "Recover your work?", leftover.description, answers).open()

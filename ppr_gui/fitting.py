@@ -39,7 +39,9 @@ def start_fit(session: Session, jobs: Jobs) -> None:
         if trained.path and trained.path.stopped:
             jobs.noticed.emit(f"Stopped, and kept the best model so far: {trained.title}.")
         else:
-            jobs.noticed.emit(f"Fitted {trained.title} to {trained.n_rows:,} rows in {time.monotonic() - began:.1f} s.")
+            jobs.noticed.emit(
+                f"{trained.title}: fitted to {trained.n_rows:,} rows in {time.monotonic() - began:.1f} s."
+            )
 
     began = time.monotonic()
     jobs.start(FIT, run, keep, title="Fitting", on_partial=session.set_live, on_end=lambda: session.set_live(None))

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 from ppr.folders import user_folder
 from ppr_gui import theme
 from ppr_gui.dialogs import reveal
-from ppr_gui.handover import Handover
 from ppr_gui.preferences import recall, recent_files, remember
 from ppr_gui.startup import TABS, load, preload
 from ppr_gui.state import Change
+from ppr_gui.widgets import as_typed
 
 if TYPE_CHECKING:
     from ppr_gui.window import MainWindow
@@ -32,7 +32,6 @@ class Menus(QObject):
         self._conditions: dict[QAction, Condition] = {}
         self.actions: dict[str, QAction] = {}  # by their text, without "&" and "…"
         self.windows: dict[str, Any] = {}
-        self._handover = Handover(window.session, window.jobs, window.documents, window)
         for title, fill in [
             ("&File", self._file),
             ("&Edit", self._edit),
@@ -50,7 +49,7 @@ class Menus(QObject):
         self, menu: QMenu, text: str, action: Callable[[], object], *keys: Key | str, when: Condition | None = None
     ) -> QAction:
         made = self.actions[text.replace("&", "").rstrip("…")] = menu.addAction(text)
-        found = [each for key in keys for each in ([QKeySequence(key)] if isinstance(key, str) else _bindings(key))]
+        found = [each for key in keys for each in _bindings(key)]
         made.setShortcuts(list({each.toString(): each for each in found}.values()))
         made.triggered.connect(lambda: action())
         if when:
@@ -71,7 +70,7 @@ class Menus(QObject):
         return self._session.entry is not None and self._session.entry.trained.path is not None
 
     def _file(self, menu: QMenu) -> None:
-        documents, handover = self._window.documents, self._handover
+        documents, handover = self._window.documents, self._window.handover
         self._add(menu, "&Open…", documents.choose, Key.Open)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
@@ -90,7 +89,7 @@ class Menus(QObject):
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in (paths := recent_files()):
-            text = f"{path.name}   ({path.parent})".replace("&", "&&")
+            text = as_typed(f"{path.name}   ({path.parent})")
             menu.addAction(text).triggered.connect(lambda _=False, path=path: self._window.documents.open(path))
         menu.addSeparator()
         menu.addAction("Clear list", self._window.documents.forget_recent).setEnabled(bool(paths))
@@ -98,8 +97,8 @@ class Menus(QObject):
     def _edit(self, menu: QMenu) -> None:
         self._add(menu, "&Paste a table", self._window.paste, Key.Paste)
         menu.addSeparator()
-        self._add(menu, "Copy as &command", partial(self._handover.copy, "command"), when=self._is_open)
-        self._add(menu, "Copy as P&ython", partial(self._handover.copy, "Python"), when=self._is_open)
+        self._add(menu, "Copy as &command", partial(self._window.handover.copy, "command"), when=self._is_open)
+        self._add(menu, "Copy as P&ython", partial(self._window.handover.copy, "Python"), when=self._is_open)
 
     def _view(self, menu: QMenu) -> None:
         for number, tab in enumerate(TABS, 1):
@@ -128,7 +127,7 @@ class Menus(QObject):
 
     def _plugins(self, menu: QMenu) -> None:
         self._add(menu, "&Manage plugins…", self.show_plugins, "Ctrl+Shift+P")
-        playground = partial(self._show, "playground_window", "PlaygroundWindow")
+        playground = partial(self._show, "playground", "PlaygroundWindow")
         self._add(menu, "&Smoother playground…", playground, when=self._is_open)
 
     def _help(self, menu: QMenu) -> None:
@@ -161,8 +160,8 @@ class Menus(QObject):
             window.close()
 
 
-def _bindings(key: Key) -> list[QKeySequence]:
-    return QKeySequence.keyBindings(key)
+def _bindings(key: Key | str) -> list[QKeySequence]:
+    return [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
 
 
 def _set_theme(mode: str) -> None:

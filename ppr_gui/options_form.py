@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +15,19 @@ from ppr.model import CRITERIA
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
 from ppr.selection.metrics import METRICS
-from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, clear, column, holder, restyle, tick_box
+from ppr_gui.widgets import (
+    FIELD_GAP,
+    Banner,
+    Choice,
+    Disclosure,
+    Form,
+    as_typed,
+    clear,
+    column,
+    holder,
+    restyle,
+    tick_box,
+)
 
 # Choices that read badly when merely capitalised.
 _WORDS = {"kfold": "K-fold", "one_se": "One standard error", **CRITERIA} | {k: m.label for k, m in METRICS.items()}
@@ -152,7 +165,7 @@ class OptionsForm(QWidget):
             editor.setPlaceholderText("auto" if option.optional else "")
             editor.textChanged.connect(edited)
         self.fields[key] = field
-        form.add(option.label.replace("&", "&&"), field, option.help or f"Enter {option.wanted}.")
+        form.add(as_typed(option.label), field, option.help or f"Enter {option.wanted}.")
 
     def _choices(self, option: Option, value: Any) -> list[tuple[Any, str]]:
         kind: Any = option.plugin
@@ -187,6 +200,13 @@ class OptionsForm(QWidget):
             self._build()
             self.fields[key].setFocus()
         self.changed.emit()
+
+
+def about_plugin(cls: type) -> str:
+    """The first line of its docstring, or of its module's: a dataclass without one is given its signature."""
+    written = cls.__doc__ and not cls.__doc__.startswith(f"{cls.__name__}(")
+    text = cls.__doc__ if written else getattr(sys.modules.get(cls.__module__), "__doc__", "")
+    return (text or "").strip().partition("\n")[0]
 
 
 def plugin_choices(

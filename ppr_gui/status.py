@@ -56,9 +56,9 @@ class StatusBar(QStatusBar):
         self._stop.setVisible(self._jobs.stoppable)
         parts = []
         for job in shown[-2:]:
-            step = "stopping" if job.task.cancelled else job.progress[1][:60]
-            parts.append(f"{job.title}: {step[0].lower()}{step[1:]}…" if step else f"{job.title}…")
-        self.activity.setText("   ·   ".join(parts))
+            step = "Stopping" if job.task.cancelled else job.progress[1][:60]
+            parts.append(f"{job.title} · {step}…" if step else f"{job.title}…")
+        self.activity.setText("      ".join(parts))
         if shown:
             fraction = shown[-1].progress[0]
             self._bar.setMaximum(0 if fraction is None else 1000)

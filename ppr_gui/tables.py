@@ -1,7 +1,6 @@
 """A frame of any length in a table. Only the cells on screen are ever turned into text."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from ppr.arrays import Bools, Ints
 from ppr.data import as_pasted
+from ppr_gui.digits import number_writer
 from ppr_gui.theme import colours
 from ppr_gui.widgets import tip
 
@@ -36,27 +36,12 @@ MOST_COPIED = 200_000  # cells
 def _cells(frame: pl.DataFrame, order: Ints | None, block: int, column: int) -> list[str | None]:
     series, rows = frame.to_series(column), slice(block * BLOCK, (block + 1) * BLOCK)
     values = (series[rows] if order is None else series.gather(order[rows])).to_list()
-    write = _number_writer(series) if series.dtype.is_float() else _one_line
+    write = number_writer(series.head(8 * BLOCK).to_numpy()) if series.dtype.is_float() else _one_line
     return [None if value is None or value != value else write(value) for value in values]
 
 
 def _one_line(value: Any) -> str:
     return " ".join(str(value)[:LONGEST].splitlines())
-
-
-def _number_writer(series: pl.Series) -> Callable[[Any], str]:
-    """One count of decimals for a column, so that its points line up. A value that would be distorted is exempt."""
-    sample = np.abs(series.head(8 * BLOCK).to_numpy())
-    sample = sample[(sample > 0) & (sample < 1e15)]
-    typed = next((places for places in range(7) if (np.round(sample, places) == sample).all()), None)
-    places = max(0, 3 - math.floor(math.log10(np.median(sample)))) if typed is None else typed
-
-    def write(value: float) -> str:
-        text = f"{value:.{places}f}"
-        true = float(text) == value or (typed is None and float(text) != 0)
-        return text if true and len(text) < 18 else f"{value:.{10 if typed is not None else 4}g}"
-
-    return write
 
 
 class RowsModel(QAbstractTableModel):
@@ -182,6 +167,10 @@ class RowsView(Grid):
             longest = max([*cells, "0000"] if cells else ["0" * 9], key=len)
             widest = max(map(width, [*heading.splitlines(), longest]))
             self.setColumnWidth(column, min(widest, WIDEST) + 30)
+
+    def widen(self, column: int, text: str) -> None:
+        needed = min(self.fontMetrics().horizontalAdvance(text), WIDEST) + 30
+        self.setColumnWidth(column, max(self.columnWidth(column), needed))
 
     def selected_table_rows(self) -> Ints:
         rows = self.selected_rows()

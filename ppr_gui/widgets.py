@@ -37,6 +37,18 @@ def tip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
+def as_typed(text: str) -> str:
+    """For a button, menu item or field name, where a lone ampersand would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, hint: str) -> None:
+    """Name a control for screen readers, and explain it for everyone."""
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(hint)
+    widget.setToolTip(tip(hint))
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """Roles: title, heading, strong, muted, and the filled note, warning and error."""
     made = QLabel()
@@ -141,10 +153,8 @@ class Form(QFormLayout):
         caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Average N fits") + GAP)
         caption.setMinimumHeight(FIELD_HEIGHT)
         caption.setBuddy(field)
-        field.setAccessibleName(name.replace("&", ""))
-        field.setAccessibleDescription(hint)
-        for widget in (caption, field):
-            widget.setToolTip(tip(hint))
+        caption.setToolTip(tip(hint))
+        describe(field, name.replace("&", ""), hint)
         self.addRow(caption, field)
 
 

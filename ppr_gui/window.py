@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from ppr_gui import startup
 from ppr_gui.dialogs import APP_NAME, Message, show_error
 from ppr_gui.documents import PROJECT_SUFFIX, Documents
+from ppr_gui.handover import Handover
 from ppr_gui.jobs import Jobs
 from ppr_gui.menus import Menus
 from ppr_gui.preferences import recall, remember
@@ -41,6 +42,7 @@ class MainWindow(QMainWindow):
         self.session = Session()
         self.jobs = Jobs(self.session, self)
         self.documents = Documents(self.session, self.jobs, self)
+        self.handover = Handover(self.session, self.jobs, self.documents, self)
         self.start = StartPage(self.documents, self.jobs, self.paste)
         self._workspace: Workspace | None = None
         self._pages = QStackedWidget()
@@ -66,6 +68,7 @@ class MainWindow(QMainWindow):
             from ppr_gui.views.workspace import Workspace
 
             self._workspace = Workspace(self.session, self.jobs, self.documents)
+            self._workspace.report_wanted.connect(self.handover.report)
             self._pages.addWidget(self._workspace)
         return self._workspace
 

@@ -11,6 +11,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from ppr.report.drawing.axis import Axis
 from ppr_gui.plots.canvas import RIGHT, Sheet, halves
 
+SLANT = math.sqrt(0.5)  # the part of its length that a name at 45 degrees reaches down, and across
+
 
 @dataclass(frozen=True)
 class Ruler:
@@ -69,8 +71,12 @@ def hairline(sheet: Sheet, line: QLineF, colour: QColor) -> None:
 def draw_axes(sheet: Sheet, box: QRectF, x: Ruler, y: Ruler) -> Frame:
     """Draw the grid, ticks and labels within `box`, and return the frame that is left for the data."""
     ink, line = sheet.ink, sheet.ink.line
-    crowded = bool(x.names) and (max(map(ink.width, x.names)) + 6) * len(x.names) > box.width() - 70
-    area = box.adjusted(0, line / 2, -8, -(line + 3) * (2 if x.label else 1) - line * crowded)
+    widest = max(map(ink.width, x.names), default=0)
+    crowded = bool(x.names) and (widest + 6) * len(x.names) > box.width() - 70
+    depth = min(SLANT * widest + line / 2, 0.4 * box.height()) if crowded else line
+    if crowded and box.height() < 12 * line:  # the names need the room more, and the title says what they are
+        x = replace(x, label="")
+    area = box.adjusted(0, line / 2, -8, -(depth + 3) - (line + 3) * bool(x.label))
     ticks = y.ticks(area.height() / (2 * line))
     # The least width keeps the plot still while an animation changes its ticks.
     gutter = max([ink.width("\N{MINUS SIGN}0.0"), *(ink.width(text) for _, text in ticks)])
@@ -84,23 +90,26 @@ def draw_axes(sheet: Sheet, box: QRectF, x: Ruler, y: Ruler) -> Frame:
     middle = area.center().y() if max(map(ink.width, labels), default=0) <= area.height() else box.center().y()
     for i, text in enumerate(labels):
         sheet.text_at(QPointF(box.left() + (i + 0.5) * line, middle), text, box.height(), -90)
-    draw_x_axis(sheet, frame, box, 1 + crowded)
+    draw_x_axis(sheet, frame, box, depth if crowded else 0)
     return frame
 
 
-def draw_x_axis(sheet: Sheet, frame: Frame, box: QRectF, rows: int = 1) -> None:
-    """Ticks take turns among `rows` rows, which gives crowded names more room."""
+def draw_x_axis(sheet: Sheet, frame: Frame, box: QRectF, slant_depth: float = 0) -> None:
+    """With a `slant_depth`, ticks are slanted, and reach that far below the axis."""
     ink, line, area, ruler = sheet.ink, sheet.ink.line, frame.area, frame.x
     widest = max((ink.width(text) for _, text in ruler.ticks(5)), default=0)
-    pitch = min(widest + 4, 36) if ruler.names else widest + (14 if ruler.whole else 19)
-    ticks = ruler.ticks(rows * area.width() / pitch)
+    pitch = line if ruler.names else widest + (14 if ruler.whole else 19)
+    ticks = ruler.ticks(area.width() / pitch)
     if not ruler.names and len(ticks) > 2 and frame.across(ticks[1][0]) - frame.across(ticks[0][0]) < widest + 4:
         ticks = ticks[::2]
-    room = rows * area.width() / max(len(ticks), 1) - 4 if ruler.names else area.width()
     hairline(sheet, QLineF(area.bottomLeft(), area.bottomRight()), ink.edge)
-    for i, (value, text) in enumerate(ticks):
-        at, width, top = frame.across(value), min(ink.width(text), room), area.bottom() + 3 + line * (i % rows)
+    for value, text in ticks:
+        at, width, top = frame.across(value), ink.width(text), area.bottom() + 3
         hairline(sheet, QLineF(at, area.bottom(), at, area.bottom() + 3), ink.edge)
-        sheet.text(QRectF(min(at - width / 2, box.right() - width), top, width, line), text)
+        if slant_depth:
+            width = min(width, (slant_depth - line / 2) / SLANT, (at - box.left()) / SLANT)
+            sheet.text_at(QPointF(at - SLANT * width / 2, top + 4 + SLANT * width / 2), text, width, -45)
+        else:
+            sheet.text(QRectF(min(at - width / 2, box.right() - width), top, width, line), text)
     under = area if ink.width(ruler.label) <= area.width() else box
-    sheet.text(QRectF(under.left(), area.bottom() + rows * line + 5, under.width(), line), ruler.label)
+    sheet.text(QRectF(under.left(), area.bottom() + (slant_depth or line) + 5, under.width(), line), ruler.label)

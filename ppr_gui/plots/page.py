@@ -19,10 +19,10 @@ class BlockList(QScrollArea):
 
     rows_selected = Signal(object)
 
-    def __init__(self, narrowest: int = 350, lowest: int = 240) -> None:
-        """No chart is made smaller than `narrowest` by `lowest` pixels."""
+    def __init__(self, narrowest: int = 350, lowest: int = 240, pairs: bool = True) -> None:
+        """No chart is made smaller than `narrowest` by `lowest` pixels. Without `pairs`, each block has a row."""
         super().__init__(widgetResizable=True)
-        self._narrowest, self._lowest = narrowest, lowest
+        self._narrowest, self._lowest, self._pairs = narrowest, lowest, pairs
         self.views: list[BlockView] = []
         self._selected: Ints | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -69,7 +69,7 @@ class BlockList(QScrollArea):
             self._grid.setRowStretch(row, 0)
         waiting, row, filled = list(self.views), 0, False
         while waiting:
-            count = 2 if len(waiting) > 1 and all(map(self._is_narrow, waiting[:2])) else 1
+            count = 2 if self._pairs and len(waiting) > 1 and all(map(self._is_narrow, waiting[:2])) else 1
             here, waiting = waiting[:count], waiting[count:]
             for column, view in enumerate(here):
                 view.setMinimumHeight(self._height(view, self.width() // count - 40))

@@ -2,20 +2,21 @@
 
 import csv
 import io
+from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QTableView
 
 from ppr.figures import Cell, Table, show
+from ppr_gui.digits import number_writer
 from ppr_gui.plots.canvas import LEFT, RIGHT, halves
 from ppr_gui.plots.ink import faded, ink_of
+from ppr_gui.tables import TOP, Index, Role
 from ppr_gui.widgets import tip
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-TOP = QModelIndex()
 TALLEST = 28  # rows shown without scrolling
 WIDEST = 420  # pixels that one column may ask for
 PADDING = 18
@@ -26,6 +27,18 @@ class _Cells(QAbstractTableModel):
     def __init__(self, view: QTableView) -> None:
         super().__init__(view)
         self.view, self.table, self.wrapped = view, Table("", (), ()), False
+        self._writers: list[Callable[[float], str]] = []
+
+    def set_table(self, table: Table) -> None:
+        self.beginResetModel()
+        columns = ([row[at] for row in table.rows[:200]] for at in range(len(table.columns)))
+        numbers = (np.array([cell for cell in column if isinstance(cell, float)]) for column in columns)
+        self.table, self._writers = table, [number_writer(sample, ",") for sample in numbers]
+        self.endResetModel()
+
+    def text(self, row: int, column: int) -> str:
+        cell = self.table.rows[row][column]
+        return self._writers[column](cell) if isinstance(cell, float) and np.isfinite(cell) else show(cell)
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.table.rows)
@@ -41,7 +54,7 @@ class _Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
-            return show(self.table.rows[index.row()][index.column()])
+            return self.text(index.row(), index.column())
         if role == Role.TextAlignmentRole:
             return self.align(index.column())
         if role == Role.ToolTipRole:
@@ -88,12 +101,10 @@ class TableView(QTableView):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
     def set_block(self, block: Table) -> None:
-        self._cells.beginResetModel()
-        self._cells.table = block
-        self._cells.endResetModel()
+        self._cells.set_table(block)
         self.setAccessibleName(block.title)
-        measure, rows = self.fontMetrics().horizontalAdvance, block.rows[:100]
-        cells = [max((measure(show(row[i])) for row in rows), default=0) for i in range(len(block.columns))]
+        measure, rows = self.fontMetrics().horizontalAdvance, range(min(len(block.rows), 100))
+        cells = [max((measure(self._cells.text(row, i)) for row in rows), default=0) for i in range(len(block.columns))]
         pairs = list(zip(cells, block.columns, strict=True))
         self._widths = [min(max(cell, measure(name)) + PADDING, WIDEST) for cell, name in pairs]
         self._tight = [min(max(cell, *map(measure, halves(name))) + PADDING, WIDEST) for cell, name in pairs]

@@ -56,6 +56,7 @@ class Session:
         self.source: Source | None = None  # where a newly read table came from
         self.sample: str | None = None  # or which sample it is
         self.review: Review | None = None
+        self.test_file: Path | None = None  # scored in place of the plan's held-out rows
         self.live: LiveFit | None = None
         self.rows: Ints | None = None  # selected table rows
         self._project: Project | None = None
@@ -147,7 +148,7 @@ class Session:
         self._project, self._saved, self.path = project, None if unsaved else project, path
         self._keys = [next(self._new_keys) for _ in project.entries] if project else []
         self.source, self.sample = source, sample
-        self.live = self.rows = self.review = None
+        self.live = self.rows = self.review = self.test_file = None
         self._announce(~Change(0))
 
     def mark_saved(self, project: Project, path: Path) -> None:
@@ -182,8 +183,22 @@ class Session:
         entry = self.entry
         same_target = entry is not None and entry.trained.recipe.roles.targets == self.roles.targets
         if entry and same_target and self.review and entry.trained.classes == self.review.classes:
-            validation = entry.validation and entry.validation.with_decision(decision)
-            self.update_entry(self.entry_key, trained=entry.trained.with_decision(decision), validation=validation)
+            self._decide_for(entry, decision)
+
+    def set_model_decision(self, decision: Decision) -> None:
+        """For the selected model. It goes into the settings too, unless they have moved on to another target."""
+        if entry := self.entry:
+            if entry.trained.recipe.roles.targets == self.roles.targets:
+                self.edit_recipe(decision=decision)
+            self._decide_for(entry, decision)
+
+    def _decide_for(self, entry: Entry, decision: Decision) -> None:
+        validation = entry.validation and entry.validation.with_decision(decision)
+        self.update_entry(self.entry_key, trained=entry.trained.with_decision(decision), validation=validation)
+
+    def has_roles_of(self, recipe: Recipe) -> bool:
+        """Whether the settings name the same columns and rows as a recipe that has been run, and so knows its task."""
+        return recipe.roles in (self.roles, replace(self.roles, task=recipe.roles.task))
 
     def set_review(self, review: Review) -> None:
         self.review = review
@@ -192,6 +207,10 @@ class Session:
     def set_plan(self, plan: Plan) -> None:
         if plan != self.project.plan:
             self._edit(Change.PLAN, plan=plan)
+
+    def set_test_file(self, path: Path | None) -> None:
+        self.test_file = path
+        self._announce(Change.PLAN)
 
     def set_comparison(self, comparison: Any) -> None:
         self._edit(Change.COMPARISON, comparison=comparison)

@@ -1,7 +1,5 @@
 """The Compare tab: which method predicts best on this table, and by how much."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from ppr.data import settle_task
@@ -13,14 +11,15 @@ from ppr.workflows.compare import compare
 from ppr_gui.dialogs import explain
 from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
+from ppr_gui.options_form import about_plugin
 from ppr_gui.plots import BlockList
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import RunButton, describe
+from ppr_gui.views.parts import RunButton
 from ppr_gui.views.plan_bar import PlanBar
-from ppr_gui.widgets import Banner, EmptyState, button, clear, column, holder, label, row
+from ppr_gui.widgets import Banner, EmptyState, as_typed, button, clear, column, describe, holder, label, row
 
 COMPARE = "compare"
 PER_ROW = 8
@@ -49,7 +48,7 @@ class CompareView(View):
         describe(self.nested, "Tune each method", hint)
         self.plan, self.problem, self.outdated = PlanBar(session, jobs), Banner(), Banner()
         self.run_button = RunButton(self.run)
-        self.verdict, self.blocks = label(role="note", wrap=True), BlockList()
+        self.verdict, self.blocks = label(role="note", wrap=True), BlockList(pairs=False)
         self.adopt_button = button("", self.adopt, hint="Fit this method to the whole table. Pick a row to change it.")
         verdict = row(self.verdict, self.adopt_button)
         verdict.setStretch(0, 1)
@@ -105,9 +104,9 @@ class CompareView(View):
         clear(self._methods)
         self.boxes = {}
         for position, (name, title) in enumerate(titles.items()):
-            box = self.boxes[name] = QCheckBox(title[:30].replace("&", "&&"))
+            box = self.boxes[name] = QCheckBox(as_typed(title[:30]))
             box.setChecked(name not in self._unticked)
-            describe(box, title, (self.session.registry.get("learner", name).__doc__ or title).strip().split("\n")[0])
+            describe(box, title, about_plugin(self.session.registry.get("learner", name)))
             box.toggled.connect(lambda on, name=name: (self._unticked.discard if on else self._unticked.add)(name))
             self._methods.addWidget(box, *divmod(position, PER_ROW))
 
@@ -128,7 +127,7 @@ class CompareView(View):
         self._empty.setVisible(comparison is None)
         self._results.setVisible(comparison is not None)
         if comparison is not None:
-            self.outdated.say(_difference(comparison.recipe, self.session.recipe), "warning")
+            self.outdated.say(_difference(comparison.recipe, self.session), "warning")
         if comparison is self._drawn:
             return
         self._drawn = comparison
@@ -146,14 +145,13 @@ class CompareView(View):
         standing = self._drawn.rows[position] if self._drawn else None
         self._picked = standing.recipe if standing and standing.score else None
         self.adopt_button.setVisible(self._picked is not None)
-        self.adopt_button.setText(f"Fit {standing.title[:30] if standing else ''}".replace("&", "&&"))
+        self.adopt_button.setText(f"Fit {as_typed(standing.title[:30]) if standing else ''}")
 
 
-def _difference(compared: Recipe, now: Recipe) -> str:
+def _difference(compared: Recipe, session: Session) -> str:
     """A warning when the comparison is not about the columns and costs that are set now."""
-    if compared.roles.targets != now.roles.targets:
+    if compared.roles.targets != session.roles.targets:
         return f"This comparison is about {', '.join(compared.roles.targets)}, which is no longer the target."
-    roles = replace(now.roles, task=compared.roles.task) if now.roles.task == "auto" else now.roles
-    if (roles, now.decision) != (compared.roles, compared.decision):
+    if not session.has_roles_of(compared) or session.recipe.decision != compared.decision:
         return "The columns, rows or costs have changed since this comparison. Press Compare to bring it up to date."
     return ""

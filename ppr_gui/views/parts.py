@@ -6,7 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSlider, QStackedWidget, QWidget
 
-from ppr_gui.widgets import Choice, restyle, row, tip
+from ppr_gui.fitting import start_fit
+from ppr_gui.jobs import Jobs
+from ppr_gui.state import Session
+from ppr_gui.widgets import Choice, EmptyState, button, describe, restyle, row, tip
 
 
 class Sections(QStackedWidget):
@@ -78,8 +81,7 @@ class Slider(QSlider):
     def __init__(self, name: str, hint: str, steps: int = 100) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setMaximum(steps)
-        self.setAccessibleName(name)
-        self.setToolTip(tip(hint))
+        describe(self, name, hint)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def place(self, value: int) -> None:
@@ -92,8 +94,6 @@ class Slider(QSlider):
         event.ignore()  # scrolling a page must not move the sliders that pass under the pointer
 
 
-def describe(widget: QWidget, name: str, hint: str) -> None:
-    """Name a control for screen readers, and explain it for everyone."""
-    widget.setAccessibleName(name)
-    widget.setAccessibleDescription(hint)
-    widget.setToolTip(tip(hint))
+def no_model(session: Session, jobs: Jobs, title: str, text: str) -> EmptyState:
+    """What a tab that needs a model shows until there is one."""
+    return EmptyState(title, text, button("Fit a model", lambda: start_fit(session, jobs), "primary"))

@@ -8,7 +8,7 @@ import polars as pl
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
-from ppr.data import SUFFIXES, ReadOptions, Roles, load_table, type_of
+from ppr.data import SUFFIXES, Roles, Table, load_table, options_like
 from ppr.errors import InputError
 from ppr.selection import Plan
 from ppr.task import Task
@@ -18,22 +18,25 @@ from ppr_gui.options_form import OptionsForm
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
-from ppr_gui.widgets import Banner, button, column, label, row
+from ppr_gui.widgets import Banner, as_typed, button, column, label, row
 
 
 @dataclass(frozen=True)
 class Holdout:
     """All that a job needs to hold rows out, taken from the session when the job starts."""
 
-    frame: pl.DataFrame
+    table: Table
     plan: Plan
     test_file: Path | None
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        return self.table.frame
 
     def read_test(self, roles: Roles, task: Task) -> pl.DataFrame | None:
         if self.test_file is None:
             return None
-        expected = {name: type_of(self.frame[name]) for name in roles.columns if name in self.frame}
-        return load_table(self.test_file, ReadOptions(expected=expected), task).frame
+        return load_table(self.test_file, options_like(self.table, roles.columns), task).frame
 
 
 class PlanDialog(dialogs.Dialog):
@@ -47,6 +50,14 @@ class PlanDialog(dialogs.Dialog):
         layout = column(self.form, note, self._banner, buttons, margin=MARGIN, gap=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
+        self._has_classes = bool(bar.session.review and bar.session.review.classes)
+        self.form.changed.connect(self._enable_what_applies)
+        self._enable_what_applies()
+
+    def _enable_what_applies(self) -> None:
+        folded = self.form.values().get("kind", Plan.kind) == "kfold"
+        for name, applies in {"folds": folded, "holdout": not folded, "stratified": self._has_classes}.items():
+            self.form.fields[name].setEnabled(applies)
 
     def confirm(self) -> None:
         try:
@@ -62,26 +73,17 @@ class PlanBar(View):
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
-        self._test: tuple[int, Path] | None = None  # with the generation of the table that it belongs to
         hint = "Change how rows are held out: folds, repeats, a holdout, and what is measured."
         self.plan_button = button("", lambda: PlanDialog(self, session.set_plan).open(), hint=hint)
         hint = "Train on this whole table, and score the rows of another file that has the same columns."
         self.file_button = button("", self._toggle_file, hint=hint)
         self.setLayout(row(self.plan_button, self.file_button))
 
-    @property
-    def test_file(self) -> Path | None:
-        return self._test[1] if self._test and self._test[0] == self.session.generation else None
-
     def holdout(self) -> Holdout:
-        return Holdout(self.session.frame, self.session.project.plan, self.test_file)
-
-    def set_test_file(self, path: Path | None) -> None:
-        self._test = (self.session.generation, path) if path else None
-        self.refresh(Change.PLAN)
+        return Holdout(self.session.project.table, self.session.project.plan, self.session.test_file)
 
     def refresh(self, changes: Change) -> None:
-        plan, path = self.session.project.plan, self.test_file
+        plan, path = self.session.project.plan, self.session.test_file
         if path:
             text = f"Test on {self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 150)}"
         elif plan.kind == "holdout":
@@ -90,10 +92,11 @@ class PlanBar(View):
             text = f"{plan.n_folds(self.session.frame.height)} folds"
         if not path:
             text += f", {plan.repeats} times" * (plan.repeats > 1) + ", by group" * bool(self.session.roles.group)
-        self.plan_button.setText(f"Plan: {text}…".replace("&", "&&"))
+        self.plan_button.setText(as_typed(f"Plan: {text}…"))
         self.file_button.setText("Drop test file" if path else "Test file…")
 
     def _toggle_file(self) -> None:
-        self.set_test_file(
-            None if self.test_file else dialogs.ask_open(self, "Choose a test file", {"Tables": list(SUFFIXES)})
+        dropping = self.session.test_file is not None
+        self.session.set_test_file(
+            None if dropping else dialogs.ask_open(self, "Choose a test file", {"Tables": SUFFIXES})
         )

@@ -17,6 +17,7 @@ from ppr.plugin.scaffold import new_plugin
 from ppr.task import Task
 from ppr_gui.dialogs import Dialog, Message, SideWindow, ask_open, explain, fixed_text, reveal
 from ppr_gui.jobs import Jobs
+from ppr_gui.options_form import about_plugin
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN, colours
 from ppr_gui.widgets import Banner, Choice, Form, button, column, label, row
@@ -89,7 +90,7 @@ class PluginsWindow(SideWindow):
         if record:
             self._name.setText(record.source.name)
             self.switch.setText("Disable" if record.enabled else "Enable")
-            about = [(cls.__doc__ or "").strip().partition("\n")[0] for cls in record.classes.values()]
+            about = dict.fromkeys(map(about_plugin, record.classes.values()))
             self.details.setPlainText(
                 "\n\n".join(filter(None, [record.error, *about, record.source.location, record.details]))
             )

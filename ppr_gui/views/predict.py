@@ -12,7 +12,6 @@ from ppr.store import Entry
 from ppr.task import Task
 from ppr.workflows.predict import LEVEL, OK, predict, remarks
 from ppr_gui import dialogs
-from ppr_gui.fitting import start_fit
 from ppr_gui.importing import import_table
 from ppr_gui.jobs import Jobs
 from ppr_gui.state import Change, Session
@@ -20,6 +19,7 @@ from ppr_gui.state.sources import Source, without_suffix
 from ppr_gui.tables import RowsView
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
+from ppr_gui.views.parts import no_model
 from ppr_gui.widgets import Banner, Choice, EmptyState, button, column, holder, label, row, tip
 
 JOB, READ = "predict", "read to predict"
@@ -43,11 +43,7 @@ class PredictView(View):
         self.scored: Scored | None = None
         self._source: Source | None = None
         self._entry: Entry | None = None
-        self._no_model = EmptyState(
-            "No model yet",
-            "Fit a model first. Then it can score new rows from a file.",
-            button("Fit a model", lambda: start_fit(session, jobs), "primary"),
-        )
+        self._no_model = no_model(session, jobs, "No model yet", "Fit a model first. Then it can score new rows.")
         self._no_table = EmptyState(
             "Score new rows",
             "Choose, drop or paste a table that has the model's predictors, in any order. Every row comes back with "
@@ -91,7 +87,8 @@ class PredictView(View):
     def score(self, source: Source, preview: bool = False) -> None:
         """Read a table with the training file's types, and predict it."""
         if entry := self.session.entry:
-            source = Source(source.origin, entry.trained.encoder.read_options(source.options))
+            own = self.session.project.table.options
+            source = Source(source.origin, entry.trained.encoder.read_options(source.options, own))
             import_table(self, self.jobs, READ, source, self._use, preview)
 
     def _read_again(self) -> None:
@@ -117,10 +114,11 @@ class PredictView(View):
         self._describe(entry, self.table)
         table, source, registry, level = self.table, self._source, self.session.registry, self.level.value()
         vote, trained = entry.validation if self.vote.isChecked() else None, entry.trained
+        own = self.session.project.table.options
 
         def run(task: Task) -> Scored:
             frame = table.frame
-            if source and (options := trained.encoder.read_options(source.options)) != source.options:
+            if source and (options := trained.encoder.read_options(source.options, own)) != source.options:
                 frame = Source(source.origin, options).read(task).frame  # this model has other columns or types
             result = predict(trained, frame, registry, task, level, vote)
             status = result.to_series(result.width - 1)
@@ -146,7 +144,8 @@ class PredictView(View):
         self._reread.setVisible(self._source is not None)
         self._title.setText(f"{count(table.frame.height, 'row')} of {table.name}")
         model = "the fold models of " * self.vote.isChecked() + f"{entry.name}: {entry.trained.title}."
-        seen = " It learned from these rows, which flatters it." * (not self._source)
+        own = self.session.source.path if self.session.source else None
+        seen = " It learned from these rows, which flatters it." * (not self._source or self._source.origin == own)
         decision, classes, cut = entry.trained.recipe.decision, entry.trained.classes, ""
         if len(classes) == 2 and (decision.costs or decision.threshold is not None):
             positive = entry.trained.positive
@@ -166,6 +165,8 @@ class PredictView(View):
         names = scored.frame.columns
         self.grid.rows.stressed = scored.added
         self.grid.show_frame(scored.frame[names[-scored.added :] + names[: -scored.added]])
+        if flagged:  # the first rows, which size the columns, may all be "ok"
+            self.grid.widen(scored.added - 1, scored.frame[int(scored.flagged[0]), -1])
         self._filter()
         summary, *reasons = scored.remarks
         if reasons:

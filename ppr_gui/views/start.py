@@ -18,7 +18,7 @@ from ppr_gui.preferences import recent_files
 from ppr_gui.recovery import Leftover, leftovers
 from ppr_gui.startup import load
 from ppr_gui.theme import ASSETS, GAP, MARGIN
-from ppr_gui.widgets import button, clear, column, holder, label, row, scrolling, tip
+from ppr_gui.widgets import as_typed, button, clear, column, holder, label, row, scrolling, tip
 
 if TYPE_CHECKING:
     from ppr.data import Sample
@@ -115,7 +115,7 @@ class StartPage(QFrame):
         for path in paths:
             name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, SIDE - MARGIN)
             action = partial(self._documents.open, path)
-            self._recent.addWidget(button(name.replace("&", "&&"), action, "link", str(path)))
+            self._recent.addWidget(button(as_typed(name), action, "link", str(path)))
 
     def _list_leftovers(self) -> None:
         clear(self._leftovers)

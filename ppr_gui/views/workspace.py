@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -21,6 +21,8 @@ from ppr_gui.widgets import button, column, holder, row, rule, scrolling
 
 
 class Workspace(QSplitter):
+    report_wanted = Signal()
+
     def __init__(self, session: Session, jobs: Jobs, documents: Documents) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._session, self._jobs, self._documents = session, jobs, documents
@@ -45,6 +47,11 @@ class Workspace(QSplitter):
         sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 24 + 148)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views")
+        hint = "The selected model, its validation and the comparison, as one web page or PDF (Ctrl+Shift+R)."
+        self.report_button = button("Save report…", self.report_wanted.emit, "link", hint)
+        corner = row(self.report_button)
+        corner.setContentsMargins(0, 0, MARGIN - 4, 1)
+        self.tabs.setCornerWidget(holder(corner))
         self._pages = {tab: column() for tab in TABS}
         for tab, page in self._pages.items():
             self.tabs.addTab(holder(page, "page"), tab)
@@ -56,7 +63,9 @@ class Workspace(QSplitter):
         self.tabs.currentChanged.connect(lambda: self.view(self.current))
         jobs.changed.connect(self._show_activity)
         session.subscribe(Change.ROLES, self._follow)
+        session.subscribe(Change.ENTRY, lambda _: self._show_activity())
         self._follow(Change.DATA)
+        self._show_activity()
 
     @property
     def current(self) -> str:
@@ -113,3 +122,4 @@ class Workspace(QSplitter):
 
     def _show_activity(self) -> None:
         self.stop_button.setEnabled(self._jobs.stoppable)
+        self.report_button.setEnabled(self._session.entry is not None)

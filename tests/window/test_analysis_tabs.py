@@ -13,7 +13,7 @@ from ppr.plugin.registry import reload_registry
 from ppr.selection import Plan
 from ppr_gui import dialogs
 from ppr_gui.state.sources import new_project
-from ppr_gui.views.playground import Playground
+from ppr_gui.views.playground.view import Playground
 
 LEFT = Qt.MouseButton.LeftButton
 QUICK = {"n_terms": 2, "max_terms": 3, "starts": 2}
@@ -298,7 +298,8 @@ def test_every_page_explains_the_selected_model(user, theatre):
         assert not page.problem.text()
         assert_named(view)
     assert view.effects.importance.block.names[0] == "area" and len(view.effects.charts.views) == 3
-    assert view.one_row.blocks.views[0].block.title.startswith("Row 7")
+    outcome, parts, _ = (each.block for each in view.one_row.blocks.views)
+    assert f"price: {user.session.frame[6, 'price']:.4g}" in outcome.text and parts.title.startswith("Row 7")
     assert {view.surface.view.block.x_label, view.surface.view.block.y_label} == {"area", "age"}
     view.sections.open(view.terms)
     user.fit("linear")

@@ -30,6 +30,7 @@ class DataView(View):
         self.columns, self.rows = ColumnsView(session), RowsPanel(session, jobs)
         self.columns.numbers_wanted.connect(self._read_as_numbers)
         self._count = label(role="muted")
+        self._count.setMinimumWidth(1)
         self.notes = button("", self._show_notes, "link", "What reading did to the table, and which rows are left out.")
         self._reimport = button(
             "Import options…",
@@ -61,7 +62,9 @@ class DataView(View):
         parts = [count(len(roles.targets), "target"), count(len(roles.predictors), "predictor")]
         if ignored := frame.width - len(set(roles.columns)):
             parts.append(f"{ignored:,} ignored")
-        self._count.setText(", ".join(parts))
+        gaps = sum(frame[name].has_nulls() for name in roles.predictors)
+        filled = f". Gaps in {count(gaps, 'predictor')} are filled in, and their rows kept." if gaps else ""
+        self._count.setText(", ".join(parts) + filled)
         warnings = [*(session.review.leaks.values() if session.review else ()), *session.project.table.warnings]
         self.warnings.say("\n".join(warnings[:SHOWN]), "warning")
         self.notes.setText(count(len(self._notes()), "note"))

@@ -5,17 +5,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from ppr.figures import Bars, Block, Table
+from ppr.figures import Bars, Block, Table, Text, show
 from ppr.task import Task
 from ppr.workflows.explain import DEPENDENCE_CHARTS, Explainer
+from ppr.workflows.predict import predict
 from ppr_gui.dialogs import explain
 from ppr_gui.jobs import Jobs
 from ppr_gui.plots import BlockList, BlockView
 from ppr_gui.plots.view import share_y_scale
 from ppr_gui.state import Session
+from ppr_gui.views.explain.ranking import importance, ranked
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import describe
-from ppr_gui.widgets import Banner, Choice, column, label, row
+from ppr_gui.widgets import Banner, Choice, column, describe, label, row
 
 WORKING = "Working…"
 
@@ -89,6 +90,14 @@ def term_blocks(explainer: Explainer, task: Task) -> list[Block]:
     return [explainer.shares(), explainer.equation(), explainer.loadings(True), explainer.loadings(False)]
 
 
+def _outcome(explainer: Explainer, position: int) -> Text:
+    """The row's target and prediction in the user's own units, which the terms' scale may not be."""
+    scored = predict(explainer.trained, explainer.frame.slice(position, 1), explainer.registry, level=None)
+    names = [*explainer.trained.recipe.roles.targets, *scored.columns[explainer.frame.width : -1]]
+    cells = {name: scored[0, name] for name in names if scored[0, name] is not None}
+    return Text("  ·  ".join(f"{name}: {show(c) if isinstance(c, float) else c}" for name, c in cells.items()))
+
+
 class RowPage(BlocksPage):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(
@@ -116,7 +125,7 @@ class RowPage(BlocksPage):
             values = explainer.row_values(position)
             rows = [(p.name, p.label(values[p.name]), p.label(p.typical)) for p in explainer.predictors]
             table = Table(f"Row {position + 1:,}", ("Predictor", "Value", "Typical"), rows)
-            return [explainer.contributions(position), table]
+            return [_outcome(explainer, position), explainer.contributions(position), table]
 
         self.ask(find, self.blocks.set_blocks)
 
@@ -129,8 +138,8 @@ class EffectsPage(Page):
         self.first.setMinimumContentsLength(14)
         describe(self.first, "Predictor", "Show the dependence on this predictor, and on those ranked after it.")
         self.first.chosen.connect(self._show_dependence)
-        self.controls.addLayout(row(label("From"), self.first))
-        self.importance, self.charts = BlockView(), BlockList(narrowest=250, lowest=170)
+        self.controls.addLayout(row(label("Start at"), self.first))
+        self.importance, self.charts = BlockView(), BlockList(narrowest=250, lowest=160)
         self._ranked: list[str] = []
         both = row()
         both.addWidget(self.importance, 2)
@@ -147,7 +156,7 @@ class EffectsPage(Page):
         self.importance.set_message("Shuffling each predictor in turn…")
         self.jobs.start(
             "importance",
-            explainer.importance,
+            lambda task: (importance(explainer, task), [each.name for each in ranked(explainer, task)]),
             self._rank,
             title="Measuring importance",
             on_error=self.fail,
@@ -159,10 +168,9 @@ class EffectsPage(Page):
             self.importance.set_message("Importance was not measured. Open this page again to retry.")
             self.explainer = None
 
-    def _rank(self, bars: Bars) -> None:
+    def _rank(self, measured: tuple[Bars, list[str]]) -> None:
+        bars, self._ranked = measured
         self.importance.set_block(bars)
-        known = [predictor.name for predictor in self.explainer.predictors] if self.explainer else []
-        self._ranked = list(dict.fromkeys([*(name for name in bars.names if name in known), *known]))
         self.first.offer(enumerate(self._ranked))
         self._show_dependence(0)
 
@@ -199,10 +207,10 @@ class SurfacePage(Page):
         self.view.set_message(WORKING)
         if len(set(kept) & set(names)) == 2:
             return self._start_with(kept)
-        self.ask(lambda e, task: [name for name in e.importance(task).names if name in names] + names, self._start_with)
+        self.ask(lambda e, task: [each.name for each in ranked(e, task) if each.name in names], self._start_with)
 
     def _start_with(self, names: list[str]) -> None:
-        for choice, name in zip((self.first, self.second), dict.fromkeys(names), strict=False):
+        for choice, name in zip((self.first, self.second), names, strict=False):
             choice.set_value(name)
         self._show_surface()
 

@@ -16,9 +16,10 @@ from ppr_gui.plots import BlockView
 from ppr_gui.plots.view import share_y_scale
 from ppr_gui.state import Session
 from ppr_gui.theme import GAP
-from ppr_gui.views.explain.pages import Page
-from ppr_gui.views.parts import Slider, describe
-from ppr_gui.widgets import Choice, button, column, holder, label, restyle, row, scrolling
+from ppr_gui.views.explain.pages import WORKING, Page
+from ppr_gui.views.explain.ranking import ranked
+from ppr_gui.views.parts import Slider
+from ppr_gui.widgets import Choice, button, column, describe, holder, label, restyle, row, scrolling
 
 COLUMNS = 3
 AT_ONCE = 15
@@ -94,13 +95,14 @@ class Profiler(Page):
         super().__init__(session, jobs, "")
         self.values: dict[str, Value] = {}
         self.dials: list[Dial] = []
-        self._shown: tuple[Predictor, ...] = ()
+        self._ranked: list[Predictor] = []
+        self._shown: list[Predictor] = []
         self._scale: Axis | None = None
         self.answer = label(role="heading", wrap=True)
         self.controls.insertWidget(0, self.answer, 100)
         self.part = Choice()
         self.part.setMinimumContentsLength(16)
-        describe(self.part, "Predictors shown", "Show other predictors. Those out of sight keep their values.")
+        describe(self.part, "Predictors shown", "The most important come first. Those out of sight keep their values.")
         self.part.chosen.connect(self._build)
         hint = "Set every predictor as it is in the first selected row. Select a row on the Data tab or in a plot."
         self.row_button = button("From selected row", self._use_row, hint=hint)
@@ -113,11 +115,16 @@ class Profiler(Page):
 
     def clear(self) -> None:
         self.answer.setText("")
+        self._ranked = []
         for dial in self.dials:
-            dial.set_block(None)
+            dial.hide()
 
     def load(self, explainer: Explainer) -> None:
-        total = len(explainer.predictors)
+        self.answer.setText(WORKING)
+        self.ask(ranked, self._offer)
+
+    def _offer(self, predictors: list[Predictor]) -> None:
+        self._ranked, total = predictors, len(predictors)
         self.part.offer((at, f"Predictors {at + 1} to {min(at + AT_ONCE, total)}") for at in range(0, total, AT_ONCE))
         self.part.setVisible(total > AT_ONCE)
         self.rows_changed()
@@ -135,8 +142,10 @@ class Profiler(Page):
         self._build()
 
     def _build(self) -> None:
+        if not self._ranked:
+            return
         start = self.part.value() or 0
-        self._shown = self.explainer.predictors[start : start + AT_ONCE] if self.explainer else ()
+        self._shown = self._ranked[start : start + AT_ONCE]
         while len(self.dials) < len(self._shown):
             dial = Dial()
             dial.moved.connect(self._move)

@@ -3,19 +3,19 @@
 from ppr.pipeline import Trained
 from ppr.workflows.explain import Explainer
 from ppr_gui.dialogs import explain
-from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.explain.pages import BlocksPage, EffectsPage, Page, RowPage, SurfacePage, term_blocks
 from ppr_gui.views.explain.profiler import Profiler
+from ppr_gui.views.explain.ranking import correlation_warning
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import Sections, describe
-from ppr_gui.widgets import Banner, Choice, EmptyState, button, column, holder, label, row
+from ppr_gui.views.parts import Sections, no_model
+from ppr_gui.widgets import Banner, Choice, column, describe, holder, label, row
 
 TERMS = "The model is a sum of terms. Each applies a curve to its own weighted sum of the predictors."
-RESIDUALS = "Errors on the training rows should show no pattern. Drag over points to select their rows in the table."
+RESIDUALS = "Errors on the training rows. Their local mean should stay near zero. Drag over points to select rows."
 
 
 class ExplainView(View):
@@ -25,7 +25,8 @@ class ExplainView(View):
         super().__init__(session, jobs)
         self._trained: Trained | None = None
         self._explainer: Explainer | None = None
-        self.problem = Banner()
+        self.problem, self.caution = Banner(), Banner()
+        self._correlated = ""
         self._building = Latest(jobs, lambda error: self.problem.say(explain(error), "error"), self)
         self.effects, self.surface = EffectsPage(session, jobs), SurfacePage(session, jobs)
         self.profiler, self.one_row = Profiler(session, jobs), RowPage(session, jobs)
@@ -49,10 +50,11 @@ class ExplainView(View):
         describe(self.output, "Explained output", "The response, or the class's probability, that these pages explain.")
         self.output.chosen.connect(self._build)
         self._chooser = holder(row(label("Explain"), self.output))
-        self._page = holder(column(row(self.sections.bar, None, self._chooser), self.problem, self.sections))
-        fit = button("Fit a model", lambda: start_fit(session, jobs), "primary")
+        self._page = holder(
+            column(row(self.sections.bar, None, self._chooser), self.problem, self.caution, self.sections)
+        )
         text = "Once a model is fitted, this tab shows which predictors matter, how they act, and where the model errs."
-        self._empty = EmptyState("No model to explain yet", text, fit)
+        self._empty = no_model(session, jobs, "No model to explain yet", text)
         self.setLayout(column(self._empty, self._page, margin=MARGIN - 4))
 
     def refresh(self, changes: Change) -> None:
@@ -70,6 +72,7 @@ class ExplainView(View):
         self._building.cancel()
         self._explainer = None
         self.problem.say("")
+        self.caution.say("")
         for page in self._pages:
             page.set_explainer(None)
         if trained := self._trained:
@@ -77,13 +80,22 @@ class ExplainView(View):
             for page in (self.terms, self.one_row):
                 self.sections.offer(page, bool(trained.path and trained.path.model.terms))
             self._chooser.setVisible(len(trained.encoder.outputs) > 1)
-            self._building.ask(lambda _: Explainer(trained, frame, registry, output), self._built)
 
-    def _built(self, explainer: Explainer) -> None:
+            def build(_: object) -> tuple[Explainer, str]:
+                explainer = Explainer(trained, frame, registry, output)
+                return explainer, correlation_warning(explainer)
+
+            self._building.ask(build, self._built)
+
+    def _built(self, built: tuple[Explainer, str]) -> None:
+        explainer, self._correlated = built
         self._explainer = explainer
         self.output.offer(enumerate(explainer.outputs))
         self.output.set_value(explainer.output)
         self._hand_over()
 
     def _hand_over(self) -> None:
-        self._pages[self.sections.currentIndex()].set_explainer(self._explainer)
+        page = self._pages[self.sections.currentIndex()]
+        moves_predictors = page in (self.effects, self.surface, self.profiler)
+        self.caution.say(self._correlated if moves_predictors and self._explainer else "", "warning")
+        page.set_explainer(self._explainer)

@@ -21,7 +21,6 @@ from ppr_gui.views.fit.card import TALL, WIDE, Card
 from ppr_gui.views.fit.reel import Ghost
 
 PEEK = 30  # pixels that show of the next row, so that it is clear there is one
-FEWEST = 2  # places in a row, so that a lone term is not stretched across the window
 
 
 class _Floor(QWidget):
@@ -61,7 +60,7 @@ class Board(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.cards: dict[int, Card] = {}  # by place; kept from fit to fit
-        self._places, self._settled = 0, True
+        self._places = 0
         self._vacant: Mapping[int, Ghost] = {}
         self._selected: Ints | None = None
         self._floor = _Floor()
@@ -76,7 +75,6 @@ class Board(QScrollArea):
 
     def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, Ghost], settled: bool = True) -> None:
         """Until the model is `settled`, a term that comes or goes is scrolled to."""
-        self._settled = settled
         present = {term.id: term for term in terms}
         changed = set(present) ^ set(self.shown)
         self._places, self._vacant = max(places, max(present, default=-1) + 1), vacant
@@ -110,17 +108,14 @@ class Board(QScrollArea):
 
     def _grid(self) -> tuple[int, int]:
         """The columns and visible rows that show the most places, in cards of the best shape."""
-        width, height, places = self.width() + GAP, self.height() + GAP, max(self._places, FEWEST)
+        width, height, places = self.width() + GAP, self.height() + GAP, max(self._places, 1)
         grids = [
             (columns, rows)
             for least_width, least_height in (TALL, WIDE)
             for columns in range(1, width // (least_width + GAP) + 1)
             for rows in range(1, height // (least_height + GAP) + 1)
         ]
-        columns, rows = max(grids, key=lambda g: (min(math.prod(g), places), -math.prod(g), -g[1]), default=(1, 1))
-        if self._settled and self.shown:  # rows that hold only pruned terms give way, and can be scrolled to
-            rows = min(rows, max(self.shown) // columns + 1)
-        return columns, rows
+        return max(grids, key=lambda g: (min(math.prod(g), places), -math.prod(g), -g[1]), default=(1, 1))
 
     def _cell(self, place: int, columns: int, rows: int) -> QRect:
         peek = PEEK if self._places > columns * rows else 0

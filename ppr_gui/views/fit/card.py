@@ -6,6 +6,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from ppr.explain.cards import TermCard
+from ppr.figures import Line
 from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.chart import ChartCanvas
 from ppr_gui.plots.ink import ink_of
@@ -43,7 +44,8 @@ class Card(Panel):
             ridge, loadings = mirrored(ridge), replace(loadings, values=-loadings.values)
         self.term, self._start = term, replace(term, ridge=ridge, loadings=loadings)
         share = f"{term.share:.0%}" if term.share >= 0.005 else "<1%"
-        self.heading.set_text(term.title, f"{share} · {term.df:.{int(term.df < 9.95)}f} df", term.loadings.colour)
+        colour = next(layer.colour for layer in term.ridge.layers if isinstance(layer, Line))
+        self.heading.set_text(term.title, f"{share} · {term.df:.{int(term.df < 9.95)}f} df", colour)
         self.setAccessibleName(f"{term.title}, {term.share:.0%} of the model")
         self.note.set_text("", term.note)
         self.note.setVisible(bool(term.note))

@@ -13,9 +13,11 @@ from ppr.explain.cards import TermCard, term_cards
 from ppr.explain.directions import count_members, find_directions
 from ppr.explain.residuals import fitted_chart
 from ppr.explain.sample import SampledRows, sample_rows
-from ppr.figures import Chart, Rule
+from ppr.figures import Chart, Line, Points, Rule
 from ppr.model import Model, Snapshot
 from ppr.pipeline import Trained
+
+FLAT = 0.2  # a curve that spans less than this many standard deviations of its points
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,14 @@ class Scene:
     ghosts: dict[int, Ghost] | None  # by term; None for an average, whose cards are not terms
 
 
+def _mark_if_flat(card: TermCard) -> TermCard:
+    """A forced size has terms with nothing left to explain, whose loadings must not be read as findings."""
+    points, curve = (next(each.y for each in card.ridge.layers if isinstance(each, kind)) for kind in (Points, Line))
+    if np.ptp(curve) > FLAT * points.std():
+        return card
+    return replace(card, note="Flat: it adds next to nothing", loadings=replace(card.loadings, colour=None))
+
+
 def _as_rare(card: TermCard) -> TermCard:
     """A direction that most fits of an average did not find is drawn in grey."""
     layers = [layer if isinstance(layer, Rule) else replace(layer, colour=None) for layer in card.ridge.layers]
@@ -72,6 +82,8 @@ class Reel:
         if (members := count_members(model)) > 1:
             fits = [len({model.terms[m].member for m in direction.terms}) for direction in directions]
             cards = [card if 2 * found > members else _as_rare(card) for card, found in zip(cards, fits, strict=True)]
+        elif output is None or len(encoder.classes) == 2:  # else a term may be busy with another output
+            cards = [_mark_if_flat(card) for card in cards]
         ghosts = None if members > 1 else self._ghosts(position, model, output)
         return Scene(position, cards, fitted_chart(model, encoder, x, y, rows, output or 0), ghosts)
 
@@ -98,5 +110,5 @@ class Reel:
             step, total = self.steps[position], f" of {len(self.steps)}" if self.trained else ""
             return f"Step {position + 1}{total}: {step.text}, {step.error:.1%} unexplained"
         if self.trained and (path := self.trained.path):
-            return f"{self.trained.title}: {path.chosen.error:.1%} unexplained"
+            return f"{self.trained.title}: {path.chosen.error:.1%} unexplained in training"
         return "Starting…"

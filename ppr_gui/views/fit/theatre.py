@@ -18,11 +18,14 @@ from ppr_gui.views.fit.board import Board
 from ppr_gui.views.fit.reel import Reel, Scene
 from ppr_gui.views.fit.timeline import Timeline
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import describe
-from ppr_gui.widgets import Banner, Choice, column, label, row
+from ppr_gui.widgets import Banner, Choice, column, describe, label, row
 
 EXPECTED = 6  # places laid out while a fit runs, so that most fits never move a card
 CHOOSE = "Terms (click to choose)"
+STEPS = (
+    "How much of the target's variation was left in the training rows after each step. A refit can raise it, by "
+    "smoothing away what looks like noise. Click a step to see it."
+)
 FLAT = "No term predicts better than the mean does, so the model is flat."
 
 
@@ -57,7 +60,7 @@ class Theatre(QWidget):
             self.criterion, "Criterion", "Each estimates which size will predict new rows best; smaller is better."
         )
         describe(self.output, "Output shown", "The response or class that the curves and points are drawn for.")
-        self.steps.explain("How much of the target's variation was left after each step. Click a step to see it.")
+        self.steps.explain(STEPS)
         self.sizes.explain("How well each number of terms should do on new rows. Click a size to use that model.")
         self.fitted.explain("The training rows. Drag over points to select their rows in the table.")
         self.sizes.header.insertWidget(1, self.criterion)
@@ -75,8 +78,8 @@ class Theatre(QWidget):
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             view.setMinimumHeight(150)
             charts.addWidget(view, 1)
-        self.footer.addWidget(self.timeline, 10)
-        self.footer.addWidget(self.caption, 9)
+        self.footer.addWidget(self.timeline, 9)
+        self.footer.addWidget(self.caption, 10)
         self.footer.addWidget(self.output)
         self.board.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout = column()
@@ -103,7 +106,8 @@ class Theatre(QWidget):
         path, encoder = reel.trained.path if reel.trained else None, reel.stage.encoder
         if earlier is None:
             several = [(None, "Strongest output")] if len(encoder.outputs) > 1 and len(encoder.classes) != 2 else []
-            self.output.offer([*several, *enumerate(f"For {name}" for name in encoder.outputs)])
+            each = enumerate(f"For {name}" for name in encoder.outputs)
+            self.output.offer([*several, *each] if len(encoder.outputs) > 1 else [])
             self.output.setVisible(len(encoder.outputs) > 1)
             if len(encoder.classes) == 2 and positive in encoder.outputs:
                 self.output.set_value(encoder.outputs.index(positive))
@@ -142,6 +146,8 @@ class Theatre(QWidget):
         else:
             places = reel.born(len(reel.steps))
             places = places if reel.trained else max(places, EXPECTED)
+            if final and scene.cards:  # pruned terms after the last one kept give up their room
+                places = 1 + max(card.id for card in scene.cards)
             self.board.aim(scene.cards, places, scene.ghosts, settled=final)
         if final and seconds:
             self.board.verticalScrollBar().setValue(0)

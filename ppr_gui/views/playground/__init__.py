@@ -1,5 +1,5 @@
 """Smoothers side by side on one projection, redrawn as their options move."""
 
-from ppr_gui.views.playground.view import Playground
+from ppr_gui.views.playground.window import PlaygroundWindow
 
-__all__ = ["Playground"]
+__all__ = ["PlaygroundWindow"]

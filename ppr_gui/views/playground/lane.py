@@ -13,9 +13,8 @@ from ppr_gui.options_form import OptionsForm
 from ppr_gui.plots import BlockView
 from ppr_gui.state import Session
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import describe
 from ppr_gui.views.playground.smoothing import Projection, smooth
-from ppr_gui.widgets import clear, column, holder, label, scrolling
+from ppr_gui.widgets import clear, column, describe, holder, label, scrolling
 
 SLOW_MS = 400
 WAITING = "Still working. You can change the options, or close this smoother."

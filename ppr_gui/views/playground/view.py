@@ -11,10 +11,10 @@ from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.parts import Adder, describe
+from ppr_gui.views.parts import Adder
 from ppr_gui.views.playground.lane import Lane
 from ppr_gui.views.playground.smoothing import Projection, find_projections
-from ppr_gui.widgets import Banner, Choice, column, holder, label, row
+from ppr_gui.widgets import Banner, Choice, column, describe, holder, label, row
 
 FIRST = ("spline", "supersmoother", "hermite")
 

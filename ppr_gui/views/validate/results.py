@@ -9,9 +9,8 @@ from ppr.figures import Chart, Table
 from ppr.pipeline import Trained
 from ppr.selection import Validation
 from ppr_gui.plots import BlockView
-from ppr_gui.views.parts import describe
 from ppr_gui.views.validate.confusion import Confusion
-from ppr_gui.widgets import Choice, column, label, row
+from ppr_gui.widgets import Choice, column, describe, label, row
 
 
 @dataclass(frozen=True)

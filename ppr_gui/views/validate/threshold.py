@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 from ppr.pipeline import Decision
 from ppr.selection import Validation
 from ppr_gui.plots import BlockView
-from ppr_gui.views.parts import Slider, describe
+from ppr_gui.views.parts import Slider
 from ppr_gui.views.validate.confusion import Confusion
 from ppr_gui.views.validate.results import Findings
-from ppr_gui.widgets import Choice, button, column, label, row
+from ppr_gui.widgets import Choice, button, column, describe, label, row
 
 STEPS = 200
 

@@ -15,7 +15,7 @@ from ppr_gui.plots import BlockView
 from ppr_gui.state import Session
 from ppr_gui.views.latest import Latest
 from ppr_gui.views.validate.grid_editor import GridEditor, tunable
-from ppr_gui.widgets import Banner, button, column, row, scrolling
+from ppr_gui.widgets import Banner, as_typed, button, column, row, scrolling
 
 
 class TuningPage(QWidget):
@@ -68,7 +68,7 @@ class TuningPage(QWidget):
         self._picked = position if trial and trial.score else None
         self.adopt_button.setEnabled(self._picked is not None)
         text = settings_text(trial.options) if trial and trial.score else ""
-        self.adopt_button.setText(f"Fit with {text if 0 < len(text) < 45 else 'these settings'}".replace("&", "&&"))
+        self.adopt_button.setText(f"Fit with {as_typed(text) if 0 < len(text) < 45 else 'these settings'}")
 
     def adopt(self) -> None:
         if self._tuning and self._picked is not None and (entry := self._session.entry):

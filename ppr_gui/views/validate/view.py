@@ -6,27 +6,32 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
-from ppr.pipeline import Decision, Trained
+from ppr.pipeline import Decision, Recipe, Trained
 from ppr.selection import SizeCurve, Validation
 from ppr.task import Task
 from ppr.workflows.fit import resize
 from ppr.workflows.tune import tune
 from ppr.workflows.validate import validate
 from ppr_gui.dialogs import explain
-from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest, result_job
-from ppr_gui.views.parts import RunButton, Sections
+from ppr_gui.views.parts import RunButton, Sections, no_model
 from ppr_gui.views.plan_bar import Holdout, PlanBar
 from ppr_gui.views.validate.results import Findings, Results
 from ppr_gui.views.validate.threshold import Threshold
 from ppr_gui.views.validate.tuning import TuningPage
-from ppr_gui.widgets import Banner, EmptyState, button, column, holder, row
+from ppr_gui.widgets import Banner, EmptyState, column, holder, row
 
 PURPOSE = "Validation refits the model many times, each time with some rows held out, and scores it on those rows."
+
+
+def _same_method(one: Recipe, other: Recipe) -> bool:
+    """Apart from PPR's size, which a click on a chart changes in the model and not in the settings."""
+    sizes = dict.fromkeys(("n_terms", "max_terms") if one.learner == "ppr" else ())
+    return one.learner == other.learner and {**one.options, **sizes} == {**other.options, **sizes}
 
 
 @dataclass
@@ -38,7 +43,7 @@ class _Run:
 
 
 class ValidateView(View):
-    watches = Change.DATA | Change.ENTRY | Change.ROWS | Change.PLUGINS
+    watches = Change.DATA | Change.ENTRY | Change.RECIPE | Change.ROWS | Change.PLUGINS
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
@@ -50,7 +55,7 @@ class ValidateView(View):
         self.results.sizes.clicked.connect(lambda size: self.adopt(round(size)))
         self.results.held_out.rows_selected.connect(session.select_rows)
         self.threshold.tried.connect(self._show)
-        self.threshold.decided.connect(self._decide)
+        self.threshold.decided.connect(session.set_model_decision)
         self._waiting = EmptyState()
         self._outcome = QStackedWidget()
         self._outcome.addWidget(self._waiting)
@@ -60,17 +65,17 @@ class ValidateView(View):
         self.sections.add(self.threshold, "Threshold", "Trade missed cases against false alarms.")
         self.sections.add(self.tuning, "Tune", "Try several values of the settings, and keep the best.")
         self.sections.currentChanged.connect(lambda: self._show())
-        self.plan, self.problem = PlanBar(session, jobs), Banner()
+        self.plan, self.problem, self.outdated = PlanBar(session, jobs), Banner(), Banner()
         self.run_button = RunButton(self._run_section)
         top = row(self.sections.bar, None, self.plan, self.run_button)
-        self._page = holder(column(top, self.problem, self.sections))
-        fit = button("Fit a model", lambda: start_fit(session, jobs), "primary")
-        self._empty = EmptyState("No model to validate yet", PURPOSE, fit)
+        self._page = holder(column(top, self.outdated, self.problem, self.sections))
+        self._empty = no_model(session, jobs, "No model to validate yet", PURPOSE)
         self.setLayout(column(self._empty, self._page, margin=MARGIN - 4))
 
     def refresh(self, changes: Change) -> None:
         self.results.held_out.set_selected(self.session.rows)
-        if changes & ~Change.ROWS:
+        self._warn_if_outdated()
+        if changes & ~(Change.ROWS | Change.RECIPE):
             self._show()
 
     def run(self) -> None:
@@ -107,7 +112,8 @@ class ValidateView(View):
             return
         if self._running("tuning"):
             return self.problem.say("Let the tuning of this model end, or stop it, before changing its size.")
-        trained, registry, holdout = entry.trained, self.session.registry, Holdout(self.session.frame, old.plan, None)
+        trained, registry = entry.trained, self.session.registry
+        holdout = Holdout(self.session.project.table, old.plan, None)
         if old.on_test_table:
             if not (self._measured and self._measured[0] is old.curve):
                 return self.problem.say("Validate on the test file again before choosing a size from it.", "warning")
@@ -164,14 +170,17 @@ class ValidateView(View):
             return self._runs[result_job(self.session, field)].partial
         return getattr(self.session.entry, field, None)
 
-    def _decide(self, decision: Decision) -> None:
-        """It goes into the settings too, unless they have moved on to another target."""
-        if entry := self.session.entry:
-            if entry.trained.recipe.roles.targets == self.session.roles.targets:
-                self.session.edit_recipe(decision=decision)
-            validation = entry.validation and entry.validation.with_decision(decision)
-            trained = entry.trained.with_decision(decision)
-            self.session.update_entry(self.session.entry_key, trained=trained, validation=validation)
+    def _warn_if_outdated(self) -> None:
+        """A newcomer changes a setting and presses Validate, which measures the model as it was fitted."""
+        entry, session = self.session.entry, self.session
+        if entry and not (
+            session.has_roles_of(entry.trained.recipe) and _same_method(entry.trained.recipe, session.recipe)
+        ):
+            self.outdated.say(
+                f"This tab is about {entry.name}. To validate the settings on the left, press Fit first.", "warning"
+            )
+        else:
+            self.outdated.say("")
 
     def _show(self, tried: Decision | None = None) -> None:
         entry = self.session.entry

@@ -1,0 +1,25 @@
+"""Writing a column of numbers so that their decimal points line up."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ppr.arrays import Floats
+
+
+def number_writer(sample: Floats, mark: str = "") -> Callable[[float], str]:
+    """Numbers that were typed or rounded keep their decimals; others get about four digits.
+
+    A value that the column's decimals would distort is written by itself. `mark` separates thousands.
+    """
+    sizes = np.abs(sample[(sample != 0) & (np.abs(sample) < 1e15)])
+    typed = next((places for places in range(7) if (np.round(sizes, places) == sizes).all()), None)
+    places = max(0, 3 - math.floor(math.log10(np.quantile(sizes, 0.75)))) if typed is None else typed
+
+    def write(value: float) -> str:
+        text = f"{value:z{mark}.{places}f}"
+        faithful = round(value, places) == value or (typed is None and abs(value) >= 10.0 ** (1 - places))
+        return text if faithful and places < 9 and len(text) < 18 else f"{value:.{4 if typed is None else 10}g}"
+
+    return write
