@@ -10,6 +10,7 @@ from numba.core import event
 
 from ppr.data import Roles
 from ppr.pipeline import Recipe
+from ppr.pipeline.fitting import fit_learner
 from ppr.plugin import Context, Problem
 from ppr.plugin.registry import Registry
 from ppr.task import Task
@@ -45,7 +46,7 @@ def _steps(registry: Registry, task: Task) -> Iterator[tuple[str, Callable[[], o
 
     def learn(name: str) -> object:
         problem = Problem(x[:_ROWS], y[:_ROWS, None], np.ones(_ROWS), ("a", "b"), ("y",))
-        return registry.create("learner", name).fit(problem, Context(0, task, registry))
+        return fit_learner(registry.create("learner", name), problem, Context(0, task, registry))
 
     yield "PPR", ppr()
     yield "PPR", ppr("class")

@@ -15,6 +15,7 @@ from ppr.plugin.hooks import Kind
 from ppr.plugin.patience import within
 from ppr.plugin.registry import Registry, default_registry
 from ppr.task import Task
+from ppr.threads import one_blas_thread
 
 _CHECKS = {"smoother": smoother.CHECKS, "classifier": classifier.CHECKS, "learner": learner.CHECKS}
 
@@ -79,6 +80,7 @@ def assert_conforms(kind: Kind, cls: type, **options: Any) -> None:
         raise AssertionError("\n".join([f"The {kind} {report.name!r} fails:", *lines]))
 
 
+@one_blas_thread(with_scipy=True)  # as in a real fit
 def _judge(name: str, check: Check, trial: Trial) -> Result:
     try:
         return Result(name, True, check(trial) or "")
