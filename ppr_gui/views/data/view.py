@@ -29,8 +29,8 @@ class DataView(View):
         self.warnings = Banner()
         self.columns, self.rows = ColumnsView(session), RowsPanel(session, jobs)
         self.columns.numbers_wanted.connect(self._read_as_numbers)
-        self._count = label(role="muted")
-        self._count.setMinimumWidth(1)
+        self.summary = label(role="muted")
+        self.summary.setMinimumWidth(1)
         self.notes = button("", self._show_notes, "link", "What reading did to the table, and which rows are left out.")
         self._reimport = button(
             "Import options…",
@@ -38,7 +38,7 @@ class DataView(View):
             "link",
             "Read the file again with another sheet, separator, header or column type.",
         )
-        heading = row(label("Columns", "heading"), self._count, None, self.notes, self._reimport, gap=12)
+        heading = row(label("Columns", "heading"), self.summary, None, self.notes, self._reimport, gap=12)
         top = column(heading, self.warnings, self.columns)
         top.setContentsMargins(0, 0, 0, 4)
         split = self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
@@ -64,7 +64,7 @@ class DataView(View):
             parts.append(f"{ignored:,} ignored")
         gaps = sum(frame[name].has_nulls() for name in roles.predictors)
         filled = f". Gaps in {count(gaps, 'predictor')} are filled in, and their rows kept." if gaps else ""
-        self._count.setText(", ".join(parts) + filled)
+        self.summary.setText(", ".join(parts) + filled)
         warnings = [*(session.review.leaks.values() if session.review else ()), *session.project.table.warnings]
         self.warnings.say("\n".join(warnings[:SHOWN]), "warning")
         self.notes.setText(count(len(self._notes()), "note"))
