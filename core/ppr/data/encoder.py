@@ -9,7 +9,7 @@ import polars as pl
 from ppr.arrays import Floats, Ints
 from ppr.data import transforms
 from ppr.data.columns import as_labels, type_of, unique_names
-from ppr.data.limits import MAX_CELLS, MAX_CLASSES
+from ppr.data.limits import MAX_CELLS, MAX_CLASSES, MAX_FEATURES
 from ppr.data.read.training import like_training
 from ppr.data.roles import Roles, read_weights, settle_task, usable_rows
 from ppr.data.table import ColumnType, ReadOptions
@@ -74,10 +74,11 @@ class Encoder:
             for name in roles.predictors
         ]
         encoder = cls(tuple(predictors), tuple(targets), roles.weight)
-        if len(rows) * len(encoder.features) > MAX_CELLS:
+        width = len(encoder.features)
+        if width > MAX_FEATURES or len(rows) * width > MAX_CELLS:
             raise InputError(
-                f"The predictors make {len(encoder.features):,} features on {len(rows):,} rows, and the limit is "
-                f"{MAX_CELLS:,} cells. Use fewer rows, or fewer categories."
+                f"The predictors make {width:,} features on {len(rows):,} rows, and the limit is {MAX_FEATURES:,} "
+                f"features and {MAX_CELLS:,} cells. Use fewer rows, columns or levels."
             )
         return encoder
 

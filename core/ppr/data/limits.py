@@ -4,8 +4,9 @@ from ppr.errors import InputError
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
+MAX_FEATURES = 5_000  # learners hold matrices of features by features
 MAX_CELLS = 200_000_000
-MAX_BYTES = 4_000_000_000  # of a file, or of a workbook once unpacked
+MAX_BYTES = 4_000_000_000  # of a file, also once unpacked
 MAX_CLASSES = 100
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from ppr.data.columns import as_labels
-from ppr.data.limits import check_shape
+from ppr.data.limits import check_bytes, check_shape
 from ppr.data.read.cells import Cells
 from ppr.data.read.log import Log
 from ppr.data.table import ReadOptions
@@ -25,6 +25,9 @@ def read_parquet(path: Path, options: ReadOptions, log: Log, task: Task) -> Cell
         if odd:
             log.warn(f"Left out {listing([*map(quote, odd)])}: lists, records and bytes cannot be used.")
         frame = scan.select(pl.nth([p for p, name in enumerate(schema) if name not in odd])).collect()
+    # A text that repeats is stored once, so a small file may hold far more than it seems to.
+    texts = [c.str if c.dtype == pl.String else c.cat for c in frame if c.dtype in (pl.String, pl.Categorical, pl.Enum)]
+    check_bytes(sum(int(text.len_bytes().cast(pl.Int64).sum()) for text in texts))
     return _cells(frame.rechunk(), options)
 
 

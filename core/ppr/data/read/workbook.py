@@ -3,7 +3,7 @@
 import re
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -37,12 +37,22 @@ def _check_size(path: Path) -> None:
         check_bytes(sum(member.file_size for member in archive.infolist()))
         for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
             with archive.open(name) as sheet:
-                corner = re.search(rb'dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"', sheet.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                if int(corner[2]) * columns > MAX_CELLS:
-                    where = (corner[1] + corner[2]).decode()
-                    raise InputError(f"A sheet reaches to cell {where}; the limit is {MAX_CELLS:,} cells.")
+                letters, rows = _far_corner(sheet)
+            if rows * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) > MAX_CELLS:
+                raise InputError(f"A sheet reaches to cell {letters.decode()}{rows}; the limit is {MAX_CELLS:,} cells.")
+
+
+def _far_corner(sheet: IO[bytes]) -> tuple[bytes, int]:
+    """The last column and row: as the sheet declares them, or as its cells show, since some programs declare none."""
+    block = sheet.read(4096)
+    if corner := re.search(rb'dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"', block):
+        return corner[1], int(corner[2])
+    columns, rows = {b"A"}, 0
+    while block:
+        columns.update(re.findall(rb'<c r="([A-Z]{1,3})[0-9]', block))
+        rows = max([rows, *map(int, re.findall(rb'<row r="([0-9]{1,9})"', block))])
+        block = sheet.read(1 << 18)
+    return max(columns, key=lambda letters: (len(letters), letters)), rows
 
 
 def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
