@@ -10,6 +10,7 @@ from joblib import cpu_count
 
 from ppr.arrays import Floats, Ints
 from ppr.engine.criteria import make_size, score
+from ppr.engine.driver import SPARE_TERMS
 from ppr.engine.sample import Sample
 from ppr.engine.settings import Settings
 from ppr.engine.solver import Assessment
@@ -18,6 +19,7 @@ from ppr.model import FitPath, Model, Size, Snapshot, softmax
 from ppr.task import Task
 
 SHARE = 0.85  # of the rows, for each member
+SCARCE = 0.15  # degrees of freedom for each row
 MOST_THREADS = 8  # each holds a copy of its rows
 
 Steps = Generator[Snapshot, None, FitPath]
@@ -123,6 +125,10 @@ class _Mean:
         tried = range(self.most + 1) if wanted == "auto" else [min(wanted, self.most)]
         sizes = [self.size(n_terms, any_model) for n_terms in tried]
         best = min(sizes, key=lambda size: score(size.criteria, criterion, len(self.sample.w), size.n_terms))
+        # Terms too doubtful for one fit still help an average, where their noise cancels, unless rows are scarce.
+        spare = sizes[min(best.n_terms + SPARE_TERMS, len(sizes) - 1)]
+        if best.n_terms and spare.df < SCARCE * len(self.sample.w):
+            best = spare
         return best.n_terms, best.error
 
     def _sizes(self, n_terms: int) -> list[Size]:

@@ -58,17 +58,18 @@ def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:
     terms, q = linear.terms, len(linear.intercept)
     cut = q + terms.splines.size
     end = cut + len(terms.ids) * linear.frame.shape[1]
-    moved = {"splines": terms.splines + change[q:cut].reshape(terms.splines.shape)}
+    splines, directions, loadings = change[q:cut].reshape(terms.splines.shape), terms.directions, terms.loadings
     if len(change) > cut:
-        moved["directions"] = unit(terms.directions + change[cut:end].reshape(len(terms.ids), -1) @ linear.frame.T)
+        directions = unit(directions + change[cut:end].reshape(len(terms.ids), -1) @ linear.frame.T)
     if len(change) > end:
-        moved["loadings"] = unit(terms.loadings + change[end:].reshape(-1, q))
-    return terms._replace(**moved), linear.intercept + change[:q]
+        loadings = unit(loadings + change[end:].reshape(-1, q))
+    moved = terms._replace(splines=terms.splines + splines, directions=directions, loadings=loadings)
+    return moved, linear.intercept + change[:q]
 
 
 def expected_loss(linear: Linear, change: Floats) -> float:
     cut = len(change)
-    return linear.swept.loss + change @ (linear.hessian[:cut, :cut] @ change - 2 * linear.gradient[:cut])
+    return linear.swept.loss + float(change @ (linear.hessian[:cut, :cut] @ change - 2 * linear.gradient[:cut]))
 
 
 @kernel

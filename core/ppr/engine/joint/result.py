@@ -50,7 +50,7 @@ class JointFit:
                 errors[m] = np.sqrt(np.abs((centred @ self.covariances[m] * centred).sum(axis=1))) / spreads[m]
         directions, coefficients = directions / lengths[:, None], spreads[:, None] * terms.loadings
         plain = [
-            Term(term_id, directions[m], curves[m], coefficients[m], *ends[m], df[m], errors[m])
+            Term(term_id, directions[m], curves[m], coefficients[m], ends[m][0], ends[m][1], df[m], errors[m])
             for m, term_id in enumerate(self.ids)
         ]
         return self.units.model(self.intercept + means @ terms.loadings, plain)

@@ -56,7 +56,7 @@ def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: 
             break
         if turn < 2:  # the field narrows as it runs
             keep = _distinct(directions, gains, starts if turn == 0 else (starts + 1) // 2)
-            by_candidate = directions, loadings, z, curves, targets, weights
+            by_candidate: list[np.ndarray] = [directions, loadings, z, curves, targets, weights]
             directions, loadings, z, curves, targets, weights = (a[keep] if len(a) > 1 else a for a in by_candidate)
             lines = lines.take(keep, axis=1)
         fitted = np.empty_like(z)
@@ -75,6 +75,8 @@ def _candidates(
     """Least-squares and principal Hessian directions of the residual, the predictors, and random directions."""
     axes, single = white.axes, weighted.astype(np.float32)
     linear = single @ v.T * root
+    directions: list[Floats]
+    loadings: list[Floats]
     if len(weighted) == 1:
         mixes, directions, loadings = np.ones((1, 1)), [linear * root], [np.ones((1, 1))]
     else:

@@ -46,7 +46,7 @@ class JointSolver:
         intercept = link.intercept(sample.y, sample.w)
         self.residuals = sample.y - intercept
         error, none = float((sample.w @ self.residuals**2).sum() / self.n), np.zeros(0)
-        return JointFit(link.units, none, Terms(*[none] * len(Terms._fields)), intercept, error, none, none, none)
+        return JointFit(link.units, none, Terms._make([none] * len(Terms._fields)), intercept, error, none, none, none)
 
     def grow(self, fit: JointFit, term_id: int) -> JointFit:
         start, space = self._search(self.problem.link.dispersion or fit.error / self.q), self.problem.space

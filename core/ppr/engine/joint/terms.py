@@ -1,6 +1,6 @@
 """The joint solver's parameters, as arrays with a row for each term."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,11 +24,13 @@ class Terms(NamedTuple):
     blur: Floats  # the weight on its mean squared slope, which pays for the direction being uncertain
 
     def plus(self, other: "Terms") -> "Terms":
-        return Terms(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+        fields: list[Any] = [np.concatenate(pair) for pair in zip(self, other, strict=True)]
+        return Terms(*fields)
 
     def without(self, position: int) -> "Terms":
         keep = np.arange(len(self.ids)) != position
-        return Terms(*(field[keep] for field in self))
+        fields: list[Any] = [field[keep] for field in self]
+        return Terms(*fields)
 
 
 def unit(rows: Floats) -> Floats:
