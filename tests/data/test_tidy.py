@@ -109,6 +109,8 @@ def test_rows_left_out_are_named_and_can_be_kept():
         ("id,v\nr0,oops\nr1,2\nr2,3\nr3,3\n", ["id", "v"], 4),
         ("Trial, spring\n\nx,y\n1,2\n3,4\n", ["x", "y"], 2),
         ("Trial,Ann,2024-02-01\nx,y,z\n1,2,3\n4,5,6\n", ["x", "y", "z"], 2),
+        ('"x","y"\n"Mazda",1,2\n"Fiat",3,4\n', ["row_name", "x", "y"], 2),
+        ("x,y\n<5,<0.1\n6,7\n8,5\n7,8\n", ["x", "y"], 4),
         ("*,^a$,\n1,2,\n", ["*", "^a$_"], 1),
         ("x,y,z\nNA,NA,NA\n", ["x", "y", "z"], 1),
         ("x,y,z\n1,,\n2,,\n3,,\n", ["x", "y", "z"], 3),
@@ -211,6 +213,17 @@ def test_cells_that_keep_a_column_from_being_numeric_are_named(odd):
     assert table.frame["v"].to_list() == cells and f"'{odd}' in row 3" in table.warnings[0]
     forced = column(*cells, types={"v": "number"})
     assert forced.frame["v"].to_list() == [1, 2, None, 4, 5.5] and f"'{odd}' in row 3" in forced.warnings[0]
+
+
+@pytest.mark.parametrize("text", ["name,pay\nAnn,45,000\nBo,52,500\n", "pay,age\n45,000,31\n52,500,47\n"])
+def test_a_bare_thousands_comma_in_every_row_does_not_shift_the_columns(text):
+    with pytest.raises(InputError, match="Line 2 has more cells"):
+        read(text)
+
+
+@pytest.mark.parametrize("cells", [(" $-   ", "$5.50"), ("- €", "5,50 €")])
+def test_an_accounting_dash_is_zero(cells):
+    assert column(*cells).frame["v"].to_list() == [0, 5.5]
 
 
 def test_missing_codes_and_training_types():

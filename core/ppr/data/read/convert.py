@@ -105,9 +105,9 @@ class Converter:
             self.log.note(f"{quote(cells.name)} uses both a point and a comma as the decimal mark.")
             values = values.fill_null(numerals.read(OTHER_MARK[decimal]))
         units = numerals.units.set(values.is_null(), None)
-        return self._in_one_unit(values, units, cells.name) if units.count() else values
+        return self._in_one_unit(values, units, cells) if units.count() else values
 
-    def _in_one_unit(self, values: pl.Series, units: pl.Series, name: str) -> pl.Series:
+    def _in_one_unit(self, values: pl.Series, units: pl.Series, cells: pl.Series) -> pl.Series:
         """5 kg is not 5 g, nor is 5% 5: cells in another unit than the commonest become misfits."""
         unit = str(units.drop_nulls().mode().min())
         odd = units != unit
@@ -115,9 +115,9 @@ class Converter:
             odd |= ~units.str.contains(r"\p{Sc}")
         elif unit == "%":
             odd = odd.fill_null(values != 0)
-        if not odd.any():
+        if not odd.any() and values.count() == cells.count():
             meaning = "fractions, so 12% is 0.12" if unit == "%" else f"numbers, without {quote(unit)}"
-            self.log.note(f"{quote(name)} is read as {meaning}.")
+            self.log.note(f"{quote(cells.name)} is read as {meaning}.")
         return values.set(odd.fill_null(False), None)
 
     def _guess_decimal(self, numerals: Numerals, cells: pl.Series) -> str:

@@ -76,6 +76,7 @@ class _Source:
     layout: Layout
     first_line: int  # how many lines come before the data
     width: int
+    quoted: bool  # whether the first cell of data is
     task: Task
 
     @classmethod
@@ -111,7 +112,6 @@ class _Source:
                 task.check()
                 counted += block.count("\n")
                 check_shape(counted, width)
-        source = cls(text, size, separator, layout, skipped + ends[layout.start], width, task)
         if (
             separator == " "
             and len(lengths := {len(row) for row in rows[layout.start : HEAD_ROWS - 1] if row and row[0] != "#"}) > 1
@@ -120,7 +120,8 @@ class _Source:
                 f"Its cells seem to be separated by spaces, but rows have {min(lengths)} to {max(lengths)} of them, "
                 "so it is unclear which belongs where. Set the separator, or save it as CSV."
             )
-        return source
+        quoted = "".join(lines[ends[layout.start] :][:1]).startswith('"')
+        return cls(text, size, separator, layout, skipped + ends[layout.start], width, quoted, task)
 
     def spelled(self, options: ReadOptions) -> set[str]:
         names = self.layout.names
@@ -157,7 +158,7 @@ class _Source:
         ]
         filled = [mask.fill_null(False) for mask in filled]
         extent = max((position + 1 for position, mask in enumerate(filled) if mask.any()), default=0)
-        if names and extent == len(names) + 1 and _are_row_names(frame.to_series(), filled[len(names)]):
+        if names and extent == len(names) + 1 and self._are_row_names(frame.to_series(), filled[len(names)]):
             names = ("", *names)  # R's write.table gives its row names no header
         width = len(names) or self.width
         if extent > width:
@@ -169,9 +170,10 @@ class _Source:
             )
         return frame[:, :width], names
 
-
-def _are_row_names(first: pl.Series, last_filled: pl.Series) -> bool:
-    first = first.drop_nulls()
-    whole = first.dtype == pl.String or bool((first == first.round()).all() and (first >= 0).all())
-    counting = first.dtype != pl.String and bool((first.diff() == 1).all())
-    return whole and not first.is_duplicated().any() and (counting or 2 * last_filled.sum() > len(first))
+    def _are_row_names(self, first: pl.Series, last_filled: pl.Series) -> bool:
+        first = first.drop_nulls()
+        whole = first.dtype == pl.String or bool((first == first.round()).all() and (first >= 0).all())
+        counting = first.dtype != pl.String and bool((first.diff() == 1).all())
+        # Between commas, the extra cell of Ann,45,000 is more likely half of a number.
+        named = (self.quoted or self.separator != ",") and 2 * last_filled.sum() > len(first)
+        return whole and not first.is_duplicated().any() and (counting or named)

@@ -177,5 +177,6 @@ def _is_second_header(head: _Head, row: int) -> bool:
     """Units or descriptions under the names: words in the columns of numbers, and no level of any other column."""
     words = head.words[row, head.numeric].sum()
     alone = not head.values[row, head.numeric].any() and not (head.recurs(row) & head.words[row]).any()
+    alone &= not any(re.fullmatch(r"[<>≤≥~] ?[0-9.,]+", cell) for cell in head.text[row, head.numeric])  # a reading
     dashes = (head.text[row, head.numeric] == "-").sum() * (not head.words[row, ~head.numeric].any())
     return bool(alone and (words + dashes >= 2 or (words and _is_units(head, row))))

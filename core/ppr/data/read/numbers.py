@@ -15,6 +15,7 @@ _SPACE = "\u00a0\u2009\u202f "
 _CURRENCY = r"(?:US|[ACRS]|AU|CA|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr\.?|Fr\.|zł|Kč"
 _PREFIX = rf"^([-+]?)[{_SPACE}]*({_CURRENCY})[{_SPACE}]*"
 _SUFFIX = rf"([0-9.)])(?:[{_SPACE}]*(%|°[CF]?|{_CURRENCY})|[{_SPACE}]+(\p{{L}}[\p{{L}}/²³]*[23.]?))$"
+_ACCOUNTING_ZERO = rf"^(?:(\p{{Sc}})[{_SPACE}]*-|-[{_SPACE}]*(\p{{Sc}}))$"  # as Excel writes it
 _EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1,234 is a little over one, or over a thousand
 
 
@@ -41,6 +42,7 @@ class Numerals:
             return cls(cells, cells.clear(len(cells)))
         cells = cells.str.normalize("NFKC") if cells.str.contains("[\uff01-\uff5e]").any() else cells  # full width
         text = cells.str.replace_all("[\u2212\u2013]", "-").str.replace(r"^'", "").str.replace(r"^\((.*)\)$", "-$1")
+        text = text.str.replace(_ACCOUNTING_ZERO, "0 $1$2")
         ends = text.str.extract_groups(_SUFFIX).struct.unnest()
         units = text.str.extract(_PREFIX, 2).fill_null(ends.to_series(1)).fill_null(ends.to_series(2))
         if units.count():
