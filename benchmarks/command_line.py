@@ -1,27 +1,20 @@
 """Wall time and peak memory of whole commands: `ppr --help`, a small `ppr predict`, and `ppr fit` on a large CSV."""
 
 import os
-import subprocess
 import sys
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
-import polars as pl
-
-from benchmarks.common import options, print_table, timed
-from benchmarks.synthetic import draw, four_ridges
+from benchmarks.common import apart, options, print_table, scratch, start_command, timed
+from benchmarks.synthetic import ridge_table
 from ppr.figures import Cell
 
 
 def run(line: str, folder: Path) -> tuple[float, float]:
     """Seconds of CPU, and peak megabytes."""
-    command = [sys.executable, "-m", "ppr.cli", *line.split()]
-    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = start_command(line, folder)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise RuntimeError(f"ppr {line} failed")
+        raise RuntimeError(child.communicate()[1])
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
@@ -31,18 +24,16 @@ def measure(line: str, folder: Path, repeats: int, target: str) -> list[Cell]:
 
 
 def write_table(path: Path, rows: int) -> None:
-    x, y, _, _ = draw(four_ridges, rows, 20)
-    pl.DataFrame(x).with_columns(y=y).write_csv(path, float_precision=6)
+    ridge_table(rows).write_csv(path, float_precision=6)
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1, get_context("spawn")) as helper:
-        folder = Path(name)
+    with scratch() as folder:
         # Written elsewhere, because a child's peak memory starts from its parent's.
         for file, rows in (("small.csv", 2000), ("large.csv", parser.parse_args().rows)):
-            helper.submit(write_table, folder / file, rows).result()
+            apart(write_table, folder / file, rows)
         run("fit small.csv --target y --out small.ppr", folder)  # also compiles the kernels
         lines = [
             ("--help", 5, "0.3 s"),

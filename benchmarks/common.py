@@ -2,10 +2,16 @@
 
 import argparse
 import csv
+import os
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +22,20 @@ from ppr.arrays import Floats, Ints
 from ppr.figures import Cell, show
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Timing:
+    """All in seconds."""
+
+    seconds: float
+    stop: float | None = None  # how long Stop took to answer, if the work ran past its limit
+    stall: float | None = None  # the longest that the window did not answer
+    stall_cpu: float | None = None  # the same, counting only time in which this program ran
+
+    @property
+    def stalls_ms(self) -> list[int]:
+        return [round(1000 * stall) for stall in (self.stall, self.stall_cpu) if stall is not None]
 
 
 def options(description: str | None) -> argparse.ArgumentParser:
@@ -55,6 +75,26 @@ def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder for a benchmark's files, which also stands in for the user's own unless PPR_HOME is set."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        os.environ.setdefault("PPR_HOME", name)
+        yield Path(name)
+
+
+def start_command(line: str, folder: Path) -> "subprocess.Popen[str]":
+    """Start `ppr LINE` in a folder, keeping what it says on standard error."""
+    command = [sys.executable, "-m", "ppr.cli", *line.split()]
+    return subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def apart(function: Callable[..., T], *arguments: object) -> T:
+    """Call a function in a new process, so that it leaves this one's memory and settings alone."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def run_r(code: str, **arrays: np.ndarray) -> dict[str, Floats]:

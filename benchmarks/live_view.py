@@ -4,35 +4,30 @@ Run `python -m benchmarks.live_view`. Without a screen, set QT_QPA_PLATFORM=offs
 """
 
 import argparse
-import os
-import sys
-import tempfile
 import time
+from contextlib import closing
 
 import numpy as np
-import polars as pl
 from PySide6.QtCore import QEvent, QObject
 
-from benchmarks.common import print_table
-from benchmarks.synthetic import draw, four_ridges
-from benchmarks.window import watch
+from benchmarks.common import print_table, scratch
+from benchmarks.driver import Driver
+from benchmarks.synthetic import ridge_table
 from ppr.data import Table, suggest_roles
 from ppr.figures import Cell
-from ppr_gui.app import create_window
 from ppr_gui.fitting import start_fit
 from ppr_gui.state import Change
 from ppr_gui.state.sources import new_project
 from ppr_gui.views.fit.timeline import REPLAY
-from ppr_gui.window import MainWindow
 
 
 class Frames(QObject):
     """The gaps between paintings of the observed-against-fitted plot while the fit is animated."""
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, driver: Driver) -> None:
         super().__init__()
-        self.theatre = window.workspace.show_tab("Fit").theatre
-        self.session = window.session
+        self.theatre = driver.tab("Fit").theatre
+        self.session = driver.session
         self.gaps: list[tuple[float, float, bool]] = []  # wall time, this thread's CPU time, and whether a fit ran
         self._last: np.ndarray | None = None
         self.theatre.fitted.installEventFilter(self)
@@ -46,10 +41,10 @@ class Frames(QObject):
         return False
 
 
-def timed_fit(window: MainWindow, tab: str) -> list[Cell]:
+def timed_fit(driver: Driver, tab: str) -> list[Cell]:
     """Seconds until the model is there, with `tab` showing; then the longest stall, in wall and CPU time."""
-    session, jobs, times = window.session, window.jobs, []
-    watch(window, lambda: window.workspace.show_tab(tab))
+    session, jobs, times = driver.session, driver.jobs, []
+    driver.watch(lambda: driver.tab(tab))
     forget = session.subscribe(Change.ENTRIES, lambda _: times.append(time.perf_counter()))
 
     def start() -> None:
@@ -57,19 +52,18 @@ def timed_fit(window: MainWindow, tab: str) -> list[Cell]:
         start_fit(session, jobs)
         jobs.start("replay", lambda _: time.sleep(2 * REPLAY))
 
-    _, *stalls = watch(window, start)
+    stalls = driver.watch(start).stalls_ms
     forget()
     return [times[1] - times[0], *stalls]
 
 
-def measure(window: MainWindow, rows: int, columns: int) -> list[Cell]:
-    x, y, *_ = draw(four_ridges, rows, columns)
-    frame = pl.DataFrame(x).with_columns(y=y)
+def measure(driver: Driver, rows: int, columns: int) -> list[Cell]:
+    frame = ridge_table(rows, columns)
     project = new_project(Table(frame, "ridges"), suggest_roles(frame, ("y",)).roles)
-    watch(window, lambda: window.session.open(project))
-    timed_fit(window, "Data")  # loads the kernels
-    unwatched, frames = timed_fit(window, "Data")[0], Frames(window)
-    watched = timed_fit(window, "Fit")
+    driver.open(project)
+    timed_fit(driver, "Data")  # loads the kernels
+    unwatched, frames = timed_fit(driver, "Data")[0], Frames(driver)
+    watched = timed_fit(driver, "Fit")
     wall, cpu, live = np.array(frames.gaps).T
     rates = [round(1 / wall[live == when].mean()) if when in live else None for when in (1, 0)]
     return [f"{rows:,} x {columns}", *rates, round(1000 * cpu.mean(), 1), unwatched, *watched]
@@ -80,11 +74,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[2000, 1_000_000])
     parser.add_argument("--columns", type=int, default=20)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.setdefault("PPR_HOME", home)
-        window = create_window()
-        window.resize(1280, 720)
-        sys.excepthook = sys.__excepthook__  # the window would show a fault here in a dialog
+    with scratch(), closing(Driver()) as driver:
         columns = [
             "Table",
             "Frames/s fitting",
@@ -95,7 +85,7 @@ def main() -> None:
             "Stall ms",
             "Stall CPU ms",
         ]
-        print_table(columns, [measure(window, rows, arguments.columns) for rows in arguments.rows])
+        print_table(columns, [measure(driver, rows, arguments.columns) for rows in arguments.rows])
 
 
 if __name__ == "__main__":

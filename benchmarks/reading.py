@@ -2,13 +2,12 @@
 
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from benchmarks.common import options, print_table, timed
+from benchmarks.common import options, print_table, scratch, timed
+from benchmarks.synthetic import ridge_table
 from ppr.data import Roles, Table
 from ppr.pipeline import Recipe
 from ppr.plugin.registry import default_registry
@@ -58,12 +57,10 @@ def compare_storing(frame: pl.DataFrame, folder: Path) -> None:
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(parser.parse_args().rows, 20))
-    frame = pl.DataFrame(x).with_columns(y=np.sin(x[:, 0] + x[:, 1]) + x[:, 2] ** 2 + rng.normal(size=len(x)))
-    with tempfile.TemporaryDirectory() as folder:
-        compare_reading(frame, Path(folder))
-        compare_storing(frame, Path(folder))
+    frame = ridge_table(parser.parse_args().rows)
+    with scratch() as folder:
+        compare_reading(frame, folder)
+        compare_storing(frame, folder)
 
 
 if __name__ == "__main__":

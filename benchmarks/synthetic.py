@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 
 from ppr.arrays import Floats
 
@@ -46,3 +47,9 @@ def draw(problem: Problem, n: int, p: int, seed: int = 1) -> tuple[Floats, Float
     rng = np.random.default_rng(seed)
     x, truth = problem(rng, n, p)
     return x, truth + 0.5 * rng.standard_normal(n), *problem(rng, 100_000, p)
+
+
+def ridge_table(rows: int, columns: int = 20) -> pl.DataFrame:
+    """The four ridges, with their noisy response in a last column, y."""
+    x, y, _, _ = draw(four_ridges, rows, columns)
+    return pl.DataFrame(x).with_columns(y=y)
