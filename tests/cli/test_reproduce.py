@@ -61,10 +61,12 @@ def test_from_a_sample_and_a_project(ppr, registry, source):
     check(ppr, registry, table.frame, recipe, source, table.options)
 
 
-def test_a_size_picked_from_the_path(registry):
+@pytest.mark.parametrize("wanted", [4, "auto"])
+def test_a_size_picked_from_the_path(registry, wanted):
     frame = load_sample("boston").frame
-    trained = train(frame, Recipe(Roles("medv", frame.columns[:-1]), options={"n_terms": 4}), registry)
-    for n_terms in (2, 5):  # one that was only grown, and one that pruning passed
-        picked = trained.with_terms(n_terms, registry)
+    trained = train(frame, Recipe(Roles("medv", frame.columns[:-1]), options={"n_terms": wanted}), registry)
+    picked = trained
+    for n_terms in (1, 5, 4):  # one that was only grown, and two that pruning passed
+        picked = picked.with_terms(n_terms, registry)
         exec(as_python(picked.recipe, "sample:boston"), script := {})
         assert np.array_equal(script["model"].predict(frame, registry), picked.predict(frame, registry))

@@ -39,6 +39,8 @@ def score(criteria: Mapping[str, float], criterion: Criterion, rows: int, n_term
     return (value / rows if criterion in ("aic", "bic") else float(np.log(value))) + price
 
 
-def make_size(sample: Sample, n_terms: int, model: Model, error: float, assessment: Assessment) -> Size:
+def make_size(
+    sample: Sample, n_terms: int, model: Model, error: float, assessment: Assessment, hasty: bool = False
+) -> Size:
     held_out = sample.mean + (sample.y[: sample.n_held_out] - assessment.residuals) @ sample.back
-    return Size(n_terms, model, error, assessment.df, find_criteria(sample, error, assessment), held_out)
+    return Size(n_terms, model, error, assessment.df, find_criteria(sample, error, assessment), held_out, hasty)

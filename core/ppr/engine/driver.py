@@ -22,6 +22,7 @@ class _Kept(Generic[F]):
     fit: F
     assessment: Assessment
     score: float
+    hasty: bool
 
 
 @dataclass
@@ -36,14 +37,14 @@ class Driver(Generic[F]):
 
     def run(self) -> Generator[Snapshot, None, FitPath]:
         fit = self.solver.start()
-        self.best[0] = self._judge(fit)
+        self.best[0] = self._judge(fit, False)
         try:
             if self.sample.u.size and self.sample.y.size:
                 fit = yield from self._grow(fit)
                 yield from self._prune(fit)
             for size, kept in self.best.items():
                 if (fit := self.solver.finish(kept.fit)) is not kept.fit:
-                    self.best[size] = self._judge(fit)
+                    self.best[size] = self._judge(fit, kept.hasty)
         except Cancelled:
             if len(self.best) == 1:
                 raise
@@ -58,7 +59,7 @@ class Driver(Generic[F]):
             self.task.progress(0.7 * term / (most if all_the_way else min(most, term + 3)), f"Growing term {term + 1}")
             fit = self.solver.grow(fit, term)
             yield self._snapshot(fit, "grow", f"grew term {term + 1}")
-            fit = yield from self._refit(fit)
+            fit = yield from self._refit(fit, growing_on=term + 1 < most)
             spent = term + 1 - self._best_size() >= SPARE_TERMS or fit.error <= settings.absolute_tolerance
             if spent and not all_the_way:
                 break
@@ -72,38 +73,49 @@ class Driver(Generic[F]):
             before, fit = fit, self.solver.prune(fit)
             (dropped,) = set(before.ids) - set(fit.ids)
             yield self._snapshot(fit, "prune", f"pruned term {dropped + 1}")
-            fit = yield from self._refit(fit)
+            fit = yield from self._refit(fit, growing_on=False)
 
     def _fewest(self) -> int:
         if self.settings.every_size:
             return 1
         return max(1, self._best_size() - 1) if self.settings.n_terms == "auto" else self.settings.n_terms
 
-    def _refit(self, fit: F) -> Generator[Snapshot, None, F]:
+    def _refit(self, fit: F, growing_on: bool) -> Generator[Snapshot, None, F]:
         """Also remembers the better of the grown and the pruned model of each size."""
-        fit = self.solver.refit(fit)
-        new, old = self._judge(fit), self.best.get(len(fit.ids))
-        if old is None or new.score <= old.score:
+        hasty = self._hasty(len(fit.ids), growing_on)
+        fit = self.solver.refit(fit, hasty)
+        new, old = self._judge(fit, hasty), self.best.get(len(fit.ids))
+        if old is None or (new.hasty, new.score) <= (old.hasty, old.score):
             self.best[len(fit.ids)] = new
         yield self._snapshot(fit, "refit", f"refitted {_terms(len(fit.ids))}")
         return fit
 
-    def _judge(self, fit: F) -> _Kept[F]:
+    def _hasty(self, size: int, growing_on: bool) -> bool:
+        settings = self.settings
+        if settings.refine != "auto":
+            return settings.refine == "none"
+        if settings.n_terms == "auto" or settings.every_size:
+            return size > self._best_size() + SPARE_TERMS + 1
+        return growing_on or size != settings.n_terms
+
+    def _judge(self, fit: F, hasty: bool) -> _Kept[F]:
         assessment = self.solver.assess(fit)
         criteria = find_criteria(self.sample, fit.error, assessment)
-        return _Kept(fit, assessment, score(criteria, self.settings.criterion, assessment.rows, len(fit.ids)))
+        return _Kept(fit, assessment, score(criteria, self.settings.criterion, assessment.rows, len(fit.ids)), hasty)
 
     def _snapshot(self, fit: F, phase: Phase, text: str) -> Snapshot:
         self.steps.append(Snapshot(len(self.steps), phase, text, len(fit.ids), fit.error, fit.model))
         return self.steps[-1]
 
     def _best_size(self) -> int:
-        return min(self.best, key=lambda size: self.best[size].score)
+        """A hasty fit's criterion flatters it, because its doubtful terms have not finished shrinking."""
+        doubted = self.settings.every_size and self.settings.refine == "auto"
+        return min(self.best, key=lambda size: (doubted and self.best[size].hasty, self.best[size].score))
 
     def _path(self) -> FitPath:
         sample, wanted = self.sample, self.settings.n_terms
         sizes = {
-            n_terms: make_size(sample, n_terms, kept.fit.model(), kept.fit.error, kept.assessment)
+            n_terms: make_size(sample, n_terms, kept.fit.model(), kept.fit.error, kept.assessment, kept.hasty)
             for n_terms, kept in sorted(self.best.items())
         }
         chosen = sizes[wanted if wanted != "auto" and wanted in sizes else self._best_size()]

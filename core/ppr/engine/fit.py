@@ -19,13 +19,11 @@ def fit_steps(
     x: Floats, y: Floats, w: Floats | None, smoother: Smoother, settings: Settings, task: Task | None = None
 ) -> Generator[Snapshot, None, FitPath]:
     """Yield a snapshot for each step of the fit, and return its path."""
-    import scipy.linalg  # noqa: F401  (before the limit on BLAS, so that it covers scipy's too)
-
     from ppr.engine.average import average
 
     task = task or Task()
     run = partial(_run, smoother, _solver_name(smoother, settings))
-    with one_blas_thread():
+    with one_blas_thread(with_scipy=True):
         sample = make_sample(x, y, w, settings, task)
         if settings.n_average > 1:
             return (yield from average(run, x, sample, settings, task))

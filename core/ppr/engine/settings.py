@@ -24,6 +24,7 @@ class Settings:
     response_weights: tuple[float, ...] | None = None
     classes: bool = False  # the responses are 0/1 indicators, one for each class
     every_size: bool = False  # grow to max_terms and prune to one whatever the criterion says
+    refine: Literal["auto", "all", "none"] = "auto"  # the sizes that converge fully; auto: those that may be chosen
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -37,6 +38,8 @@ class Settings:
         _check_count("starts", self.starts, 1000)
         if self.solver not in ("auto", "joint", "backfit"):
             raise InputError(f"Unknown solver {self.solver!r}. Choose auto, joint or backfit.")
+        if self.refine not in ("auto", "all", "none"):
+            raise InputError(f"Unknown refine {self.refine!r}. Choose auto, all or none.")
         if self.criterion not in CRITERIA:
             raise InputError(f"Unknown criterion {self.criterion!r}. Choose one of {', '.join(CRITERIA)}.")
         if not (self.relative_tolerance >= 0 and self.absolute_tolerance >= 0):

@@ -39,8 +39,8 @@ class Solver(Protocol[F]):
     def grow(self, fit: F, term_id: int) -> F:
         """Add one term, fitted to the residual."""
 
-    def refit(self, fit: F) -> F:
-        """Adjust all terms to convergence."""
+    def refit(self, fit: F, hasty: bool) -> F:
+        """Adjust all terms to convergence. A hasty refit is only a stage on the way, and may stop sooner."""
 
     def prune(self, fit: F) -> F:
         """Drop the term that matters least."""

@@ -40,6 +40,7 @@ class Size:
     df: float
     criteria: Mapping[str, float]  # by the keys of CRITERIA; smaller is better
     held_out: Floats  # out-of-sample predictions of FitPath.held_out_rows, by response
+    hasty: bool = False  # only a stage on the way to another size, so it may not have converged fully
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,7 +90,11 @@ class Trained:
         # The recipe leads to this model again: grown as far as the path was, if pruning came down to this size.
         pruned = path.members > 1 or any(step.phase == "prune" and step.n_terms == n_terms for step in path.steps)
         most = path.sizes[-1].n_terms if pruned else n_terms
-        recipe = self.recipe.with_options({"n_terms": n_terms, "max_terms": most} if n_terms else {})
+        options: dict[str, int | str] = {"n_terms": n_terms, "max_terms": most}
+        if path.solver == "joint" and path.members == 1 and not self.recipe.options.get("every_size"):
+            mixed = any(size.hasty for size in path.sizes)
+            options["refine"] = "none" if path.chosen.hasty else "auto" if mixed else "all"
+        recipe = self.recipe.with_options(options if n_terms else {})
         held_out = self.held_out and replace(self.held_out, outputs=path.chosen.held_out)
         resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
         return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)

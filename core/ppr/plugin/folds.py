@@ -33,7 +33,7 @@ def inner_folds(problem: Problem, folds: int, seed: int) -> list[tuple[Ints, Int
     """
     labels = problem.labels if problem.classes else None
     fold = deal(len(problem.w), folds, np.random.default_rng(seed), labels, problem.groups)
-    splits = []
+    splits: list[tuple[Ints, Ints]] = []
     for k in range(1 if len(fold) > MANY_ROWS else folds):
         held = fold == k
         if labels is not None:

@@ -86,6 +86,11 @@ class ProjectionPursuit:
     response_weights: tuple[float, ...] | None = option(
         None, "With several targets, how much each one counts. Left empty, they count alike.", advanced=True
     )
+    refine: Literal["auto", "all", "none"] = option(
+        "auto",
+        "Which sizes the joint solver refits until they settle. Auto hurries through those that cannot be chosen.",
+        advanced=True,
+    )
     every_size: bool = option(
         False, "Grows all the way and prunes to one term, so that every size can be looked at.", advanced=True
     )

@@ -78,7 +78,8 @@ class Backfitter:
         best = min((pursue(ridge, TRIAL_STEPS) for ridge in starts[:FINALISTS]), key=score)
         return self._freeze(fitter, [*ridges, pursue(best, MAX_STEPS)])
 
-    def refit(self, fit: Backfit) -> Backfit:
+    def refit(self, fit: Backfit, hasty: bool = False) -> Backfit:
+        """Never hasty: the paper's procedure converges at every size."""
         return self.sweep(self.fitter, fit, MAX_SWEEPS)
 
     def prune(self, fit: Backfit) -> Backfit:

@@ -15,10 +15,12 @@ from ppr.engine.joint.sweep import SLOPE, Sweep, curves_at
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.whitening import Whitening
 from ppr.jit import kernel
+from ppr.task import Task
 
 _identity = lru_cache(maxsize=8)(np.eye)
 
 EXACT = 200  # with more direction parameters than this, each step moves the directions within a subspace
+GRAM_WORK = 3 * 10**9  # products, which take some 40 ms
 TAIL_FLOOR = 0.5  # slopes are penalised by the rows under them, plus this much spread evenly, which calms the tails
 
 
@@ -51,15 +53,26 @@ def linearise(problem: Problem, swept: Sweep, momentum: Floats) -> Linear:
     _fill_jacobian(*curves, v, w, reach, swept.cutoff, powers(size), jacobian)
     function, owner = layout(count, size, len(v), q)
     vectors = response_vectors(terms)
-    if factors := problem.link.factors(sample.y[rows] - swept.residuals[rows], 2 * max(few, len(w))):
-        full = by_parameter(jacobian.take(factors[0], axis=1), function, owner, vectors @ factors[1].T)
-        hessian = (full @ full.T).astype(float)
+    if factors := problem.link.factors(sample.y[rows] - swept.residuals[rows], 2 * few):
+        rows_used, mixes = factors
+        full = by_parameter(jacobian.take(rows_used, axis=1), function, owner, vectors @ mixes.T)
+        hessian = _gram(full, problem.task).astype(float)
     else:  # every row weighs the responses alike, so they need not be multiplied out
         hessian = np.empty((len(function), len(function)))
-        _expand(jacobian @ jacobian.T, function, owner, vectors @ vectors.T, hessian)
+        _expand(_gram(jacobian, problem.task), function, owner, vectors @ vectors.T, hessian)
     parts = [swept.by_loadings[0], swept.by_splines, swept.by_directions @ frame, swept.by_loadings[1:]]
     gradient = np.concatenate(parts, axis=None)[: len(function)]
     return Linear(terms, intercept, swept, frame, jacobian, hessian, gradient, steps, energy)
+
+
+def _gram(jacobian: Floats, task: Task) -> Floats:
+    """In parts that are short enough for Stop to be heard."""
+    step = max(256, GRAM_WORK // len(jacobian) ** 2)
+    gram = jacobian[:, :step] @ jacobian[:, :step].T
+    for start in range(step, jacobian.shape[1], step):
+        task.check()
+        gram += jacobian[:, start : start + step] @ jacobian[:, start : start + step].T
+    return gram
 
 
 def slope_energy(splines: Floats, steps: Floats) -> Floats:

@@ -31,12 +31,11 @@ class JointSolver:
     def __init__(self, sample: Sample, smoother: BasisSmoother, settings: Settings, task: Task) -> None:
         self.n, self.q = sample.y.shape
         white, link = whiten(sample, task), (Softmax if settings.classes else Squares)(sample)
-        self.problem = Problem(sample, settings, white, link, Space(smoother, self.n), task)
+        self.problem = Problem(sample, settings, white, link, Space(smoother, self.n, settings.classes), task)
         self.rng = np.random.default_rng(settings.seed)
         self.term_size = len(white.cost) + NODES + self.q
         self.work_rows = self.n if self.n < 2 * WORK_ROWS * self.term_size else WORK_ROWS * self.term_size
         self.ridge = 0.3 * len(white.cost) / max(self.q, 1)
-        self.growing = True
         self.swept: Sweep
         self.residuals: Floats
         self.uncertainty: Uncertainty
@@ -74,12 +73,12 @@ class JointSolver:
     def prune(self, fit: JointFit) -> JointFit:
         position, change = self.uncertainty.weakest()
         splines = fit.terms.splines + change[self.q :].reshape(fit.terms.splines.shape)
-        terms, self.growing = fit.terms._replace(splines=splines).without(position), False
+        terms = fit.terms._replace(splines=splines).without(position)
         self.swept = visit(self.problem, terms, fit.intercept + change[: self.q], self.work_rows)
         return self._fit(np.delete(fit.curve_df, position))
 
-    def refit(self, fit: JointFit) -> JointFit:
-        self.swept, descent = converge(self.problem, self.swept, self._passing(len(fit.ids)))
+    def refit(self, fit: JointFit, hasty: bool) -> JointFit:
+        self.swept, descent = converge(self.problem, self.swept, hasty)
         self.ridge, self.residuals = descent.tuned.ridge, self.swept.residuals
         self.uncertainty = Uncertainty(self.problem, self.swept, descent)
         return self._fit(self.uncertainty.curve_df, descent.tuned.variance * self.uncertainty.blocks)
@@ -106,12 +105,6 @@ class JointSolver:
             if rows == self.work_rows or start.gain > clear:
                 return start
             rows, starts = 6 * rows, (starts + 1) // 2
-
-    def _passing(self, count: int) -> bool:
-        """Whether a fit of this size is only a stage on the way to a fixed number of terms."""
-        settings = self.problem.settings
-        final = count == settings.n_terms and (not self.growing or count == settings.max_terms)
-        return settings.n_terms != "auto" and not settings.every_size and not final
 
     def _fit(self, curve_df: Floats, covariances: Floats | None = None) -> JointFit:
         swept, frame = self.swept, (self.problem.link.units, self.problem.white.matrix)

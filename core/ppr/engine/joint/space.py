@@ -10,7 +10,7 @@ from ppr.engine.joint.terms import Terms
 from ppr.engine.smoother import BasisSmoother
 
 PIECES, FINE_PIECES = 12, 24
-FINE_ROWS = 4000  # from this many rows on, the data can support finer curves
+FINE_ROWS, FINE_CLASS_ROWS = 4000, 100_000  # enough to support finer curves; a class says less than a number
 REACH = 4.0  # standard deviations; further out a curve is straight, so that outliers do not starve the bulk of pieces
 PAD = 0.03  # of the range, on each side: room for a curve to keep bending just past the data
 DRIFT = 0.08  # pieces are laid out anew when their ends are off by this share of the range
@@ -18,9 +18,9 @@ STIFF = 1e4  # a penalty this many times the number of rows acts as a constraint
 
 
 class Space:
-    def __init__(self, smoother: BasisSmoother, rows: int) -> None:
+    def __init__(self, smoother: BasisSmoother, rows: int, classes: bool) -> None:
         self.smoother, self.stiff = smoother, STIFF * rows
-        wanted = FINE_PIECES if rows >= FINE_ROWS else PIECES
+        wanted = FINE_PIECES if rows >= (FINE_CLASS_ROWS if classes else FINE_ROWS) else PIECES
         own = max(smoother.basis(np.linspace(-2, 2, 4 * wanted + 1)).shape[1] - 3, 1)
         self.pieces = own * -(-wanted // own)  # a multiple, so that a spline basis is represented exactly
         self.size = self.pieces + 3
