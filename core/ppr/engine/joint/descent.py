@@ -92,5 +92,6 @@ def _hessian_rows(problem: Problem, terms: Terms, rows: int) -> int:
     """A pass over many rows is dear, so it is worth a better Hessian to need fewer of them."""
     count, components = terms.directions.shape
     parameters = count * (problem.space.size + dimensions(count, components))
-    few = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * parameters, min(rows // 25, HESSIAN_WORK // parameters**2))
+    usual = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * parameters)
+    few = max(usual, min(max(rows // 25, usual * problem.link.rarity), HESSIAN_WORK // parameters**2))
     return rows if rows < 1.5 * few else few

@@ -12,10 +12,12 @@ from ppr.engine.sample import Sample
 from ppr.model import softmax
 
 TINY = 1e-300
+MOST_RARITY = 30
 
 
 class Squares:
     dispersion = 0.0  # none is known: the noise is estimated
+    rarity = 1  # how many times more rows than usual a subsample needs
 
     def __init__(self, sample: Sample) -> None:
         self.units = sample.units
@@ -51,6 +53,7 @@ class Softmax(Squares):
         self.shares, self.back, self.classes = sample.mean, sample.back, len(sample.mean)
         self.scale = float(np.linalg.norm(self.back[:1]))  # the rows of `back` are orthogonal, and all this long
         self.dispersion = 1 / (self.classes * self.scale**2 + TINY)
+        self.rarity = int(min(1 + 0.5 / (self.classes * self.shares.min() + TINY), MOST_RARITY))
         level = np.log(self.shares + TINY)
         self.units = replace(sample.units, mean=level - level.mean(), back=self.classes * self.back, softmax=True)
 

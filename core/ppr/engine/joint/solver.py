@@ -34,7 +34,8 @@ class JointSolver:
         self.problem = Problem(sample, settings, white, link, Space(smoother, self.n, settings.classes), task)
         self.rng = np.random.default_rng(settings.seed)
         self.term_size = len(white.cost) + NODES + self.q
-        self.work_rows = self.n if self.n < 2 * WORK_ROWS * self.term_size else WORK_ROWS * self.term_size
+        enough = WORK_ROWS * self.term_size * link.rarity
+        self.work_rows = self.n if self.n < 2 * enough else enough
         self.ridge = 0.3 * len(white.cost) / max(self.q, 1)
         self.swept: Sweep
         self.residuals: Floats
@@ -94,15 +95,11 @@ class JointSolver:
 
     def _search(self, variance: float) -> Start:
         """On few rows first, and on more while nothing stands out from the noise."""
-        rows, starts, clear = (
-            SEARCH_ROWS * self.term_size,
-            self.problem.settings.starts,
-            CLEAR * variance * self.term_size,
-        )
+        rows, starts = SEARCH_ROWS * self.term_size, self.problem.settings.starts
         while True:
             rows = self.work_rows if 2 * rows > self.work_rows else rows
             start = search(self.problem, self.residuals[:rows], min(self.ridge / rows, MOST_RIDGE), starts, self.rng)
-            if rows == self.work_rows or start.gain > clear:
+            if rows == self.work_rows or start.gain > CLEAR * variance * self.term_size:
                 return start
             rows, starts = 6 * rows, (starts + 1) // 2
 
