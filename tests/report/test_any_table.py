@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ppr.data import Roles, Table
-from ppr.errors import PPRError
+from ppr.errors import InputError
 from ppr.pipeline import Recipe, train
-from ppr.report.page import render_html
+from ppr.report.html import render_html
 from ppr.selection import Plan
 from ppr.store import Entry, Project
 from ppr.task import Task
@@ -46,7 +46,7 @@ def test_any_table(registry, kinds, target, learner, n):
     frame, recipe = pl.DataFrame(columns | {"y": COLUMNS[target](rng, n)}), Recipe(Roles("y", list(columns)), learner)
     try:
         trained = train(frame, recipe, registry)
-    except PPRError:
+    except InputError:
         return
     project = Project(Table(frame, "t"), recipe, Plan(), (Entry("m", trained),), selected=0)
     assert "<0>" not in render_html(build_report(project, registry, Task(), validating=False))

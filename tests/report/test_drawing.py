@@ -12,9 +12,9 @@ from ppr.figures import Band, Bars, Chart, Line, Node, Points, Rule, Surface, Ta
 from ppr.report import Report, Section
 from ppr.report.drawing import draw
 from ppr.report.drawing.axis import Axis
-from ppr.report.page import render_html
-from ppr.report.pages import lay_out
+from ppr.report.html import render_html
 from ppr.report.pdf import render_pdf
+from ppr.report.pdf_layout import lay_out
 
 HOSTILE = '<script>alert("x")</script><img src=//a>&\x01'
 X = np.linspace(0, 1, 5)

@@ -107,6 +107,16 @@ def test_exports_match_with_hostile_names_and_odd_rows(registry, tmp_path, targe
     check(fitted(registry, targets, **recipe), table(60, 1, odd=True), registry, tmp_path)
 
 
+def test_a_code_that_lost_its_leading_zeros_is_still_its_level(registry, tmp_path):
+    frame = pl.DataFrame({"zip": ["00123", "04500", "07", "7", "90210"] * 8, "y": [1.0, 5, 9, 13, 2] * 8})
+    trained = train(frame, Recipe(Roles("y", "zip")), registry)
+    stripped = pl.DataFrame({"zip": [123, 4500, 7, 90210]})
+    scored = predict(trained, stripped, registry)
+    assert scored["prediction"].to_list() == pytest.approx([1, 5, 13, 2], abs=0.3)
+    assert not scored["status"].str.contains("unseen").any()
+    check(trained, stripped, registry, tmp_path)
+
+
 def with_model(trained, model):
     return replace(trained, state={"path": replace(trained.path, chosen=replace(trained.path.chosen, model=model))})
 

@@ -1,5 +1,6 @@
 """How one column becomes features: what is learned from the training rows, and how it is applied."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -145,9 +146,22 @@ class Category:
     def features(self) -> list[Feature]:
         return self.slots[1:] if len(self.slots) == 2 else self.slots
 
+    @cached_property
+    def unpadded(self) -> dict[str, str]:
+        """Levels such as 00123, by what a spreadsheet or pandas makes of them, where that fits no other level."""
+        known = [level for level in self.levels + self.pooled if level.isascii() and level.isdigit()]
+        bare = [level.lstrip("0") or "0" for level in known]
+        counts = Counter(bare)
+        return {short: level for short, level in zip(bare, known, strict=True) if short != level and counts[short] == 1}
+
+    def labels(self, column: pl.Series) -> pl.Series:
+        """Spelled as in training."""
+        labels = labels_like(column, self.type)
+        return labels.replace(self.unpadded) if self.unpadded else labels
+
     def codes(self, column: pl.Series) -> Ints:
         """Each row's position in `slots`."""
-        labels = labels_like(column, self.type)
+        labels = self.labels(column)
         typical = 0 if self.typical is None else self.levels.index(self.typical)
         codes = positions(labels, self.levels)
         codes[codes < 0] = len(self.levels) if self.pooled else typical
@@ -160,7 +174,7 @@ class Category:
         return [codes == slot for slot in range(slots - len(self.features), slots)]
 
     def flags(self, column: pl.Series) -> Flags:
-        labels = labels_like(column, self.type)
+        labels = self.labels(column)
         gaps = labels.is_null().to_numpy()
         yield f"imputed {self.name}", gaps
         yield f"unseen level of {self.name}", (positions(labels, self.levels + self.pooled) < 0) & ~gaps

@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 
 from ppr.errors import PPRError
 from ppr.report.document import Report
-from ppr.report.pages import lay_out
+from ppr.report.pdf_layout import lay_out
 from ppr.task import Task
 
 

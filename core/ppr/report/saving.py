@@ -5,7 +5,7 @@ from pathlib import Path
 from ppr.data import replacing
 from ppr.errors import InputError
 from ppr.report.document import Report
-from ppr.report.page import render_html
+from ppr.report.html import render_html
 from ppr.report.pdf import render_pdf
 from ppr.task import Task
 

@@ -57,12 +57,16 @@ def _number(number: Number, predictor: Predictor, model: Model) -> Plain:
 
 
 def _category(category: Category, predictor: Predictor, model: Model) -> Plain:
-    """`effects` has a row for each of `levels`, then for the pool and the gap where those exist."""
+    """`effects` has a row for each of `levels`, then for any pool and gap. The other fields name such rows."""
     typical = int(predictor.position(predictor.typical))
+    unpadded = {
+        short: category.levels.index(level) for short, level in category.unpadded.items() if level in category.levels
+    }
     return {
         "name": category.name,
         "type": category.type,
         "levels": [float(level) if category.type == "number" else level for level in category.levels],
+        "unpadded": unpadded,
         "other": len(category.levels) if category.pooled else typical,
         "missing": len(category.slots) - 1 if category.gaps else typical,
         "effects": _projected(model, predictor.columns, predictor.encode(np.arange(len(category.slots), dtype=float))),

@@ -107,7 +107,8 @@ def _read_category(category: Plain) -> str:
     else:
         value = _read_number(category) if category["type"] == "number" else text
     rest = f"CASE WHEN COALESCE({text}, '') = '' THEN {category['missing']} ELSE {category['other']} END"
-    known = "".join(f" WHEN {_literal(level)} THEN {slot}" for slot, level in enumerate(levels))
+    slots = {level: slot for slot, level in enumerate(levels)} | category["unpadded"]
+    known = "".join(f" WHEN {_literal(level)} THEN {slot}" for level, slot in slots.items())
     return f"CASE {value}{known} ELSE {rest} END" if levels else rest
 
 
