@@ -1,4 +1,5 @@
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,8 @@ from sklearn import metrics
 from ppr.data import Roles
 from ppr.errors import Cancelled, InputError, PluginError
 from ppr.pipeline import Decision, Recipe
-from ppr.selection import Plan
+from ppr.selection import Plan, SizeCurve
+from ppr.selection.parallel import run_jobs
 from ppr.task import Task
 from ppr.workflows.validate import validate
 
@@ -134,3 +136,23 @@ def test_stop_keeps_the_folds_that_are_done(table, recipe, registry):
 def test_a_failing_fold_is_reported(table, recipe, spies):
     with pytest.raises(PluginError, match=r"'guess'.*bad luck"):
         validate(table, replace(recipe("line", "guess"), options={"seed": -1}), Plan(), spies)
+
+
+def test_a_flat_curve_marks_the_fewest_terms_that_will_do():
+    held_out = np.array([[3.0, 1.11, 1.1], [3.0, 0.91, 0.9]])
+    curve = SizeCurve("rmse", held_out, held_out, 1)
+    assert (curve.best, curve.enough, curve.table().rows[1][0]) == (3, 2, 2)
+
+
+def test_the_summary_names_the_scale_and_what_guessing_would_cost(registry):
+    frame = pl.DataFrame({"x": np.arange(40.0), "y": np.arange(1.0, 41), "c": ["a"] * 10 + ["b"] * 30})
+    logged = Recipe(Roles("y", ("x",), transforms={"y": "log"}), "linear")
+    assert "RMSE of log(y)" in validate(frame, logged, Plan(folds=2), registry).summary().text
+    costly = Recipe(Roles("c", ("x",)), "lda", decision=Decision(costs={"a": {"b": 5}}))
+    assert "Always predicting 'a' would give 0.75." in validate(frame, costly, Plan(folds=2), registry).summary().text
+
+
+def test_stop_does_not_wait_for_a_fold_that_is_stuck():
+    task, stuck = Task(), Event()
+    assert list(run_jobs([(0, lambda _: (task.cancel(), stuck.wait(5)))], task)) == []
+    stuck.set()

@@ -1,6 +1,7 @@
 """How several learners did on the same folds, and what can honestly be said of their differences."""
 
 from dataclasses import dataclass, field
+from math import floor, log10
 from typing import Any
 
 import numpy as np
@@ -74,10 +75,14 @@ class Comparison:
         caveat = f"; {ours.title} failed" if ours else f"; {len(waiting)} did not finish" if waiting else ""
         return f"{self._finding()}{caveat}."
 
+    @property
+    def _word(self) -> str:
+        return METRICS[self.metric].word_for(self.recipe.roles)
+
     def _finding(self) -> str:
         best, *rest = self.ranked
         if not rest:
-            return f"Only {best.title} was scored, with {METRICS[self.metric].word} {show(best.metrics[self.metric])}"
+            return f"Only {best.title} was scored, with {self._word} {show(best.metrics[self.metric])}"
         baseline = next((row for row in self.ranked if row.name == "baseline"), None)
         if baseline and not any(self.differs(row, baseline) for row in self.ranked[: self.ranked.index(baseline)]):
             leader = rest[0] if best is baseline else best
@@ -97,7 +102,7 @@ class Comparison:
         _, low, high = self.difference(row, rival)
         own, other = (show(each.metrics[self.metric]) for each in (row, rival))
         interval = f"; 95% interval of the difference {_span(low, high)}" if low == low else ""
-        return f"{METRICS[self.metric].word} {own} against {other}{interval}"
+        return f"{self._word} {own} against {other}{interval}"
 
     def leaderboard(self) -> Table:
         """Its rows are in the order of `rows`."""
@@ -107,14 +112,22 @@ class Comparison:
             gap: list[Cell] = [None, None]
             if reference and row is not reference and self.metric in row.metrics:
                 value, low, high = self.difference(row, reference)
-                gap = [_signed(value), _span(low, high) if low == low else None]
+                gap = [_signed(value, np.nanmax(np.abs([value, low, high]))), _span(low, high) if low == low else None]
             state = "failed" if row.error else "stopped" if self.stopped else "waiting"
             rest = [settings_text(row.tuned), round(row.seconds, 2)] if row.score else [None, None]
             value_or_state = row.metrics.get(self.metric) if row.score else state
             rows.append([row.title, value_or_state, *gap, *(row.metrics.get(name) for name in shown), *rest])
         against = f"Difference from {reference.title}" if reference else "Difference"
         labels = [METRICS[name].label for name in shown]
-        columns = ["Method", METRICS[self.metric].label, against, "95% interval", *labels, "Tuned to", "Seconds"]
+        columns = [
+            "Method",
+            self._word[0].upper() + self._word[1:],
+            against,
+            "95% interval",
+            *labels,
+            "Tuned to",
+            "Seconds",
+        ]
         return Table(f"Leaderboard, by {self.description}", columns, rows, 0 if self.ranked else None)
 
     def differences(self) -> Bars | None:
@@ -126,7 +139,7 @@ class Comparison:
             return None
         values, low, high = np.array([self.difference(row, reference) for row in rivals]).T
         side = "above" if metric.larger_is_better else "below"
-        label = f"Difference in {metric.word}, with 95% interval ({side} zero beats {reference.title})"
+        label = f"Difference in {self._word}, with 95% interval ({side} zero beats {reference.title})"
         low, high = np.fmin(low, values), np.fmax(high, values)
         return Bars(f"Against {reference.title}", label, [row.title for row in rivals], values, low, high, dots=True)
 
@@ -138,9 +151,12 @@ class Comparison:
         return [Text(self.verdict, "Verdict"), self.leaderboard(), *([bars] if bars else []), *self.failures()]
 
 
-def _signed(value: float) -> str:
-    return f"{value:+,.0f}" if 100 <= abs(value) < 1e12 else f"{value:+.3g}" if value else "0"
+def _signed(value: float, largest: float) -> str:
+    """To the decimals that give `largest` three digits, so that numbers side by side line up."""
+    if not 1e-6 < largest < 1e12:
+        return f"{value:+.3g}" if value else "0"
+    return f"{value:+,.{max(0, 2 - floor(log10(largest)))}f}"
 
 
 def _span(low: float, high: float) -> str:
-    return f"{_signed(low)} to {_signed(high)}"
+    return " to ".join(_signed(end, max(abs(low), abs(high))) for end in (low, high))

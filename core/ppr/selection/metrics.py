@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppr.arrays import Floats, Ints
+from ppr.data import Roles
 from ppr.errors import InputError
 
 LEAST_PROBABILITY = 1e-15
@@ -25,6 +26,11 @@ class Metric:
     def word(self) -> str:
         """The label in the middle of a sentence."""
         return self.label.lower() if self.label.startswith(("Error", "Expected", "Log", "Mean")) else self.label
+
+    def word_for(self, roles: Roles) -> str:
+        """The word, with the scale if that is not the target's own: "RMSE of log(price)"."""
+        transform = roles.transforms.get(roles.targets[0]) if len(roles.targets) == 1 else None
+        return f"{self.word} of {transform}({roles.targets[0]})" if transform else self.word
 
 
 METRICS = {

@@ -93,6 +93,13 @@ class Predictions:
             return decision_metrics(confusion, decision.cost_matrix(self.names), 0)[metric]
         return self.under(decision)._metrics(slice(None)).get(metric, np.nan)
 
+    def best_guess(self, metric: str, decision: Decision) -> tuple[str, float]:
+        """The one class that does best if it is predicted for every row, and its error rate or expected cost."""
+        costs = decision.cost_matrix(self.names) if metric == "expected_cost" else 1 - np.eye(len(self.names))
+        actual = np.bincount(self.observed, self.under(decision).w, len(self.names))
+        losses = actual @ costs / actual.sum()
+        return self.names[losses.argmin()], float(losses.min())
+
     @cached_property
     def _kept(self) -> dict[tuple[Any, ...], Any]:
         return {}

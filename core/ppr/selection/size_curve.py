@@ -26,6 +26,13 @@ class SizeCurve:
         """The size with the best mean held-out error."""
         return int(np.argmin(METRICS[self.metric].sign * self.held_out.mean(axis=0))) + 1
 
+    @property
+    def enough(self) -> int:
+        """The fewest terms within one standard error of the best: on a flat curve, the best itself is luck."""
+        losses = METRICS[self.metric].sign * self.held_out.mean(axis=0)
+        slack = self._errors(self.held_out)[self.best - 1] if len(self.held_out) > 1 else 0.0
+        return int(np.argmax(losses[: self.best] <= losses[self.best - 1] + slack)) + 1
+
     def chart(self) -> Chart:
         x, layers = self.sizes.astype(float), list[Layer]()
         for label, colour, values in (("Training", 1, self.training), ("Held out", 0, self.held_out)):
@@ -33,7 +40,7 @@ class SizeCurve:
             if len(values) > 1:
                 layers.append(Band(x, mean - self._errors(values), mean + self._errors(values), colour, bars=True))
             layers.append(Line(x, mean, label, colour, markers=True))
-        layers.append(Rule("vertical", self.best, "best"))
+        layers.append(Rule("vertical", self.enough, "best" if self.enough == self.best else "within 1 SE of the best"))
         label = METRICS[self.metric].label + " ± standard error" * (len(self.held_out) > 1)
         return Chart("Error by number of terms", "Terms", label, layers, whole_x=True)
 
@@ -44,7 +51,7 @@ class SizeCurve:
             if len(values) > 1:
                 columns[f"{label}, standard error"] = self._errors(values)
         rows = list(zip(*(column.tolist() for column in columns.values()), strict=True))
-        return Table(f"{METRICS[self.metric].label} by number of terms", list(columns), rows, self.best - 1)
+        return Table(f"{METRICS[self.metric].label} by number of terms", list(columns), rows, self.enough - 1)
 
     def _errors(self, values: Floats) -> Floats:
         return np.array([standard_error(column, self.repeats) for column in values.T])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ppr.data.wording import quote
 from ppr.figures import Block, Chart, Points, Rule, Table, Text, show
 from ppr.pipeline import Decision, Recipe, Trained
 from ppr.selection import class_figures
@@ -59,7 +60,11 @@ class Validation:
 
     def summary(self) -> Text:
         metric = self.metric if self.metric in self.metrics else next(iter(self.metrics))
-        text = f"Held-out {METRICS[metric].word} is {show(self.metrics[metric])}, by {self.description}."
+        word = METRICS[metric].word_for(self.recipe.roles)
+        text = f"Held-out {word} is {show(self.metrics[metric])}, by {self.description}."
+        if metric in ("error_rate", "expected_cost"):
+            name, value = self.predictions.best_guess(metric, self.recipe.decision)
+            text += f" Always predicting {quote(name)} would give {show(value)}."
         if len(self.models) < self.n_folds:
             text += f" {'Stopped after' if self.stopped else 'So far'} {len(self.models)} of {self.n_folds} folds."
         elif self.stopped and self.curve is not None:
