@@ -98,3 +98,22 @@ def test_predicting_does_not_copy_a_large_array():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < wide.nbytes / 2
+
+
+def test_columns_out_of_place_are_matched_or_refused():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({1: rng.normal(size=60), 0: rng.choice(["a", "b"], 60)})
+    model = PPRRegressor(n_terms=1).fit(frame, frame[1] ** 2)
+    assert np.array_equal(model.predict(frame[[0, 1]]), model.predict(frame))
+    with pytest.raises(InputError, match="must hold numbers"):
+        model.predict(frame[[0, 1]].to_numpy())
+
+
+def test_mistakes_are_named():
+    x = np.linspace(0, 1, 30)
+    with pytest.raises(InputError, match="numbers as text"):
+        PPRRegressor().fit(pd.DataFrame({"a": ["?", *map(str, x[1:])]}), x)
+    with pytest.raises(InputError, match="random_state"):
+        PPRRegressor(random_state=-1).fit(x[:, None], x)
+    with pytest.raises(InputError, match="gaps"):
+        PPRClassifier().fit(x[:, None], pl.Series(["a", "b", None] * 10))

@@ -13,8 +13,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ppr.arrays import Floats
-from ppr.data import Classes, Encoder, Number, Roles, as_frame, unique_names
+from ppr.data import Classes, Encoder, Number, Roles, as_frame, refuse_numbers_as_text, unique_names
 from ppr.data.columns import numbered_names
+from ppr.data.variables import require_numbers
 from ppr.engine import Settings
 from ppr.errors import InputError
 from ppr.model import FitPath, Model
@@ -78,6 +79,8 @@ class _PPR(BaseEstimator):
         options = {field.name: getattr(self, field.name) for field in fields if hasattr(self, field.name)}
         options["smoother_options"] = dict(self.smoother_options or {})
         seed = self.random_state
+        if isinstance(seed, Integral) and seed < 0:
+            raise InputError(f"random_state must be zero or more, not {seed}.")
         seed = int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         return Recipe(Roles(), options=options, seed=seed)
 
@@ -85,6 +88,9 @@ class _PPR(BaseEstimator):
         """`y` holds responses by column, or positions in `classes`. `settings` are fields of the recipe."""
         table, registry = _as_table(X, self), default_registry()
         validate_data(self, X if _is_frame(X) else table, skip_check_array=True)
+        self._by_name = _is_frame(X)
+        if isinstance(table, pl.DataFrame):
+            refuse_numbers_as_text(table)
         w = _as_weights(sample_weight, len(y))
         check_consistent_length(table, y)
         if not w.all():
@@ -104,17 +110,20 @@ class _PPR(BaseEstimator):
         self.trained_ = fit(as_frame(table).with_columns(extra), recipe, registry)
 
     def _outputs(self, X: Any) -> Floats:
-        """Columns are matched by name where both frames have names, and otherwise by position."""
+        """Columns are matched by name where both tables are frames, and otherwise by position."""
         check_is_fitted(self)
         trained, table = self.trained_, _as_table(X, self)
         names = trained.recipe.roles.predictors
-        if not (_is_frame(X) and hasattr(self, "feature_names_in_")):
+        if not (_is_frame(X) and self._by_name):
             if table.shape[1] != len(names):
                 expected = f"{type(self).__name__} is expecting {len(names)} features as input"
                 raise InputError(f"X has {table.shape[1]} features, but {expected}.")
             if all(isinstance(p, Number) and not p.gaps for p in trained.encoder.predictors) and _is_complete(table):
                 return trained.outputs_at(table, default_registry())
             table = as_frame(table, names)
+            for predictor in trained.encoder.predictors:  # a column out of place would pass for a column of gaps
+                if isinstance(predictor, Number) and predictor.type == "number":
+                    require_numbers(table[predictor.name])
         return trained.outputs(table, default_registry())
 
 
@@ -195,6 +204,8 @@ class PPRClassifier(ClassifierMixin, _PPR):
 def _required(y: Any, estimator: BaseEstimator) -> Any:
     if y is None:
         raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    if isinstance(y, pl.Series | pl.DataFrame) and any(column.has_nulls() for column in pl.DataFrame(y)):
+        raise InputError("The target y has gaps. Leave those rows out.")
     return y
 
 
