@@ -10,7 +10,7 @@ from ppr.plugin import Floats, Problem, State, figures
 def standardisation(values: Floats, w: Floats) -> State:
     """Each column's weighted mean and standard deviation. A constant column gets a scale of one."""
     varies = np.ptp(values, axis=0) > 0
-    centre = np.where(varies, np.average(values, axis=0, weights=w), values[0])
+    centre = np.where(varies, w @ values / w.sum(), values[0])
     centred = values - centre
     scale = np.sqrt(np.einsum("i,ij,ij->j", w / w.sum(), centred, centred))
     return {"centre": centre, "scale": np.where(scale > 0, scale, 1.0)}

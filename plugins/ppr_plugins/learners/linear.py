@@ -62,15 +62,13 @@ class _LogOdds:
 
 
 @dataclass
-class _Covariance:
-    """Shrunk towards a sphere, and never singular: a feature may be constant within every class."""
+class _Known:
+    """A covariance estimator that has its answer already."""
 
-    shrinkage: float
+    covariance_: Floats
 
     def fit(self, x: Floats) -> None:
-        plain = np.atleast_2d(np.cov(x, rowvar=False, bias=True))
-        sphere = self.shrinkage * plain.diagonal().mean() + 1e-8
-        self.covariance_ = (1 - self.shrinkage) * plain + sphere * np.eye(len(plain))
+        """scikit-learn requires this method."""
 
 
 @dataclass(frozen=True)
@@ -87,16 +85,17 @@ class Discriminant(_LogOdds):
     def fit(self, problem: Problem, context: Context) -> State:
         from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-        scaling, labels, totals = standardisation(problem.x, problem.w), problem.labels, problem.w @ problem.y
-        u = standardise(scaling, problem.x)
-        # scikit-learn's LDA takes no weights. Stretching each row away from its class's mean, both ways, gives
-        # unweighted rows with the weighted means and covariances.
-        means = ((problem.y.T * problem.w) @ u / totals[:, None])[labels]
-        u -= means
-        u *= np.sqrt(problem.w * (np.bincount(labels) / totals)[labels])[:, None]
-        covariance = _Covariance(self.shrinkage)
-        model = LinearDiscriminantAnalysis("lsqr", priors=totals / totals.sum(), covariance_estimator=covariance)
-        model.fit(np.vstack([means + u, means - u]), np.tile(labels, 2))
+        scaling, w = standardisation(problem.x, problem.w), problem.w / problem.w.sum()
+        u, priors = standardise(scaling, problem.x), w @ problem.y
+        means = (problem.y.T * w) @ u / priors[:, None]
+        u -= means[problem.labels]
+        u *= np.sqrt(w)[:, None]
+        within = u.T @ u
+        sphere = self.shrinkage * within.diagonal().mean() + 1e-8  # a feature may be constant within every class
+        known = _Known((1 - self.shrinkage) * within + sphere * np.eye(len(within)))
+        # scikit-learn's LDA takes no weights, so it is given the weighted moments. It wants more rows than classes.
+        model = LinearDiscriminantAnalysis("lsqr", priors=priors, covariance_estimator=known)
+        model.fit(np.tile(means, (2, 1)), np.tile(np.arange(len(means)), 2))
         return linear_state(scaling, model.coef_, model.intercept_)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:

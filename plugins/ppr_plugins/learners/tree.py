@@ -11,6 +11,7 @@ from ppr_plugins.learners.tree_figures import tree_blocks
 from ppr_plugins.learners.tree_nodes import EXACT_ROWS, Nodes, grow
 
 FEWEST_LEAVES, MOST_LEAVES = 1000, 10_000  # bounds on how far a tree is grown before it is pruned
+LEAF_ROWS = 100  # so many rows for each leaf that may grow tell a fold where to prune as well as more would
 TEN_FOLD_ROWS = 2000  # with more, five folds do
 
 
@@ -48,7 +49,8 @@ class Tree:
         # Each size is best over a range of complexities, and is cross-validated at the middle of that range.
         middles = np.append(np.inf, np.sqrt(cps[:-1] * cps[1:]))
         folds = inner_folds(problem, 10 if len(problem.w) <= TEN_FOLD_ROWS else 5, context.seed)
-        trees = [(self._grow(subset(problem, kept), context), held) for kept, held in folds]
+        rng = np.random.default_rng(context.seed)
+        trees = [(self._grow(subset(problem, self._enough(kept, rng)), context), held) for kept, held in folds]
         xerror, xstd = _cross_validated(trees, problem, middles)
         best = int(xerror.argmin())
         within = int(np.argmax(xerror <= xerror[best] + xstd[best]))
@@ -58,18 +60,24 @@ class Tree:
         state["nodes"] = vars(replace(final, value=scaling["centre"] + scaling["scale"] * final.value))
         splits, explained = nodes.total(np.ones(len(nodes.cp)), cps), nodes.total(nodes.gain, cps)
         state |= {"table": np.column_stack([cps, splits, 1 - explained, xerror, xstd]), "chosen": chosen}
-        rng = np.random.default_rng(context.seed)
         kept = [(tree, rng.permutation(held)[:EXACT_ROWS]) for tree, held in trees if not problem.classes]
         outputs = [tree.predict(problem.x[held], middles[chosen]) for tree, held in kept]
         state["held_out_rows"] = np.concatenate([np.zeros(0, dtype=int), *(held for _, held in kept)])
         state["held_out"] = scaling["centre"] + scaling["scale"] * np.concatenate([problem.y[:0], *outputs])
         return state
 
+    @property
+    def _leaves(self) -> int:
+        return int(np.clip(1 / max(self.cp, 1e-9), FEWEST_LEAVES, MOST_LEAVES))
+
+    def _enough(self, rows: Ints, rng: np.random.Generator) -> Ints:
+        most = LEAF_ROWS * self._leaves
+        return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+
     def _grow(self, problem: Problem, context: Context) -> Nodes:
         context.task.check()
-        leaves = int(np.clip(1 / max(self.cp, 1e-9), FEWEST_LEAVES, MOST_LEAVES))
         min_leaf = self.min_leaf or max(1, round(self.min_split / 3))
-        return grow(problem, self.min_split, min_leaf, leaves, context.seed % 2**32).pruned(self.cp)
+        return grow(problem, self.min_split, min_leaf, self._leaves, context.seed % 2**32).pruned(self.cp)
 
     def predict(self, state: State, x: Floats) -> Floats:
         return Nodes(**state["nodes"]).predict(x)
