@@ -10,6 +10,7 @@ from licences import write_licences
 from PyInstaller.utils.hooks import copy_metadata
 
 from ppr import __version__
+from ppr.workflows.report import LIBRARIES
 
 build = ROOT / "build"
 icon = {"win32": str(build / "ppr-workbench.ico"), "darwin": str(build / "ppr-workbench.icns")}.get(sys.platform)
@@ -18,7 +19,8 @@ found = Analysis(
     [str(Path(SPECPATH, "launch.py"))],
     pathex=[str(base) for base in PACKAGES.values()],
     hiddenimports=hidden_imports(),
-    datas=data_files() + copy_metadata("ppr-workbench"),  # for its entry points
+    # Metadata holds our entry points, and the versions that a report states.
+    datas=data_files() + [files for name in ("ppr-workbench", *LIBRARIES) for files in copy_metadata(name)],
     excludes=EXCLUDED,
     # numba caches only kernels that have a source file, and the built-in plugins are found by theirs.
     module_collection_mode={"ppr": "pyz+py", "ppr_plugins": "pyz+py"},

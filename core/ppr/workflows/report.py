@@ -4,7 +4,7 @@ import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from importlib import import_module
+from importlib.metadata import version
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ from ppr.task import Task
 from ppr.workflows.explain import Explainer
 from ppr.workflows.validate import validate
 
-LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "polars": "polars", "numba": "numba", "scikit-learn": "sklearn"}
+LIBRARIES = ("numpy", "scipy", "polars", "numba", "scikit-learn")
 TERMS_NOTE = (
     "The model adds up smooth curves. Each curve follows one projection, a sum of the predictors weighted "
     "by its loadings. Grey points are what the other terms leave unexplained. The band is about two standard errors "
@@ -169,7 +169,7 @@ def _setting(value: Any) -> str:
 
 
 def _versions(trained: Trained) -> Text:
-    libraries = ", ".join(f"{name} {import_module(module).__version__}" for name, module in LIBRARIES.items())
+    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     return Text(
         f"Written by PPR Workbench {__version__} on {platform.system()}, with Python {platform.python_version()}, "
         f"{libraries}. The fit's seed is {trained.recipe.seed}."
