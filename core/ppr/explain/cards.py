@@ -6,12 +6,13 @@ import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
-from ppr.explain.directions import Direction, count_members, find_directions, loading_bars, output_label
+from ppr.explain.directions import Direction, count_members, find_directions, loading_bars, output_label, output_scale
 from ppr.figures import Band, Bars, Chart, Line, Points
 from ppr.model import Model, Term
 
 GRID = 120
 Z_95 = 1.96
+GROUPS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class TermCard:
     note: str
     ridge: Chart
     loadings: Bars
+    partial: Points  # of each row, even where the ridge shows groups of rows
 
 
 def term_cards(
@@ -42,7 +44,7 @@ def term_cards(
     """
     z, ridges, coefficients = model.projections(x), model.ridges(x), model.coefficients
     residuals = _residuals(model, x, y)
-    members, cards = count_members(model), []
+    members, scale, cards = count_members(model), output_scale(model), []
     for direction in directions or find_directions(model, x):
         terms, lead = list(direction.terms), model.terms[direction.terms[0]]
         k = _strongest_output(lead, y, encoder) if output is None else output
@@ -53,9 +55,10 @@ def term_cards(
         else:
             curve = lead.coefficients[k] * lead.curve(grid)
             half = Z_95 * _standard_error(lead, k, grid, along, residuals[:, k], n_rows or len(x))
-        partial = residuals[:, k] + ridges[:, terms] @ coefficients[terms, k]
+        partial = Points(along, scale * (residuals[:, k] + ridges[:, terms] @ coefficients[terms, k]), rows=rows)
+        curve, half = scale * curve, scale * half
         layers = (
-            Points(along, partial, rows=rows),
+            _grouped(partial) if model.softmax else partial,
             Band(grid, curve - half, curve + half, direction.id),
             Line(grid, curve, colour=direction.id),
         )
@@ -63,8 +66,16 @@ def term_cards(
         ridge = Chart(title, "Projection", f"Added to {output_label(model, encoder, k)}", layers)
         df = float(np.mean([model.terms[m].df for m in terms]))
         loadings = loading_bars(direction, encoder)
-        cards.append(TermCard(direction.id, direction.name, direction.share, df, direction.note, ridge, loadings))
+        name, share, note = direction.name, direction.share, direction.note
+        cards.append(TermCard(direction.id, name, share, df, note, ridge, loadings, partial))
     return cards
+
+
+def _grouped(points: Points) -> Points:
+    """Means of neighbouring rows. One row is in a class or is not, so alone it lies far to one side of the curve."""
+    groups = np.array_split(np.argsort(points.x, kind="stable"), max(min(GROUPS, len(points.x) // 10), 1))
+    x, y = np.array([(points.x[group].mean(), points.y[group].mean()) for group in groups]).T
+    return Points(x, y)
 
 
 def _residuals(model: Model, x: Floats, y: Floats) -> Floats:

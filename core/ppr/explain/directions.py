@@ -46,9 +46,14 @@ def find_directions(model: Model, x: Floats) -> list[Direction]:
 def output_label(model: Model, encoder: Encoder, output: int) -> str:
     """What the terms add up to."""
     name = encoder.outputs[output]
-    if model.softmax:  # two classes share their log odds, as plus and minus half
-        return f"half log odds of {name}" if len(encoder.classes) == 2 else f"log odds score of {name}"
+    if model.softmax:
+        return f"log odds of {name}" if len(encoder.classes) == 2 else f"log odds score of {name}"
     return f"score of {name}" if encoder.classes else name
+
+
+def output_scale(model: Model) -> int:
+    """What turns the model's sums into what `output_label` names: two classes each hold half their log odds."""
+    return 2 if model.softmax and len(model.intercept) == 2 else 1
 
 
 def loading_bars(direction: Direction, encoder: Encoder) -> Bars:
@@ -71,7 +76,8 @@ def loading_table(model: Model, directions: Sequence[Direction], encoder: Encode
     if not standardised:
         deviation = model.scaling.scale * model.scaling.spread
         loadings = np.divide(loadings, deviation, out=np.zeros_like(loadings), where=deviation > 0)
-        loadings /= np.linalg.norm(loadings, axis=1, keepdims=True)
+        leads = model.directions[[direction.terms[0] for direction in directions]]
+        loadings *= np.linalg.norm(leads * model.scaling.spread, axis=1, keepdims=True)  # as in the equation
     rows: list[list[Cell]] = []
     start = 0
     for predictor in encoder.predictors:
@@ -93,8 +99,9 @@ def contribution_bars(
     model: Model, directions: Sequence[Direction], encoder: Encoder, x: Floats, output: int, title: str
 ) -> Bars:
     """What each direction adds to the intercept for one encoded row."""
-    names, parts = _by_direction(model.ridges(x[None])[0] * model.coefficients[:, output], directions)
-    mean = float(model.intercept[output])
+    scale = output_scale(model)
+    names, parts = _by_direction(scale * model.ridges(x[None])[0] * model.coefficients[:, output], directions)
+    mean = scale * float(model.intercept[output])
     title = f"{title}: {show(mean + float(parts.sum()))}, from an average of {show(mean)}"
     return Bars(title, f"Added to {output_label(model, encoder, output)}", names, parts)
 

@@ -6,7 +6,7 @@ from unicodedata import bidirectional
 import numpy as np
 
 from ppr.data import Encoder
-from ppr.explain.directions import count_members, output_label
+from ppr.explain.directions import count_members, output_label, output_scale
 from ppr.figures import Text
 from ppr.model import Model
 
@@ -16,11 +16,11 @@ WIDTH = 88
 
 def equation(model: Model, encoder: Encoder) -> Text:
     """In the predictors' own units. Of an average, the first fit is written out."""
-    members = count_members(model)
+    members, scale = count_members(model), output_scale(model)
     terms = [term for term in model.terms if term.member == 0]
     lines = [
         f"{output_label(model, encoder, k)} = "
-        + _sum(constant, [(members * term.coefficients[k], f"f{term.id + 1}(z{term.id + 1})") for term in terms])
+        + _sum(scale * constant, [(scale * members * t.coefficients[k], f"f{t.id + 1}(z{t.id + 1})") for t in terms])
         for k, constant in enumerate(model.intercept)
     ]
     names = [feature.name if feature.kind == "value" else f"[{feature.name}]" for feature in encoder.features]
@@ -33,7 +33,9 @@ def equation(model: Model, encoder: Encoder) -> Text:
     if terms:
         marks = " [ ] is 1 when true, else 0." if any(f.kind != "value" for f in encoder.features) else ""
         lines += ["", f"Each f is a ridge function with mean 0 and variance 1.{marks}"]
-    if model.softmax:
+    if scale == 2:
+        lines.append("Before calibration, a class's probability is 1 / (1 + exp(-log odds)).")
+    elif model.softmax:
         lines.append("Before calibration, each class's probability is in proportion to exp of its sum.")
     if members > 1:
         lines.append(f"The model is the mean of {members} such fits. The exports hold them all.")

@@ -33,8 +33,7 @@ def find_projections(frame: pl.DataFrame, recipe: Recipe, trained: Trained | Non
     if trained and trained.path:
         x, y, w, rows, n_rows = sample_rows(frame, trained.recipe.roles, trained.encoder)
         for card in term_cards(trained.path.model, trained.encoder, x, y, rows, None, n_rows):
-            chart = card.ridge
-            points = next(layer for layer in chart.layers if isinstance(layer, Points))
+            chart, points = card.ridge, card.partial
             found.append(Projection(f"{card.title} of the model", chart.x_label, chart.y_label, points.x, points.y, w))
     used, _, roles = prepare(frame, recipe.roles)
     encoder = Encoder.fit(used, roles)
