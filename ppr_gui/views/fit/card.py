@@ -19,7 +19,8 @@ WIDE = 312, 170  # and with them beside it
 HINT = (
     "The percentage is this term's share of the model. "
     "The curve shows how the prediction changes along this term's direction; the points are what the other terms "
-    "leave unexplained. The bars give the direction: each predictor's weight per standard deviation. "
+    "leave unexplained (on log odds, in groups of rows). "
+    "The bars give the direction: each predictor's weight per standard deviation. "
     "Degrees of freedom (df) measure how much the curve bends: the fewer, the straighter."
 )
 
@@ -28,16 +29,17 @@ class Card(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.term: TermCard | None = None
-        self._start: TermCard | None = None
+        self._start: TermCard | None = None  # until it has arrived
+        self._jumps = False
         self.ridge, self.loadings, self.note = ChartCanvas(), BarsCanvas(loadings=True), Heading()
         self.explain(HINT)
         self._plots = column(self.ridge, self.loadings, gap=6)
         self.body.addWidget(self.note)
         self.body.addLayout(self._plots, 1)
 
-    def aim(self, term: TermCard) -> None:
-        """Get ready to move to `term` from what is drawn now, or from nothing if the term is new."""
-        ridge, loadings = self.ridge.block, self.loadings.block
+    def aim(self, term: TermCard, jump: bool) -> None:
+        """Get ready to move to `term` from what is drawn now, or from nothing. Only a new term will not `jump`."""
+        ridge, loadings, self._jumps = self.ridge.block, self.loadings.block, jump and self.term is not None
         if self.term is None or ridge is None or loadings is None:
             ridge, loadings = flattened(term.ridge), replace(term.loadings, values=0 * term.loadings.values)
         elif opposed(loadings, term.loadings):  # the same term with its sign changed, which is no movement
@@ -53,8 +55,11 @@ class Card(Panel):
 
     def advance(self, part: float) -> None:
         if self.term and self._start:
+            part = 1 if self._jumps else part
             self.ridge.set_block(blend_charts(self._start.ridge, self.term.ridge, part))
             self.loadings.set_block(blend_bars(self._start.loadings, self.term.loadings, part))
+            if part == 1:
+                self._start = None
 
     def _divide(self) -> None:
         wide = self.height() < 0.85 * TALL[1] or self.width() > 1.7 * self.height()

@@ -26,6 +26,10 @@ STEPS = (
     "How much of the target's variation was left in the training rows after each step. A refit can raise it, by "
     "smoothing away what looks like noise. Click a step to see it."
 )
+SIZES = (
+    "How well each number of terms should do on new rows. A larger size is chosen only when it is clearly better. "
+    "Click a size to use that model."
+)
 FLAT = "No term predicts better than the mean does, so the model is flat."
 
 
@@ -61,7 +65,7 @@ class Theatre(QWidget):
         )
         describe(self.output, "Output shown", "The response or class that the curves and points are drawn for.")
         self.steps.explain(STEPS)
-        self.sizes.explain("How well each number of terms should do on new rows. Click a size to use that model.")
+        self.sizes.explain(SIZES)
         self.fitted.explain("The training rows. Drag over points to select their rows in the table.")
         self.sizes.header.insertWidget(1, self.criterion)
 
@@ -140,7 +144,8 @@ class Theatre(QWidget):
     def _enter(self, scene: Scene, seconds: float) -> None:
         reel, self.scene = self.reel, scene
         assert reel is not None  # clearing the reel cancels its scenes
-        final = scene.position >= len(reel.steps)
+        # Drawing takes time from a running fit, so then little is animated.
+        final, running = scene.position >= len(reel.steps), reel.trained is None
         if scene.ghosts is None:
             self.board.aim(scene.cards, len(scene.cards), {})
         else:
@@ -148,18 +153,20 @@ class Theatre(QWidget):
             places = places if reel.trained else max(places, EXPECTED)
             if final and scene.cards:  # pruned terms after the last one kept give up their room
                 places = 1 + max(card.id for card in scene.cards)
-            self.board.aim(scene.cards, places, scene.ghosts, settled=final)
+            self.board.aim(scene.cards, places, scene.ghosts, settled=final, jump=running)
         if final and seconds:
             self.board.verticalScrollBar().setValue(0)
         self.notice.say(FLAT if final and not scene.cards else "")
         self.caption.setText(reel.caption(scene.position))
-        self._fitted_before = self.fitted.block if isinstance(self.fitted.block, Chart) else scene.fitted
+        self._fitted_before = self.fitted.block if isinstance(self.fitted.block, Chart) and not running else None
+        if self._fitted_before is None:
+            self.fitted.set_block(scene.fitted)
         self.steps.set_mark(None if final else scene.position + 1)
         self.motion.start(seconds)
 
     def _advance(self, part: float) -> None:
+        self.board.advance(part)
         if self.scene and self._fitted_before:
-            self.board.advance(part)
             self.fitted.set_block(blend_charts(self._fitted_before, self.scene.fitted, part))
 
     def _draw_steps(self) -> None:
