@@ -217,3 +217,18 @@ def test_an_average_is_the_mean_of_its_members_and_its_directions_recur():
     assert [group.fits for group in groups[:2]] == [6, 6]
     assert sum(group.share for group in groups[2:]) < 0.02
     assert np.array_equal(fit(n_average=6, n_terms=3).model.predict(TEST), path.model.predict(TEST))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_awkward_arrays_give_finite_models_no_worse_than_the_mean(seed):
+    rng = np.random.default_rng(seed)
+    n, p = rng.choice([3, 5, 12, 80, 900]), rng.choice([1, 3, 20, 60])
+    kinds = [rng.normal(size=(p, n)), rng.integers(0, 2, (p, n)), np.exp(4 * rng.normal(size=(p, n))), np.eye(p, n)]
+    x = (np.choose(rng.integers(0, 4, (p, 1)), kinds) * 10.0 ** rng.integers(-100, 100, (p, 1))).T
+    rank, classes = np.argsort(np.argsort(x[:, 0])) / n, seed % 3 == 0
+    y = np.eye(2)[(rank >= 0.5).astype(int)] if classes else np.column_stack([np.sin(6 * rank), x[:, -1]])
+    w = np.exp(rng.choice([0, 3]) * rng.normal(size=n))
+    path = fit(x, y, w, [Spline(), Hermite(), Spline(pieces=1)][rng.integers(3)], classes=classes, n_terms=2)
+    assert path.chosen.error < 1.05
+    for size in path.sizes:
+        assert np.isfinite([size.model.predict(3 * x), size.held_out]).all()

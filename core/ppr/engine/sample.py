@@ -13,6 +13,7 @@ from ppr.model import Model, Scaling, Term
 from ppr.task import Task
 
 MIN_ROWS = 3
+NEGLIGIBLE = 1e-12  # a row with this share of the largest weight is lost in rounding
 HELD_OUT_ROWS = 20_000
 BLOCK = 4096
 GRID = 2.0**-20  # of a standard deviation
@@ -72,9 +73,9 @@ def make_sample(x: Floats, y: Floats, w: Floats | None, settings: Settings, task
         raise InputError("Weights must be finite and zero or more.")
     if not np.isfinite(y).all():
         raise InputError("The response has missing or infinite values.")
-    rows = np.flatnonzero(w)
+    rows = np.flatnonzero(w > NEGLIGIBLE * w.max(initial=0))
     if len(rows) < MIN_ROWS:
-        raise InputError(f"PPR needs at least {MIN_ROWS} rows of weight above zero, and got n_samples={len(rows)}.")
+        raise InputError(f"PPR needs at least {MIN_ROWS} rows that carry weight, and got n_samples={len(rows)}.")
     if len(rows) < len(w):
         x, y, w = x[rows], y[rows], w[rows]
     w = (w / w.mean()).astype(np.float32).astype(float)

@@ -48,7 +48,8 @@ def converge(problem: Problem, swept: Sweep, hasty: bool) -> tuple[Sweep, Descen
     # The last step is taken without a new Hessian, so it must show that it did what was expected.
     for change in _last_changes(problem, linear, step):
         swept = visit(problem, *move(linear, change), rows, follow=False)
-        if swept.loss <= expected_loss(linear, change) + step.gain + _tolerance(problem, step, rows):
+        expected = expected_loss(linear, change) + step.gain + _tolerance(problem, step, rows)
+        if swept.loss <= (expected if change is step.change else max(expected, (1 + SPLINE_DOUBT) * step.objective)):
             break
     return swept, descent
 
@@ -76,12 +77,11 @@ def _descend(problem: Problem, swept: Sweep, damping: float, most: int, hasty: b
 
 
 def _last_changes(problem: Problem, linear: Linear, step: Step) -> Iterator[Floats]:
-    """The whole step; failing that the splines' alone, which only under a softmax can fail too."""
+    """The whole step; failing that the splines' alone, and failing that too, none."""
     yield step.change
     refit = solve(problem, linear, FIRST_DAMPING, splines_only=True).change
     yield refit
-    if problem.link.dispersion:
-        yield 0 * refit
+    yield 0 * refit
 
 
 def _tolerance(problem: Problem, step: Step, rows: int) -> float:

@@ -12,6 +12,7 @@ from ppr.engine.joint.terms import Terms, unit
 from ppr.jit import kernel
 
 JITTERS = (2e-6, 1e-4, 1e-2, 1.0)  # the first covers the rounding of a Hessian summed in single precision
+CREDIT = 0.9
 SPLINE_DAMPING = 0.01
 GAUGE = 1e3  # times the rows: stops a step from changing the length of a direction or of its loadings
 
@@ -49,7 +50,8 @@ def solve(problem: Problem, linear: Linear, damping: float, splines_only: bool =
         raise ArithmeticError("The joint Hessian is not positive definite.")
     half = dtrtrs(factor, gradient, lower=True)[0]
     spline_gain, gain = half[:cut] @ half[:cut], half[cut:] @ half[cut:]
-    objective = swept.loss + penalties - (min(spline_gain, penalties) if curved else spline_gain)
+    # A gain that is only expected must not excuse a wild step: a sampled or a softmax's Hessian can promise anything.
+    objective = swept.loss + penalties - min(spline_gain, penalties + (0 if curved else CREDIT * swept.loss))
     return Step(factor, base, penalty, objective, spline_gain, gain, dtrtrs(factor, half, lower=True, trans=1)[0])
 
 

@@ -84,7 +84,8 @@ def _restate(basis: bytes, penalty: bytes, count: int, pieces: int) -> tuple[Flo
     free = right[rank:].T  # combinations that change no curve: take whichever is least rough
     roughness = np.empty((len(penalties), size, size))
     for restated, rough in zip(roughness, penalties, strict=True):
-        best = inverse - free @ (np.linalg.pinv(free.T @ rough @ free, 1e-9, True) @ free.T @ rough @ inverse)
+        among_free = free.T @ rough @ free + 1e-9 * (rough.trace() or 1.0) * np.eye(count - rank)
+        best = inverse - free @ np.linalg.solve(among_free, free.T @ rough @ inverse)
         restated[:] = best.T @ rough @ best
         restated /= restated.diagonal().max() or 1.0
     return roughness, centre - left[:, :rank] @ left[:, :rank].T

@@ -44,7 +44,7 @@ def tune(problem: Problem, linear: Linear, step: Step) -> Tuned:
         noise = sloped_noise = np.full(len(count), variance)
     else:
         df = _spline_df(linear.hessian, step.penalty, q) + free * count.sum() + (q - 1) * len(count) + q
-        left = max(expected_loss(linear, step.change) / (swept.loss + 1e-300), 1e-6)
+        left = max(expected_loss(linear, step.change) / (swept.loss + 1e-14 * rows), 1e-6)
         inflation = left / max(1 - df / (q * rows), 0.1)
         variance, noise = inflation * swept.loss / (rows * q) + 1e-14, inflation / rows * sums[NOISE] + 1e-14
         # A direction is learnt where its curve is steep, and the noise there may be far from the average.

@@ -18,7 +18,7 @@ class Whitening:
     matrix: Floats  # predictors by components: u @ matrix has the identity as its covariance
     v: Floats  # components by rows, in single precision, which halves the time of every pass
     cost: Floats  # a whitened direction a has squared length cost @ a**2 in the scaled predictors
-    oddness: Floats  # each row's squared whitened length over the mean, at least one
+    oddness: Floats  # how much more than usual each row can sway the fit, by its weight and whitened length
     turn: Floats  # a row joins a subsample of more than this many rows: an odd one early
 
     @cached_property
@@ -44,5 +44,5 @@ def whiten(sample: Sample, task: Task) -> Whitening:
     v = np.empty((matrix.shape[1], len(u)), np.float32)
     for block in blocks(len(u), task):
         v[:, block] = (u[block] @ matrix).T
-    oddness = np.maximum(np.einsum("ij,ij->j", v, v) * w / max(len(v), 1), 1)
+    oddness = np.maximum(np.maximum(np.einsum("ij,ij->j", v, v) / max(len(v), 1), 1) * w, 1)
     return Whitening(matrix, v, 1 / variances[keep], oddness, np.arange(len(u)) / oddness)
