@@ -59,9 +59,10 @@ def test_awkward_cells_come_back_from_excel(tmp_path, monkeypatch):
 
 
 def test_amounts_kept_as_text_are_numbers_in_excel(tmp_path):
-    write_table(pl.DataFrame({"amount": ["5.50", None, "-3"], "code": ["007", "1.5", "2"]}), tmp_path / "a.xlsx")
+    codes = {"code": ["007", "1.5", "2"], "section": ["1.1", "1.10", "1.2"]}
+    write_table(pl.DataFrame({"amount": ["5.50", None, "-3"], **codes}), tmp_path / "a.xlsx")
     back = fastexcel.read_excel(tmp_path / "a.xlsx").load_sheet(0).to_polars()
-    assert back.to_dict(as_series=False) == {"amount": [5.5, None, -3], "code": ["007", "1.5", "2"]}
+    assert back.to_dict(as_series=False) == {"amount": [5.5, None, -3], **codes}
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])

@@ -90,7 +90,8 @@ def _holds_amounts(text: pl.Series) -> bool:
     plain = text.str.contains(r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?$")
     if not (plain.all() and text.str.contains(".", literal=True).any()):
         return False
-    return (text.str.replace_all("[-.]", "").str.len_bytes() <= DIGITS).all()
+    distinct = text.cast(pl.Float64).n_unique() == text.n_unique()  # 1.1 beside 1.10 shows that they are codes
+    return distinct and (text.str.replace_all("[-.]", "").str.len_bytes() <= DIGITS).all()
 
 
 def _rows(part: pl.DataFrame, start: int, cells: dict[str, pl.Expr]) -> str:
