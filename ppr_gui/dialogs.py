@@ -16,9 +16,10 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QPlainTextEdit, QPu
 
 import ppr
 from ppr.errors import PPRError
+from ppr_gui.layout import column, row, scrolling
 from ppr_gui.preferences import recall, remember
 from ppr_gui.theme import MARGIN
-from ppr_gui.widgets import Disclosure, button, column, label, row, scrolling
+from ppr_gui.widgets import Disclosure, button, label
 
 APP_NAME = "PPR Workbench"
 WIDTH, TALLEST = 460, 360
@@ -92,7 +93,7 @@ class Message(Dialog):
         return answer
 
 
-def explain(error: BaseException) -> str:
+def in_words(error: BaseException) -> str:
     """An error in plain words."""
     if isinstance(error, PPRError):
         return str(error)
@@ -113,7 +114,7 @@ def fixed_text(text: str, name: str) -> QPlainTextEdit:
 
 
 def show_error(parent: QWidget, heading: str, error: BaseException) -> None:
-    text = explain(error)
+    text = in_words(error)
     if any(box.isVisible() and box.text.text() == text for box in parent.window().findChildren(Message)):
         return  # a fault in painting would otherwise open dialogs without end
     details = f"{APP_NAME} {ppr.__version__} on {platform.platform()}\n\n{''.join(format_exception(error))}"

@@ -15,19 +15,8 @@ from ppr.model import CRITERIA
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
 from ppr.selection.metrics import METRICS
-from ppr_gui.widgets import (
-    FIELD_GAP,
-    Banner,
-    Choice,
-    Disclosure,
-    Form,
-    as_typed,
-    clear,
-    column,
-    holder,
-    restyle,
-    tick_box,
-)
+from ppr_gui.layout import clear, column, holder
+from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, as_typed, restyle, tick_box
 
 # Choices that read badly when merely capitalised.
 _WORDS = {"kfold": "K-fold", "one_se": "One standard error", **CRITERIA} | {k: m.label for k, m in METRICS.items()}

@@ -15,7 +15,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from ppr.folders import user_folder
 from ppr.task import Task
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.state import Change, Session
 
@@ -135,4 +135,4 @@ class Recovery(QObject):
 
     def _failed(self, error: BaseException) -> None:
         log.warning("No recovery copy: %s", error)
-        self._jobs.noticed.emit(f"No recovery copy could be kept, so save your work. {explain(error)}")
+        self._jobs.noticed.emit(f"No recovery copy could be kept, so save your work. {in_words(error)}")

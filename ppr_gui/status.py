@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from ppr_gui.dialogs import reveal
 from ppr_gui.jobs import Jobs
-from ppr_gui.widgets import button, holder, label, row
+from ppr_gui.layout import holder, row
+from ppr_gui.widgets import button, label
 
 NOTICE_MS = 20_000
 

@@ -8,9 +8,10 @@ from ppr.pipeline import Recipe, learners_for
 from ppr.selection import Comparison
 from ppr.task import Task
 from ppr.workflows.compare import compare
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import clear, column, holder, row
 from ppr_gui.options_form import about_plugin
 from ppr_gui.plots import BlockList
 from ppr_gui.state import Change, Session
@@ -19,7 +20,7 @@ from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest
 from ppr_gui.views.parts import RunButton
 from ppr_gui.views.plan_bar import PlanBar
-from ppr_gui.widgets import Banner, EmptyState, as_typed, button, clear, column, describe, holder, label, row
+from ppr_gui.widgets import Banner, EmptyState, as_typed, button, describe, label
 
 COMPARE = "compare"
 PER_ROW = 8
@@ -89,7 +90,7 @@ class CompareView(View):
             self.session.set_comparison,
             title="Comparing",
             on_partial=self._set_partial,
-            on_error=lambda error: self.problem.say(explain(error), "error"),
+            on_error=lambda error: self.problem.say(in_words(error), "error"),
             on_end=lambda: self._set_partial(None),
         )
         self._show()
@@ -112,7 +113,7 @@ class CompareView(View):
 
     def _cannot_run(self, error: BaseException) -> None:
         self._offer({})
-        self.problem.say(explain(error), "warning")
+        self.problem.say(in_words(error), "warning")
 
     def _set_partial(self, comparison: Comparison | None) -> None:
         self._partial = comparison

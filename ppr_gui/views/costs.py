@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 from ppr.errors import InputError
 from ppr.pipeline import Decision
 from ppr_gui.dialogs import Dialog
+from ppr_gui.layout import column, row
 from ppr_gui.state.review import Review
 from ppr_gui.theme import MARGIN
-from ppr_gui.widgets import Banner, button, column, label, row
+from ppr_gui.widgets import Banner, button, label
 
 SHOWN = 6  # classes that fit without scrolling
 

@@ -11,8 +11,8 @@ import ppr_gui
 from ppr_gui import theme
 from ppr_gui.dialogs import SideWindow
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Session
-from ppr_gui.widgets import column, holder, row
 
 FIRST = ("tutorial", "window", "import", "validation", "explain", "learners", "smoothers", "methods")
 STYLE = """

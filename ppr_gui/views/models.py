@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QInputDialog, QListView, QStyle, QStyledItemDelega
 from ppr.store import Entry
 from ppr_gui.dialogs import Message
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Change, Session
 from ppr_gui.tables import LEFT, RIGHT, TOP, Index, Role
 from ppr_gui.theme import GAP, colours
 from ppr_gui.views.base import View
-from ppr_gui.widgets import FIELD_HEIGHT, button, column, holder, label, row, tip
+from ppr_gui.widgets import FIELD_HEIGHT, button, label, tip
 
 SHOWN = 3
 

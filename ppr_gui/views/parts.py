@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton, QSlider, QStackedWidget
 
 from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import row
 from ppr_gui.state import Session
-from ppr_gui.widgets import Choice, EmptyState, button, describe, restyle, row, tip
+from ppr_gui.widgets import Choice, EmptyState, button, describe, restyle, tip
 
 
 class Sections(QStackedWidget):

@@ -14,11 +14,12 @@ from ppr.selection import Plan
 from ppr.task import Task
 from ppr_gui import dialogs
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, row
 from ppr_gui.options_form import OptionsForm
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
-from ppr_gui.widgets import Banner, as_typed, button, column, label, row
+from ppr_gui.widgets import Banner, as_typed, button, label
 
 
 @dataclass(frozen=True)

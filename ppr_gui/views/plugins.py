@@ -15,12 +15,13 @@ from ppr.plugin.install import install_plugin
 from ppr.plugin.registry import Record, Registry, default_registry, reload_registry
 from ppr.plugin.scaffold import new_plugin
 from ppr.task import Task
-from ppr_gui.dialogs import Dialog, Message, SideWindow, ask_open, explain, fixed_text, reveal
+from ppr_gui.dialogs import Dialog, Message, SideWindow, ask_open, fixed_text, in_words, reveal
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, row
 from ppr_gui.options_form import about_plugin
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN, colours
-from ppr_gui.widgets import Banner, Choice, Form, button, column, label, row
+from ppr_gui.widgets import Banner, Choice, Form, button, label
 
 JOB, CHECK = "change plugins", "check plugin"
 ORIGINS = {"built-in": "Built in", "package": "Package", "file": "File"}
@@ -116,7 +117,7 @@ class PluginsWindow(SideWindow):
         )
 
     def _fail(self, error: BaseException) -> None:
-        self.message.say(explain(error), "error")
+        self.message.say(in_words(error), "error")
 
     def reload(self) -> None:
         self._change(lambda: "The plugins were loaded afresh.", reload_registry)

@@ -14,13 +14,14 @@ from ppr.workflows.predict import LEVEL, OK, predict, remarks
 from ppr_gui import dialogs
 from ppr_gui.importing import import_table
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Change, Session
 from ppr_gui.state.sources import Source, without_suffix
 from ppr_gui.tables import RowsView
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.parts import no_model
-from ppr_gui.widgets import Banner, Choice, EmptyState, button, column, holder, label, row, tip
+from ppr_gui.widgets import Banner, Choice, EmptyState, button, label, tip
 
 JOB, READ = "predict", "read to predict"
 LEVELS = [(None, "No interval"), *((level, f"{level:.0%} interval") for level in (0.5, 0.8, 0.9, 0.95, 0.99))]
@@ -126,7 +127,7 @@ class PredictView(View):
             return Scored(result, result.width - frame.width, flagged, remarks(frame, result))
 
         def failed(error: BaseException) -> None:
-            self.message.say(dialogs.explain(error), "error")
+            self.message.say(dialogs.in_words(error), "error")
 
         def ended() -> None:
             if not (self.scored or self.message.text()):

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from ppr.data import COLUMN_TYPES, SEPARATORS, ReadOptions, type_of
 from ppr.data.wording import count, quote
-from ppr_gui.dialogs import Dialog, explain
+from ppr_gui.dialogs import Dialog, in_words
 from ppr_gui.importing import Reading, Receiver, read_source
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row, rule
 from ppr_gui.tables import RowsView
 from ppr_gui.theme import MARGIN
-from ppr_gui.widgets import Banner, Choice, Form, button, column, holder, label, row, rule, tick_box
+from ppr_gui.widgets import Banner, Choice, Form, button, label, tick_box
 
 JOB = "preview"
 TYPING_MS = 350
@@ -114,7 +115,7 @@ class ImportPreview(Dialog):
             JOB,
             lambda task: read_source(source, task),
             self._show,
-            on_error=lambda error: self._show(replace(self._reading, table=None, problem=explain(error))),
+            on_error=lambda error: self._show(replace(self._reading, table=None, problem=in_words(error))),
         )
 
     def _show(self, reading: Reading) -> None:

@@ -11,26 +11,14 @@ from ppr.data.wording import count
 from ppr.pipeline import learners_for
 from ppr.plugin.hooks import Kind
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import clear, column, holder
 from ppr_gui.options_form import OptionsForm, plugin_choices
 from ppr_gui.state import Change, Session
 from ppr_gui.state.roles import TRANSFORM_NAMES, retarget, with_transform
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.costs import CostsDialog
-from ppr_gui.widgets import (
-    FIELD_GAP,
-    FIELD_HEIGHT,
-    Banner,
-    Choice,
-    Disclosure,
-    Form,
-    button,
-    clear,
-    column,
-    holder,
-    label,
-    tip,
-)
+from ppr_gui.widgets import FIELD_GAP, FIELD_HEIGHT, Banner, Choice, Disclosure, Form, button, label, tip
 
 TASKS = [("regression", "A number"), ("classification", "Classes")]
 

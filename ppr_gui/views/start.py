@@ -14,11 +14,12 @@ from ppr.task import Task
 from ppr_gui.dialogs import APP_NAME, Message
 from ppr_gui.documents import Documents
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import clear, column, holder, row, scrolling
 from ppr_gui.preferences import recent_files
 from ppr_gui.recovery import Leftover, leftovers
 from ppr_gui.startup import load
 from ppr_gui.theme import ASSETS, GAP, MARGIN
-from ppr_gui.widgets import as_typed, button, clear, column, holder, label, row, scrolling, tip
+from ppr_gui.widgets import as_typed, button, label, tip
 
 if TYPE_CHECKING:
     from ppr.data import Sample

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 from ppr_gui.documents import Documents
 from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row, rule, scrolling
 from ppr_gui.preferences import recall, remember
 from ppr_gui.startup import TABS, view_class
 from ppr_gui.state import Change, Session
@@ -17,7 +18,7 @@ from ppr_gui.state.review import review_roles
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.models import ModelsList
 from ppr_gui.views.settings import SettingsPanel
-from ppr_gui.widgets import button, column, holder, row, rule, scrolling
+from ppr_gui.widgets import button
 
 
 class Workspace(QSplitter):

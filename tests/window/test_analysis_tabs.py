@@ -204,6 +204,20 @@ def test_a_validation_goes_to_its_own_model_whichever_is_selected(user, houses):
     assert not view.results.isVisible()
 
 
+def test_terms_forced_on_a_straight_line_are_marked_flat(user):
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 300))
+    user.session.open(new_project(Table(pl.DataFrame({"a": a, "b": b, "y": a + rng.normal(0, 0.3, 300)}), "line")))
+    user.session.edit_recipe(options={"n_terms": 4, "max_terms": 4})
+    user.fit()
+    theatre = user.tab("Fit").theatre
+    user.click(theatre.timeline.last)
+    settle(user, theatre)
+    cards = sorted((card.term for card in theatre.board.shown.values()), key=lambda term: term.share)
+    assert cards[0].note.startswith("Flat") and cards[0].loadings.colour is None
+    assert not cards[-1].note and cards[-1].loadings.colour == cards[-1].id
+
+
 def test_a_test_file_is_scored_and_a_wrong_one_is_named(user, houses, tmp_path, monkeypatch):
     open_houses(user, houses, learner="linear")
     user.fit()

@@ -9,10 +9,11 @@ from ppr.arrays import Bools, Ints
 from ppr.data.wording import count
 from ppr.task import Task
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, row
 from ppr_gui.state import Change, Session
 from ppr_gui.tables import RowsView
 from ppr_gui.views.base import View
-from ppr_gui.widgets import Choice, button, column, label, row
+from ppr_gui.widgets import Choice, button, label
 
 FILTERS = [("all", "All rows"), ("selected", "Selected rows"), ("excluded", "Excluded rows")]
 

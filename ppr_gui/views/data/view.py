@@ -9,13 +9,14 @@ from ppr.data import ReadOptions, summarise
 from ppr.data.wording import count
 from ppr_gui.dialogs import Message
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.preferences import recall, remember
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.data.columns import ColumnsView
 from ppr_gui.views.data.rows import RowsPanel
-from ppr_gui.widgets import Banner, button, column, holder, label, row
+from ppr_gui.widgets import Banner, button, label
 
 SHOWN = 2  # warnings above the tables; the rest are under Notes
 

@@ -9,14 +9,15 @@ from ppr.figures import Bars, Block, Table, Text, show
 from ppr.task import Task
 from ppr.workflows.explain import DEPENDENCE_CHARTS, Explainer
 from ppr.workflows.predict import predict
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, row
 from ppr_gui.plots import BlockList, BlockView
 from ppr_gui.plots.view import share_y_scale
 from ppr_gui.state import Session
 from ppr_gui.views.explain.ranking import importance, ranked
 from ppr_gui.views.latest import Latest
-from ppr_gui.widgets import Banner, Choice, column, describe, label, row
+from ppr_gui.widgets import Banner, Choice, describe, label
 
 WORKING = "Working…"
 
@@ -51,7 +52,7 @@ class Page(QWidget):
 
     def fail(self, error: BaseException) -> None:
         self.clear()
-        self.problem.say(explain(error), "warning")
+        self.problem.say(in_words(error), "warning")
 
     def clear(self) -> None:
         raise NotImplementedError

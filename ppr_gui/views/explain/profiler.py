@@ -12,6 +12,7 @@ from ppr.explain.predictors import Predictor, Value
 from ppr.report.drawing.axis import Axis
 from ppr.workflows.explain import Explainer, Profile
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row, scrolling
 from ppr_gui.plots import BlockView
 from ppr_gui.plots.view import share_y_scale
 from ppr_gui.state import Session
@@ -19,7 +20,7 @@ from ppr_gui.theme import GAP
 from ppr_gui.views.explain.pages import WORKING, Page
 from ppr_gui.views.explain.ranking import ranked
 from ppr_gui.views.parts import Slider
-from ppr_gui.widgets import Choice, button, column, describe, holder, label, restyle, row, scrolling
+from ppr_gui.widgets import Choice, button, describe, label, restyle
 
 COLUMNS = 3
 AT_ONCE = 15

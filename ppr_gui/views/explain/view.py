@@ -2,8 +2,9 @@
 
 from ppr.pipeline import Trained
 from ppr.workflows.explain import Explainer
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
@@ -12,7 +13,7 @@ from ppr_gui.views.explain.profiler import Profiler
 from ppr_gui.views.explain.ranking import correlation_warning
 from ppr_gui.views.latest import Latest
 from ppr_gui.views.parts import Sections, no_model
-from ppr_gui.widgets import Banner, Choice, column, describe, holder, label, row
+from ppr_gui.widgets import Banner, Choice, describe, label
 
 TERMS = "The model is a sum of terms. Each applies a curve to its own weighted sum of the predictors."
 RESIDUALS = "Errors on the training rows. Their local mean should stay near zero. Drag over points to select rows."
@@ -27,7 +28,7 @@ class ExplainView(View):
         self._explainer: Explainer | None = None
         self.problem, self.caution = Banner(), Banner()
         self._correlated = ""
-        self._building = Latest(jobs, lambda error: self.problem.say(explain(error), "error"), self)
+        self._building = Latest(jobs, lambda error: self.problem.say(in_words(error), "error"), self)
         self.effects, self.surface = EffectsPage(session, jobs), SurfacePage(session, jobs)
         self.profiler, self.one_row = Profiler(session, jobs), RowPage(session, jobs)
         self.terms = BlocksPage(session, jobs, TERMS, term_blocks)

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QBoxLayout
 
 from ppr.explain.cards import TermCard
 from ppr.figures import Line
+from ppr_gui.layout import column
 from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.chart import ChartCanvas
 from ppr_gui.plots.ink import ink_of
 from ppr_gui.plots.motion import blend_bars, blend_charts, flattened, mirrored, opposed
 from ppr_gui.plots.panel import Heading, Panel
-from ppr_gui.widgets import column
 
 TALL = 204, 280  # the least size of a card with its loadings below the curve
 WIDE = 312, 170  # and with them beside it

@@ -10,15 +10,16 @@ from ppr.explain.progress import criteria_chart, steps_chart
 from ppr.figures import Chart, Line
 from ppr.model import CRITERIA
 from ppr.report.drawing.axis import Axis
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, row
 from ppr_gui.plots import BlockView
 from ppr_gui.plots.motion import Motion, blend_charts
 from ppr_gui.views.fit.board import Board
 from ppr_gui.views.fit.reel import Reel, Scene
 from ppr_gui.views.fit.timeline import Timeline
 from ppr_gui.views.latest import Latest
-from ppr_gui.widgets import Banner, Choice, column, describe, label, row
+from ppr_gui.widgets import Banner, Choice, describe, label
 
 EXPECTED = 6  # places laid out while a fit runs, so that most fits never move a card
 CHOOSE = "Terms (click to choose)"
@@ -51,7 +52,7 @@ class Theatre(QWidget):
         self.scene: Scene | None = None
         self._fitted_before: Chart | None = None
         self.notice = Banner()
-        self._scenes = Latest(jobs, lambda error: self.notice.say(explain(error), "error"), self)
+        self._scenes = Latest(jobs, lambda error: self.notice.say(in_words(error), "error"), self)
         self.motion = Motion(self._advance, self)
         self.board, self.timeline = Board(), Timeline()
         self.steps, self.sizes, self.fitted = BlockView(pickable=True), BlockView(pickable=True), BlockView()

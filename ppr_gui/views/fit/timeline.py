@@ -6,9 +6,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from ppr_gui.layout import row
 from ppr_gui.plots.ink import ink_of
 from ppr_gui.views.parts import Slider
-from ppr_gui.widgets import row, tip
+from ppr_gui.widgets import tip
 
 REPLAY = 3.5  # seconds that the replay of a fit just made should take
 QUICKEST, SLOWEST = 0.12, 0.4  # seconds for one of its steps

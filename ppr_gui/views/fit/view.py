@@ -5,8 +5,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget
 
 from ppr.pipeline import Trained
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.plots import BlockList
 from ppr_gui.state import Change, LiveFit, Session
 from ppr_gui.theme import MARGIN
@@ -14,7 +15,7 @@ from ppr_gui.views.base import View
 from ppr_gui.views.fit.reel import Reel, Stage
 from ppr_gui.views.fit.theatre import Theatre
 from ppr_gui.views.latest import Latest, result_job
-from ppr_gui.widgets import EmptyState, button, column, holder, row
+from ppr_gui.widgets import EmptyState, button
 
 HEAD_START_MS = 600  # most fits end sooner, and so never share the processor with the animation
 BEGIN = "Choose a target on the left and press Fit. The model's terms appear here as they are grown and pruned."
@@ -29,8 +30,8 @@ class FitView(View):
         self._entries_before = 0  # how many models there were then
         self._trained: Trained | None = None
         self.empty, self.theatre, self.summary = EmptyState(), Theatre(jobs), BlockList()
-        self._summing = Latest(jobs, lambda error: self.summary.set_message(explain(error)), self)
-        self._resizing = Latest(jobs, lambda error: self.theatre.notice.say(explain(error), "error"), self)
+        self._summing = Latest(jobs, lambda error: self.summary.set_message(in_words(error)), self)
+        self._resizing = Latest(jobs, lambda error: self.theatre.notice.say(in_words(error), "error"), self)
         self._head_start = QTimer(self, singleShot=True, interval=HEAD_START_MS)
         self._head_start.timeout.connect(self._catch_up)
         self.theatre.size_chosen.connect(self.choose_size)

@@ -7,14 +7,15 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from ppr.figures import Chart
 from ppr.report.drawing.axis import Axis
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import clear, column, holder, scrolling
 from ppr_gui.options_form import OptionsForm
 from ppr_gui.plots import BlockView
 from ppr_gui.state import Session
 from ppr_gui.views.latest import Latest
 from ppr_gui.views.playground.smoothing import Projection, smooth
-from ppr_gui.widgets import clear, column, describe, holder, label, scrolling
+from ppr_gui.widgets import describe, label
 
 SLOW_MS = 400
 WAITING = "Still working. You can change the options, or close this smoother."
@@ -75,7 +76,7 @@ class Lane(QWidget):
         self.figures.setText(result[1])
 
     def _fail(self, error: BaseException) -> None:
-        self._say(explain(error))
+        self._say(in_words(error))
 
     def _say(self, text: str) -> None:
         self._slow.stop()

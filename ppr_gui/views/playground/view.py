@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QScrollArea
 
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
@@ -14,7 +15,7 @@ from ppr_gui.views.latest import Latest
 from ppr_gui.views.parts import Adder
 from ppr_gui.views.playground.lane import Lane
 from ppr_gui.views.playground.smoothing import Projection, find_projections
-from ppr_gui.widgets import Banner, Choice, column, describe, holder, label, row
+from ppr_gui.widgets import Banner, Choice, describe, label
 
 FIRST = ("spline", "supersmoother", "hermite")
 
@@ -28,7 +29,7 @@ class Playground(View):
         self._known: list[str] | None = None  # the smoothers at the last look
         self._opened = 0
         self.problem = Banner()
-        self._finding = Latest(jobs, lambda error: self.problem.say(explain(error), "warning"), self)
+        self._finding = Latest(jobs, lambda error: self.problem.say(in_words(error), "warning"), self)
         self.projection = Choice()
         self.adder = Adder("Add a smoother", "Open another smoother, or the same one again with other options.")
         describe(self.projection, "Projection", "The points to smooth: a term of the model, or a single predictor.")

@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QWidget
 
 from ppr_gui.dialogs import SideWindow
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder
 from ppr_gui.state import Change, Session
 from ppr_gui.views.playground.view import Playground
-from ppr_gui.widgets import column, holder
 
 
 class PlaygroundWindow(SideWindow):

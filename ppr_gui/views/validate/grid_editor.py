@@ -8,8 +8,9 @@ from ppr.pipeline import Recipe
 from ppr.plugin.options import Option, describe_options
 from ppr.plugin.registry import Registry
 from ppr.selection.grid import Grid, setting_text
+from ppr_gui.layout import clear, column
 from ppr_gui.views.parts import Adder
-from ppr_gui.widgets import clear, column, describe, label
+from ppr_gui.widgets import describe, label
 
 
 def tunable(recipe: Recipe, registry: Registry, classes: bool) -> dict[str, tuple[str, str]]:

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QWidget
 from ppr.figures import Chart, Table
 from ppr.pipeline import Trained
 from ppr.selection import Validation
+from ppr_gui.layout import column, row
 from ppr_gui.plots import BlockView
 from ppr_gui.views.validate.confusion import Confusion
-from ppr_gui.widgets import Choice, column, describe, label, row
+from ppr_gui.widgets import Choice, describe, label
 
 
 @dataclass(frozen=True)

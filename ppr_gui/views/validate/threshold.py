@@ -7,13 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from ppr.pipeline import Decision
 from ppr.selection import Validation
+from ppr_gui.layout import column, row
 from ppr_gui.plots import BlockView
 from ppr_gui.views.parts import Slider
 from ppr_gui.views.validate.confusion import Confusion
 from ppr_gui.views.validate.results import Findings
-from ppr_gui.widgets import Choice, button, column, describe, label, row
+from ppr_gui.widgets import Choice, button, describe, label
 
 STEPS = 200
+REACHES = "when its probability reaches"
 
 
 class Threshold(QWidget):
@@ -31,13 +33,14 @@ class Threshold(QWidget):
         self.slider = Slider("Threshold", hint, STEPS)
         self.slider.valueChanged.connect(self._moved)
         self.slider.sliderReleased.connect(self._moved)
-        self.value = label(role="strong")
+        self._when, self.value = label(), label(role="strong")
+        self._when.setMinimumWidth(self.fontMetrics().horizontalAdvance(REACHES))  # or the slider would shift
         self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("100.0%") + 12)
         hint = "Drop the threshold, and predict whichever class is expected to cost least."
         self.reset = button("Reset", lambda: self.decided.emit(replace(self._decision, threshold=None)), hint=hint)
         self.confusion, self.metrics = Confusion(), BlockView()
         self.curves = [BlockView() for _ in range(3)]
-        controls = row(label("Predict"), self.positive, label("when its probability reaches"), self.value)
+        controls = row(label("Predict"), self.positive, self._when, self.value)
         controls.addWidget(self.slider, 1)
         controls.addWidget(self.reset)
         layout = column(controls)
@@ -61,14 +64,18 @@ class Threshold(QWidget):
             self.positive.set_value(validation.positive)
             cut = decision.cut(classes, validation.positive)
             self.slider.place(round(STEPS * cut))
-            # With three classes and no threshold, the likeliest wins whatever its probability.
-            self.value.setText("top" if len(classes) > 2 and decision.threshold is None else f"{cut:.1%}")
+            # With three classes and no threshold, the least costly wins whatever its probability.
+            self._say(None if len(classes) > 2 and decision.threshold is None else cut)
             self.reset.setEnabled(decision.threshold is not None)
+
+    def _say(self, threshold: float | None) -> None:
+        self._when.setText("when it is the best choice" if threshold is None else REACHES)
+        self.value.setText("" if threshold is None else f"{threshold:.1%}")
 
     def _set_positive(self, name: str) -> None:
         self.decided.emit(replace(self._decision, positive=name, threshold=None))
 
     def _moved(self) -> None:
         threshold = self.slider.value() / STEPS
-        self.value.setText(f"{threshold:.1%}")
+        self._say(threshold)
         (self.tried if self.slider.isSliderDown() else self.decided).emit(replace(self._decision, threshold=threshold))

@@ -8,14 +8,15 @@ from ppr.pipeline import Trained
 from ppr.selection import Tuning
 from ppr.selection.grid import settings_text
 from ppr.workflows.tune import default_grid
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, row, scrolling
 from ppr_gui.plots import BlockView
 from ppr_gui.state import Session
 from ppr_gui.views.latest import Latest
 from ppr_gui.views.validate.grid_editor import GridEditor, tunable
-from ppr_gui.widgets import Banner, as_typed, button, column, row, scrolling
+from ppr_gui.widgets import Banner, as_typed, button
 
 
 class TuningPage(QWidget):
@@ -26,7 +27,7 @@ class TuningPage(QWidget):
         self._tuning: Tuning | None = None
         self._picked: int | None = None
         self.editor, self.summary = GridEditor(), Banner()
-        self._defaults = Latest(jobs, lambda error: self.editor.count.setText(explain(error)), self)
+        self._defaults = Latest(jobs, lambda error: self.editor.count.setText(in_words(error)), self)
         self.chart = BlockView(empty="Press Tune to score each combination of the values on the left.")
         self.table = BlockView()
         self.table.row_picked.connect(self._pick)

@@ -12,8 +12,9 @@ from ppr.task import Task
 from ppr.workflows.fit import resize
 from ppr.workflows.tune import tune
 from ppr.workflows.validate import validate
-from ppr_gui.dialogs import explain
+from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
+from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
@@ -23,7 +24,7 @@ from ppr_gui.views.plan_bar import Holdout, PlanBar
 from ppr_gui.views.validate.results import Findings, Results
 from ppr_gui.views.validate.threshold import Threshold
 from ppr_gui.views.validate.tuning import TuningPage
-from ppr_gui.widgets import Banner, EmptyState, column, holder, row
+from ppr_gui.widgets import Banner, EmptyState
 
 PURPOSE = "Validation refits the model many times, each time with some rows held out, and scores it on those rows."
 
@@ -226,4 +227,4 @@ class ValidateView(View):
                     self.threshold.set_controls(findings.validation)
 
     def _failed(self, error: BaseException) -> None:
-        self.problem.say(explain(error), "error")
+        self.problem.say(in_words(error), "error")

@@ -1,0 +1,19 @@
+"""Columns of numbers line up, but never at the price of a wrong figure."""
+
+import numpy as np
+import pytest
+
+from ppr_gui.digits import number_writer
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([13.37, 1.6, 0.0], ["13.37", "1.60", "0.00"]),
+        ([0.15600001, 0.14771234, -0.0116], ["0.1560", "0.1477", "-0.0116"]),
+        ([2512.34567891, 1834.1, 0.84781], ["2,512", "1,834", "0.8478"]),
+        ([1.23456789e-12, 3e-12], ["1.235e-12", "3e-12"]),
+    ],
+)
+def test_a_column_shares_its_decimals_unless_they_would_distort_a_value(values, expected):
+    assert list(map(number_writer(np.array(values), ","), values)) == expected
