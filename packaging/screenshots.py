@@ -13,7 +13,7 @@ from ppr_gui.app import create_window
 from ppr_gui.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
-LARGE, SMALL = (1440, 900), (1180, 680)
+LARGE, SMALL = (1440, 900), (1280, 720)
 QUIET_BEATS = 8  # of 50 ms, since one job may start another
 
 

@@ -15,7 +15,7 @@ def number_writer(sample: Floats, mark: str = "") -> Callable[[float], str]:
     """
     sizes = np.abs(sample[(sample != 0) & (np.abs(sample) < 1e15)])
     typed = next((places for places in range(7) if (np.round(sizes, places) == sizes).all()), None)
-    places = max(0, 3 - math.floor(math.log10(np.quantile(sizes, 0.75)))) if typed is None else typed
+    places = max(0, 3 - math.floor(math.log10(np.median(sizes)))) if typed is None else typed
 
     def write(value: float) -> str:
         text = f"{value:z{mark}.{places}f}"

@@ -1,7 +1,8 @@
-"""The grid of term cards, in which each term has one place for life."""
+"""The grid of term cards, in which each term has one place throughout a fit."""
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 import pyqtgraph as pg
@@ -60,7 +61,7 @@ class Board(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.cards: dict[int, Card] = {}  # by place; kept from fit to fit
-        self._places = 0
+        self._places, self._settled = 0, True
         self._vacant: Mapping[int, Ghost] = {}
         self._selected: Ints | None = None
         self._floor = _Floor()
@@ -82,6 +83,7 @@ class Board(QScrollArea):
         jump: bool = False,
     ) -> None:
         """Until the model is `settled`, a term that comes or goes is scrolled to. With `jump`, only new terms move."""
+        self._settled = settled
         present = {term.id: term for term in terms}
         changed = set(present) ^ set(self.shown)
         self._places, self._vacant = max(places, max(present, default=-1) + 1), vacant
@@ -94,7 +96,7 @@ class Board(QScrollArea):
                 card.term = None
         self._arrange()
         if not settled and len(changed) == 1:
-            cell = self._cell(changed.pop(), *self._grid())
+            cell = self._cells().get(changed.pop(), QRect())
             self.ensureVisible(0, cell.center().y(), 0, cell.height() // 2)
 
     def advance(self, part: float) -> None:
@@ -113,9 +115,9 @@ class Board(QScrollArea):
         card.ridge.set_selected(self._selected)
         card.ridge.rows_selected.connect(self.rows_selected)
 
-    def _grid(self) -> tuple[int, int]:
+    def _grid(self, places: int) -> tuple[int, int]:
         """The columns and visible rows that show the most places, in cards of the best shape."""
-        width, height, places = self.width() + GAP, self.height() + GAP, max(self._places, 1)
+        width, height = self.width() + GAP, self.height() + GAP
         grids = [
             (columns, rows)
             for least_width, least_height in (TALL, WIDE)
@@ -124,23 +126,35 @@ class Board(QScrollArea):
         ]
         return max(grids, key=lambda g: (min(math.prod(g), places), -math.prod(g), -g[1]), default=(1, 1))
 
-    def _cell(self, place: int, columns: int, rows: int) -> QRect:
-        peek = PEEK if self._places > columns * rows else 0
-        width, height = (self._floor.width() + GAP) / columns, (self.height() + GAP - peek) / rows
-        row, at = divmod(place, columns)
-        left, top = round(at * width), round(row * height)
-        return QRect(left, top, round((at + 1) * width) - left - GAP, round((row + 1) * height) - top - GAP)
+    def _on_show(self) -> list[int]:
+        """In the chosen model, pruned terms give up their places rather than push a kept term out of sight."""
+        places, kept = list(range(self._places)), sorted(self.shown)
+        if not (self._settled and kept):
+            return places
+        places = places[: kept[-1] + 1]
+        return places if len(places) <= math.prod(self._grid(len(places))) else kept
+
+    def _cells(self) -> dict[int, QRect]:
+        places = self._on_show()
+        columns, rows = self._grid(max(len(places), 1))
+        scrolls, cells = len(places) > columns * rows, {}
+        width = (self.width() - scrolls * self.verticalScrollBar().sizeHint().width() + GAP) / columns
+        height = (self.height() + GAP - scrolls * PEEK) / rows
+        for position, place in enumerate(places):
+            row, at = divmod(position, columns)
+            left, top = round(at * width), round(row * height)
+            cells[place] = QRect(left, top, round((at + 1) * width) - left - GAP, round((row + 1) * height) - top - GAP)
+        return cells
 
     def _arrange(self) -> None:
-        columns, rows = self._grid()
-        count = max(self._places, 1)
-        bar = self.verticalScrollBar().sizeHint().width() if count > columns * rows else 0
-        self._floor.resize(self.width() - bar, self._cell(count - 1, columns, rows).bottom() + 1)
+        cells, shown = self._cells(), self.shown
+        extent = reduce(QRect.united, cells.values(), QRect())
+        self._floor.resize(extent.size())
         for place, card in self.cards.items():
-            card.setGeometry(self._cell(place, columns, rows))
-            card.setVisible(card.term is not None)
-        empty = sorted(set(range(self._places)) - set(self.shown))
-        vacancies = [(place, self._cell(place, columns, rows), self._vacant.get(place)) for place in empty]
+            if place in shown:
+                card.setGeometry(cells[place])
+            card.setVisible(place in shown)
+        vacancies = [(place, cell, self._vacant.get(place)) for place, cell in cells.items() if place not in shown]
         if vacancies != self._floor.vacancies:
             self._floor.vacancies = vacancies
             self._floor.update()

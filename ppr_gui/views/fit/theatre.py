@@ -152,8 +152,6 @@ class Theatre(QWidget):
         else:
             places = reel.born(len(reel.steps))
             places = places if reel.trained else max(places, EXPECTED)
-            if final and scene.cards:  # pruned terms after the last one kept give up their room
-                places = 1 + max(card.id for card in scene.cards)
             self.board.aim(scene.cards, places, scene.ghosts, settled=final, jump=running)
         if final and seconds:
             self.board.verticalScrollBar().setValue(0)
