@@ -77,10 +77,12 @@ def test_the_command_line(stage):
     stage.ppr("plugins", "disable", "kernel")
     stage.ppr("predict", "modèle.ppr", "numbers.csv", "--out", "scored.csv")
     stage.ppr("report", "modèle.ppr", "--out", "cli.html")
+    stage.ppr("report", "modèle.ppr", "--no-validate", "--out", "cli.pdf")
     stage.ppr("export", "modèle.ppr", "--to", "sql", "--out", "model.sql")
     stage.ppr("plugins", "enable", "kernel")
     assert_good_predictions(stage.folder / "scored.csv")
     assert "<svg" in (stage.folder / "cli.html").read_text("utf-8")
+    assert "Predicting y" in " ".join(PdfReader(stage.folder / "cli.pdf").pages[0].extract_text().split())
     mistake = stage.run("ppr", "fit", "numbers.csv", "--target", "prix", "--out", "none.ppr")
     assert (mistake.returncode, "prix" in mistake.stderr, "Traceback" in mistake.stderr) == (1, True, False)
 
