@@ -13,21 +13,18 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ppr.arrays import Floats
-from ppr.data import Classes, Encoder, Number, Roles, as_frame, refuse_numbers_as_text, unique_names
+from ppr.data import Number, Roles, as_frame, refuse_numbers_as_text, unique_names
 from ppr.data.columns import numbered_names
 from ppr.data.variables import require_numbers
 from ppr.engine import Settings
 from ppr.errors import InputError
 from ppr.model import FitPath, Model
-from ppr.pipeline import Decision, Recipe, Trained, train_encoded
-from ppr.plugin import Problem
+from ppr.pipeline import Decision, Recipe, Trained, encode_array, train_encoded
 from ppr.plugin.options import describe_options
 from ppr.plugin.registry import Registry, default_registry
 from ppr.selection.vote import by_name
 from ppr.task import Task
 from ppr.workflows.fit import fit
-
-_MEDIAN_ROWS = 1000  # of an array without gaps; its medians only fill the gaps of later rows
 
 
 @dataclass(eq=False, repr=False)
@@ -101,9 +98,7 @@ class _PPR(BaseEstimator):
         roles = Roles(tuple(targets), tuple(names), weight, task="classification" if classes else "regression")
         recipe = replace(self._recipe(registry), roles=roles, **settings)
         if _is_complete(table):
-            self.trained_: Trained = train_encoded(
-                *_encode_array(table, y, w, roles, classes), recipe, registry, Task()
-            )
+            self.trained_: Trained = train_encoded(*encode_array(table, y, w, roles, classes), recipe, registry, Task())
             return
         columns = [pl.Series(classes).gather(y)] if classes else list(y.T)
         extra = [pl.Series(name, values) for name, values in zip([*targets, weight], [*columns, w], strict=True)]
@@ -235,17 +230,3 @@ def _as_weights(sample_weight: Any, n_rows: int) -> Floats:
     if not (np.isfinite(w).all() and (w >= 0).all() and w.any()):
         raise InputError("Each weight must be finite and zero or more, and not all may be zero.")
     return np.full(n_rows, w)
-
-
-def _encode_array(x: Floats, y: np.ndarray, w: Floats, roles: Roles, classes: Sequence[str]) -> tuple[Encoder, Problem]:
-    """What `ppr.pipeline.encode` gives for a table of numbers without gaps, but without copying it."""
-    some = x[:: len(x) // _MEDIAN_ROWS + 1]
-    predictors = tuple(Number.of_values(name, column) for name, column in zip(roles.predictors, some.T, strict=True))
-    if classes:
-        present = np.flatnonzero(np.bincount(y)).tolist()
-        target = Classes.fit(pl.Series(roles.targets[0], [classes[k] for k in present]))
-        encoder, y = Encoder(predictors, (target,)), (y[:, None] == [classes.index(n) for n in target.levels]) * 1.0
-    else:
-        some = y[:: len(y) // _MEDIAN_ROWS + 1]
-        encoder = Encoder(predictors, tuple(map(Number.of_values, roles.targets, some.T)))
-    return encoder, Problem(x, y, w, roles.predictors, encoder.outputs, bool(classes))

@@ -1,10 +1,11 @@
 """From a table and a recipe to a model that predicts on tables."""
 
 from ppr.pipeline.decision import Decision
+from ppr.pipeline.encoding import encode, encode_array, group_codes, prepare
 from ppr.pipeline.held_out import HeldOut
 from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.trained import Trained
-from ppr.pipeline.training import check_recipe, encode, group_codes, learners_for, prepare, train, train_encoded
+from ppr.pipeline.training import check_recipe, learners_for, train, train_encoded
 
 __all__ = [
     "Decision",
@@ -13,6 +14,7 @@ __all__ = [
     "Trained",
     "check_recipe",
     "encode",
+    "encode_array",
     "group_codes",
     "learners_for",
     "prepare",

@@ -1,4 +1,4 @@
-"""Encode the rows, fit the learner, and calibrate its scores."""
+"""Fit the learner of a recipe, and calibrate its scores."""
 
 from dataclasses import replace
 from typing import Any, Literal
@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from ppr.arrays import Ints
-from ppr.data import Encoder, Roles, as_labels, row_notes, settle_task, usable_rows
+from ppr.data import Encoder, row_notes
 from ppr.errors import InputError
 from ppr.pipeline.copies import merge_copies
+from ppr.pipeline.encoding import encode, prepare
 from ppr.pipeline.fitting import fit_learner
 from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
@@ -37,30 +37,6 @@ def train(frame: pl.DataFrame, recipe: Recipe, registry: Registry, task: Task | 
     trained = train_encoded(encoder, problem, recipe, registry, task)
     left_out = row_notes(frame, roles) if used.height < frame.height else []
     return replace(trained, notes=(*left_out, *encoder.notes(), *trained.notes))
-
-
-def prepare(frame: pl.DataFrame, roles: Roles) -> tuple[pl.DataFrame, Ints, Roles]:
-    """The rows and columns that take part, those rows' positions in the table, and the roles with the task settled."""
-    roles = settle_task(frame, roles)
-    rows = usable_rows(frame, roles)
-    used = frame[list(dict.fromkeys([*roles.columns, *roles.kinds, *roles.transforms]))]
-    return (used if len(rows) == frame.height else used[rows]), rows, roles
-
-
-def encode(used: pl.DataFrame, roles: Roles) -> tuple[Encoder, Problem]:
-    """Learn the encoding from these prepared rows alone, and apply it to them."""
-    encoder = Encoder.fit(used, roles)
-    x, y, w = encoder.x(used), encoder.y(used), encoder.weights(used)
-    groups = group_codes(used, roles)
-    return encoder, Problem(x, y, w, encoder.feature_names, encoder.outputs, bool(encoder.classes), groups)
-
-
-def group_codes(frame: pl.DataFrame, roles: Roles) -> Ints | None:
-    """A number for each row's group. A row with none is a group by itself."""
-    if roles.group is None:
-        return None
-    codes = as_labels(frame[roles.group]).rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
-    return np.where(codes > 0, codes, -np.arange(len(codes)))
 
 
 def learners_for(task_name: str, registry: Registry) -> list[str]:

@@ -6,7 +6,7 @@ from ppr.engine import Settings, Smoothed, fit_path
 from ppr.engine.scaling import find_scaling
 from ppr.errors import Cancelled, InputError
 from ppr.jit import kernel
-from ppr.model import Criterion, Curve, FitPath
+from ppr.model import Criterion, Curve, FitPath, softmax
 from ppr.plugin.contracts import Context, Problem
 from ppr.plugin.folds import inner_folds, subset
 from ppr.plugin.hooks import hookimpl
@@ -35,5 +35,6 @@ __all__ = [
     "kernel",
     "one_blas_thread",
     "option",
+    "softmax",
     "subset",
 ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppr.plugin import Floats, Ints, State, hookimpl, one_blas_thread
+from ppr.plugin import Floats, Ints, State, hookimpl, one_blas_thread, softmax
 
 SOFTNESS = 0.3  # in standard deviations of the class's score
 FLOOR = 0.003  # the softness for scores that are probabilities, as a fraction of the class's mean
@@ -64,8 +64,7 @@ class Calibrated:
 
     def probabilities(self, state: State, scores: Floats) -> Floats:
         logits = state["bias"] + state["linear"] * scores + state["curved"] * np.arcsinh(scores / state["softness"])
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(logits)
 
 
 @hookimpl

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from ppr.plugin import Floats, Problem, State, figures
+from ppr.plugin import Floats, Problem, State, figures, softmax
 
 
 def standardisation(values: Floats, w: Floats) -> State:
@@ -27,11 +27,9 @@ def mean_one(problem: Problem) -> Floats:
     return problem.w / problem.w.mean()
 
 
-def softmax(logits: Floats) -> Floats:
+def probabilities(logits: Floats) -> Floats:
     """A single column is the log odds of the second of two classes."""
-    logits = np.column_stack([np.zeros(len(logits)), logits]) if logits.shape[1] == 1 else logits
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return softmax(np.column_stack([np.zeros(len(logits)), logits]) if logits.shape[1] == 1 else logits)
 
 
 def allow_unconverged() -> None:

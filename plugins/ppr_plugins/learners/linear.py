@@ -12,7 +12,7 @@ from ppr_plugins.learners.common import (
     linear_scores,
     linear_state,
     mean_one,
-    softmax,
+    probabilities,
     standardisation,
     standardise,
 )
@@ -55,7 +55,7 @@ class _LogOdds:
     tasks = ("classification",)
 
     def predict(self, state: State, x: Floats) -> Floats:
-        return softmax(linear_scores(state, x))
+        return probabilities(linear_scores(state, x))
 
     def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
         return linear_blocks(state, features, outputs, "log odds")

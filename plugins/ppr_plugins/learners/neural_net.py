@@ -10,7 +10,7 @@ from ppr_plugins.learners.common import (
     allow_unconverged,
     largest_bars,
     mean_one,
-    softmax,
+    probabilities,
     standardisation,
     standardise,
 )
@@ -70,7 +70,7 @@ class NeuralNet:
         hidden, output = state["hidden"], state["output"]
         units = 0.5 + 0.5 * np.tanh((standardise(state["x"], x) @ hidden["weights"] + hidden["bias"]) / 2)
         values = units @ output["weights"] + output["bias"]
-        return state["y"]["centre"] + state["y"]["scale"] * values if "y" in state else softmax(values)
+        return state["y"]["centre"] + state["y"]["scale"] * values if "y" in state else probabilities(values)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
         wide = max(1.0, len(problem.features) / 20)  # more inputs need more decay, at the top of the range most of all
