@@ -28,8 +28,8 @@ from ppr.workflows.validate import validate
 LIBRARIES = ("numpy", "scipy", "polars", "numba", "scikit-learn")
 TERMS_NOTE = (
     "The model adds up smooth curves. Each curve follows one projection, a sum of the predictors weighted "
-    "by its loadings. Grey points are what the other terms leave unexplained. The band is about two standard errors "
-    "either side, and takes the direction as known."
+    "by its loadings. Grey points are what the other terms leave unexplained (on log odds, in groups of rows). The "
+    "band is about two standard errors either side, and takes the direction as known."
 )
 EFFECTS_NOTE = (
     "Importance is how much the error rises when a predictor is shuffled. Dependence is the mean prediction when "
