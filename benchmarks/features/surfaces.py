@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from benchmarks.common import Timing, start_command
 from benchmarks.features.catalogue import Feature
 from benchmarks.features.inputs import Input
+from ppr.cli import INTERRUPTED
 from ppr.errors import Cancelled
 from ppr.task import Task
 
@@ -52,8 +53,8 @@ def in_command_line(feature: Feature, data: Input, limit: float) -> Timing | Non
     except subprocess.TimeoutExpired:
         child.send_signal(signal.SIGINT)
         (_, said), stopped = child.communicate(), True
-    if child.returncode and not stopped:
-        raise RuntimeError(said)
+    if child.returncode and not (stopped and child.returncode in (INTERRUPTED, -signal.SIGINT)):
+        raise RuntimeError(f"Exit code {child.returncode}. {said}")
     seconds = time.perf_counter() - began
     return Timing(seconds, seconds - limit if stopped else None)
 
