@@ -232,3 +232,8 @@ def test_awkward_arrays_give_finite_models_no_worse_than_the_mean(seed):
     assert path.chosen.error < 1.05
     for size in path.sizes:
         assert np.isfinite([size.model.predict(3 * x), size.held_out]).all()
+
+
+def test_the_chosen_model_has_no_flat_term():
+    table = load_sample("boston").frame.to_numpy()
+    assert min(term.df for term in fit(table[:, :-1], table[:, -1]).model.terms) > 1.2

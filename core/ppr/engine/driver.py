@@ -78,7 +78,7 @@ class Driver(Generic[F]):
     def _fewest(self) -> int:
         if self.settings.every_size:
             return 1
-        return max(1, self._best_size() - 1) if self.settings.n_terms == "auto" else self.settings.n_terms
+        return max(1, self._best_size(final=True) - 1) if self.settings.n_terms == "auto" else self.settings.n_terms
 
     def _refit(self, fit: F, growing_on: bool) -> Generator[Snapshot, None, F]:
         """Also remembers the better of the grown and the pruned model of each size."""
@@ -107,10 +107,14 @@ class Driver(Generic[F]):
         self.steps.append(Snapshot(len(self.steps), phase, text, len(fit.ids), fit.error, fit.model))
         return self.steps[-1]
 
-    def _best_size(self) -> int:
-        """A hasty fit's criterion flatters it, because its doubtful terms have not finished shrinking."""
+    def _best_size(self, final: bool = False) -> int:
+        """A hasty fit is flattered by terms that have not finished shrinking. The final choice has no flat term."""
         doubted = self.settings.every_size and self.settings.refine == "auto"
-        return min(self.best, key=lambda size: (doubted and self.best[size].hasty, self.best[size].score))
+        ranks = {
+            size: (doubted and kept.hasty, final and kept.assessment.idle, kept.score)
+            for size, kept in self.best.items()
+        }
+        return min(ranks, key=ranks.__getitem__)
 
     def _path(self) -> FitPath:
         sample, wanted = self.sample, self.settings.n_terms
@@ -118,7 +122,7 @@ class Driver(Generic[F]):
             n_terms: make_size(sample, n_terms, kept.fit.model(), kept.fit.error, kept.assessment, kept.hasty)
             for n_terms, kept in sorted(self.best.items())
         }
-        chosen = sizes[wanted if wanted != "auto" and wanted in sizes else self._best_size()]
+        chosen = sizes[wanted if wanted != "auto" and wanted in sizes else self._best_size(final=True)]
         rows, criterion = sample.rows[: sample.n_held_out], self.settings.criterion
         return FitPath(
             tuple(sizes.values()), chosen, tuple(self.steps), rows, self.name, criterion, 1, self.task.cancelled

@@ -25,6 +25,7 @@ class Assessment:
     rows: int  # how many rows the fit used
     df: float  # effective parameters for each column of Sample.y, intercept included
     residuals: Floats  # approximate leave-one-out residuals of the first Sample.n_held_out rows
+    idle: bool = False  # a term has shrunk to a flat line, so the model is really a smaller one
 
 
 F = TypeVar("F", bound=Fit)

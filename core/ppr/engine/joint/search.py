@@ -17,6 +17,7 @@ RANDOM = 8
 ROUNDS = 6
 SETTLED = 0.03  # the search ends once a round adds less than this share to the best gain
 AXES = 24  # on a wide table, only the predictors most related to the residual are tried by themselves
+FULL_EIGEN = 400  # past this many components, finding all eigenvectors takes too long
 DISTINCT = 0.97  # candidates that correlate more than this are one
 
 
@@ -87,7 +88,7 @@ def _candidates(
     for mix in mixes:
         mixed = np.dot(mix.astype(np.float32), single)
         moments = (v * mixed) @ v.T
-        sizes, vectors = np.linalg.eigh(root[:, None] * moments * root)
+        sizes, vectors = _extremes(root[:, None] * moments * root)
         directions.append(vectors.T[np.argsort(-np.abs(sizes))[:4]] * root)
         loadings.append(mix[None].repeat(len(directions[-1]), axis=0))
         if len(axes) > AXES:
@@ -99,6 +100,15 @@ def _candidates(
     found = np.concatenate(directions)
     usable = found.any(axis=1)
     return unit(found[usable]), np.concatenate(loadings)[usable]
+
+
+def _extremes(matrix: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues and vectors that include the four of greatest size."""
+    if len(matrix) <= FULL_EIGEN or not matrix.any():
+        return np.linalg.eigh(matrix)
+    from scipy.sparse.linalg import eigsh
+
+    return eigsh(matrix, 4, v0=matrix.sum(axis=1), tol=1e-3)
 
 
 def _distinct(directions: Floats, gains: Floats, count: int) -> Ints:

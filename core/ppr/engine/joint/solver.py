@@ -22,6 +22,7 @@ from ppr.task import Task
 # Rows for each parameter of a new term: to look for it first, and to tell a term worth keeping from noise.
 SEARCH_ROWS, WORK_ROWS = 60, 400
 CLEAR = 6.0  # a start is clearly real when it gains this many noise variances for each parameter
+FLAT = 0.25  # a curve's degrees of freedom, where an unshrunk line has one
 MOST_RIDGE = 0.3  # for each row; a new term starts under no more, or it could never show its worth
 
 
@@ -89,7 +90,7 @@ class JointSolver:
 
     def assess(self, fit: JointFit) -> Assessment:
         if fit.ids:
-            return Assessment(self.n, self.uncertainty.df, self.uncertainty.held_out())
+            return Assessment(self.n, self.uncertainty.df, self.uncertainty.held_out(), bool(fit.curve_df.min() < FLAT))
         w = self.problem.sample.w[: self.problem.sample.n_held_out, None]
         return Assessment(self.n, 1.0, self.residuals[: len(w)] / np.maximum(1 - w / self.n, 0.1))
 

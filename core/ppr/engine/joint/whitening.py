@@ -34,11 +34,7 @@ class Whitening:
 
 def whiten(sample: Sample, task: Task) -> Whitening:
     u, w = sample.u, sample.w
-    covariance = np.zeros((u.shape[1], u.shape[1]))
-    for block in blocks(len(u), task):
-        rows = u[block] * np.sqrt(w[block, None] / len(u))
-        covariance += rows.T @ rows
-    variances, axes = np.linalg.eigh(covariance)
+    variances, axes = _components(u, w, task)
     keep = variances > NEGLIGIBLE
     matrix = axes[:, keep] / np.sqrt(variances[keep])
     v = np.empty((matrix.shape[1], len(u)), np.float32)
@@ -46,3 +42,15 @@ def whiten(sample: Sample, task: Task) -> Whitening:
         v[:, block] = (u[block] @ matrix).T
     oddness = np.maximum(np.maximum(np.einsum("ij,ij->j", v, v) / max(len(v), 1), 1) * w, 1)
     return Whitening(matrix, v, 1 / variances[keep], oddness, np.arange(len(u)) / oddness)
+
+
+def _components(u: Floats, w: Floats, task: Task) -> tuple[Floats, Floats]:
+    """Principal variances, and axes as columns, from whichever side of the table is the shorter."""
+    if len(u) < u.shape[1]:
+        _, sizes, axes = np.linalg.svd(u * np.sqrt(w[:, None] / len(u)), full_matrices=False)
+        return sizes**2, axes.T
+    covariance = np.zeros((u.shape[1], u.shape[1]))
+    for block in blocks(len(u), task):
+        rows = u[block] * np.sqrt(w[block, None] / len(u))
+        covariance += rows.T @ rows
+    return np.linalg.eigh(covariance)
