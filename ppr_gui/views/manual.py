@@ -73,7 +73,9 @@ class ManualWindow(SideWindow):
             text, document = list(self.texts.values())[self.contents.currentRow()], self.page.document()
             document.setDefaultStyleSheet(STYLE.format(theme.colours()))
             document.setDocumentMargin(1.5 * theme.MARGIN)
-            self.page.setHtml(MarkdownIt(options_update={"html": False}).enable("table").render(text))
+            page = MarkdownIt(options_update={"html": False}).enable("table").render(text)
+            # Qt would stretch a picture's line as it does the text's, and leave a gap below it.
+            self.page.setHtml(page.replace("<p><img", '<p style="line-height: 100%"><img'))
             self._find_next()
 
     def _filter(self, words: str) -> None:

@@ -52,7 +52,7 @@ class PredictView(View):
             button("Choose a file…", self.choose_file, "primary"),
             button("Use this table", self.use_own_table, hint="Score the rows that are in the Data tab."),
         )
-        self._title, self._subtitle = label(role="heading"), label(role="muted")
+        self._title, self._subtitle = label(role="heading"), label(role="muted", wrap=True)
         for each in (self._title, self._subtitle):
             each.setMinimumWidth(1)
         self.level = Choice(LEVELS, "Prediction interval")
