@@ -33,7 +33,7 @@ class Calibrated:
         spread = np.maximum(scores.std(axis=0), 1e-6)
         ready = bool((scores >= 0).all() and np.allclose(scores.sum(axis=1), 1))
         softness = FLOOR * np.maximum(scores.mean(axis=0), 1e-6) if ready else SOFTNESS * spread
-        raw = np.stack([scores.T, np.arcsinh(scores / softness).T])  # kind, class, row
+        raw = np.array([scores.T, np.arcsinh(scores / softness).T], order="C")  # kind, class, row
         centre, scale = raw.mean(axis=2), np.stack([spread, np.ones(k)])
         features = (raw - centre[..., None]) / scale[..., None]
         target = np.zeros((k, n))
