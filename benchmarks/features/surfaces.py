@@ -18,7 +18,7 @@ from ppr.task import Task
 if TYPE_CHECKING:
     from benchmarks.driver import Driver
 
-QUICK = 0.3  # seconds
+QUICK = 0.8  # seconds
 
 
 def in_python(feature: Feature, data: Input, limit: float) -> Timing:

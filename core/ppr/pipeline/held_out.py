@@ -12,6 +12,7 @@ from ppr.plugin import Context, Problem, inner_folds, subset
 
 FOLDS = 5
 MOST_ROWS = 20_000
+MOST_FITTED = 200_000  # a fit on more rows would hardly narrow an interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,8 @@ def _cross_validated(learner: Any, problem: Problem, context: Context) -> tuple[
     splits = inner_folds(problem, FOLDS, context.seed)
     for k, (kept, held) in enumerate(splits):
         context.task.progress((k + 1) / (len(splits) + 1), "Measuring the error on unseen rows")
+        if len(kept) > MOST_FITTED and not problem.classes:  # a sample could lose a rare class
+            kept = np.sort(rng.choice(kept, MOST_FITTED, replace=False))
         try:
             state = fit_learner(learner, subset(problem, kept), quiet)
         except InputError:

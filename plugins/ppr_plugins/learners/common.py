@@ -6,13 +6,15 @@ import numpy as np
 
 from ppr.plugin import Floats, Problem, State, figures, softmax
 
+BLOCK_ROWS = 2048  # centred at a time, so that a large table is not copied
+
 
 def standardisation(values: Floats, w: Floats) -> State:
     """Each column's weighted mean and standard deviation. A constant column gets a scale of one."""
     varies = np.ptp(values, axis=0) > 0
     centre = np.where(varies, w @ values / w.sum(), values[0])
-    centred = values - centre
-    scale = np.sqrt(np.einsum("i,ij,ij->j", w / w.sum(), centred, centred))
+    blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, len(w), BLOCK_ROWS)]
+    scale = np.sqrt(sum(w[rows] @ (values[rows] - centre) ** 2 for rows in blocks) / w.sum())
     return {"centre": centre, "scale": np.where(scale > 0, scale, 1.0)}
 
 
