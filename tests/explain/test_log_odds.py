@@ -17,6 +17,9 @@ def test_a_rows_parts_and_the_curves_are_in_log_odds(registry):
     first, second = (explainer.contributions(row).values.sum() for row in (0, 1))
     assert np.isclose(first - second, log_odds[0] - log_odds[1])
 
+    terms = next(block for block in trained.blocks(registry) if block.title == "Terms")
+    assert f"{abs(terms.rows[0][2]):.4g} f1(z1)" in explainer.equation().text
+
     (card,) = explainer.cards()
     groups, _, curve = card.ridge.layers
     assert np.isclose(np.ptp(curve.y), np.ptp(log_odds), rtol=0.05)

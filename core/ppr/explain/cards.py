@@ -6,9 +6,10 @@ import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
-from ppr.explain.directions import Direction, count_members, find_directions, loading_bars, output_label, output_scale
+from ppr.explain.directions import Direction, count_members, find_directions, loading_bars, output_label
 from ppr.figures import Band, Bars, Chart, Line, Points
 from ppr.model import Model, Term
+from ppr.pipeline.summary import output_scale
 
 GRID = 120
 Z_95 = 1.96

@@ -9,6 +9,7 @@ from ppr.arrays import Floats
 from ppr.data import Encoder
 from ppr.figures import Bars, Cell, Table, show
 from ppr.model import Model, recurrences
+from ppr.pipeline.summary import output_scale
 
 MOST_DIRECTIONS = 12  # of an average, whose rarer directions are mostly noise
 MOST_LOADINGS = 14  # in one chart
@@ -49,11 +50,6 @@ def output_label(model: Model, encoder: Encoder, output: int) -> str:
     if model.softmax:
         return f"log odds of {name}" if len(encoder.classes) == 2 else f"log odds score of {name}"
     return f"score of {name}" if encoder.classes else name
-
-
-def output_scale(model: Model) -> int:
-    """What turns the model's sums into what `output_label` names: two classes each hold half their log odds."""
-    return 2 if model.softmax and len(model.intercept) == 2 else 1
 
 
 def loading_bars(direction: Direction, encoder: Encoder) -> Bars:

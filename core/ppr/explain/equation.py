@@ -6,9 +6,10 @@ from unicodedata import bidirectional
 import numpy as np
 
 from ppr.data import Encoder
-from ppr.explain.directions import count_members, output_label, output_scale
+from ppr.explain.directions import count_members, output_label
 from ppr.figures import Text
 from ppr.model import Model
+from ppr.pipeline.summary import output_scale
 
 MOST_FEATURES = 20  # in one projection
 WIDTH = 88

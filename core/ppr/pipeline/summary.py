@@ -11,6 +11,11 @@ from ppr.model import CRITERIA, FitPath, Model, recurrences
 NAMED_LOADINGS = 3
 
 
+def output_scale(model: Model) -> int:
+    """What turns the model's sums into those shown: two classes each hold half their log odds."""
+    return 2 if model.softmax and len(model.intercept) == 2 else 1
+
+
 def size_text(path: FitPath) -> str:
     n_terms = path.chosen.n_terms
     text = f"{n_terms or 'no'} term{'s' * (n_terms != 1)}"
@@ -38,13 +43,13 @@ def _sizes(path: FitPath) -> Table:
 
 
 def _terms(model: Model, names: Sequence[str], outputs: Sequence[str]) -> Table:
-    noted = any(term.note for term in model.terms)
+    noted, scale = any(term.note for term in model.terms), output_scale(model)
     coefficients = ["Coefficient"] if len(outputs) == 1 else [f"Coefficient, {name}" for name in outputs]
     rows: list[list[Cell]] = [
-        [name, f"{share:.1%}", *term.coefficients.tolist(), float(term.df), *[term.note] * noted]
+        [name, f"{share:.1%}", *(scale * term.coefficients).tolist(), float(term.df), *[term.note] * noted]
         for name, term, share in zip(names, model.terms, model.shares(), strict=True)
     ]
-    rows.append(["Intercept", None, *model.intercept.tolist(), None, *[None] * noted])
+    rows.append(["Intercept", None, *(scale * model.intercept).tolist(), None, *[None] * noted])
     return Table("Terms", ["Term", "Share", *coefficients, "Degrees of freedom", *["Note"] * noted], rows)
 
 
