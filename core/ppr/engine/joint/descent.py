@@ -12,7 +12,7 @@ from ppr.engine.joint.sweep import Sweep, sweep
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.tuning import Tuned, tune
 
-ITERATIONS, HASTY_ITERATIONS, FINAL_ITERATIONS = 10, 3, 4
+ITERATIONS, HASTY_ITERATIONS, FINAL_ITERATIONS = 10, 2, 4
 FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
 HESSIAN_ROWS, HESSIAN_ROWS_EACH = 400, 4  # at least, and for each parameter
 HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
