@@ -25,7 +25,7 @@ _CHOICES: dict[str, list[tuple[Any, str]]] = {
     "separator": [(mark, name.capitalize()) for name, mark in SEPARATORS.items()],
     "decimal": [(".", "Point: 1.5"), (",", "Comma: 1,5")],
     "header": [(True, "Yes"), (False, "No")],
-    "day_first": [(True, "Yes"), (False, "No")],
+    "date_order": [("dmy", "Day, month, year"), ("mdy", "Month, day, year"), ("ymd", "Year, month, day")],
 }
 
 

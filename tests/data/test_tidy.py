@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ppr.data import ReadOptions, load_table, parse_text, suggest_roles, summarise
+from ppr.data import ReadOptions, load_table, options_like, parse_text, suggest_roles, summarise
 from ppr.data.read import dialect
 from ppr.errors import Cancelled, InputError
 from ppr.task import Task
@@ -163,6 +163,9 @@ def test_overrides_of_layout():
         (["02/01/2024", "2/13/1999"], [date(2024, 2, 1), date(1999, 2, 13)]),
         (["01.02.2024", "1 Feb 2024", "February 1st, 2024", "01FEB2024", "1-Feb-24"], [date(2024, 2, 1)] * 5),
         (["2024-02-01T14:30:00+01:00", "2/13/2024 1:30 PM"], [datetime(2024, 2, d, 13, 30) for d in (1, 13)]),
+        (["10.2.3", "11.1.4"], ["10.2.3", "11.1.4"]),
+        (["98-03-15", "99-11-02"], [date(1998, 3, 15), date(1999, 11, 2)]),
+        (["13/02/24", "25/02/24"], [date(2024, 2, 13), date(2024, 2, 25)]),
     ],
 )
 def test_cells(cells, values):
@@ -175,7 +178,10 @@ def test_cells(cells, values):
         ('v,k\n"1,234",a\n"2,345",b\n', "'1,234' in row 1 of 'v' may mean 1234 or 1.234", {"decimal": ","}, 1.234),
         ("v\tk\n1.234\ta\n950\tb\n", "Set the decimal mark", {"decimal": ","}, 1234),
         ("v;k\n1.234;a\n2.345;b\n", "Set the decimal mark", {"decimal": ","}, 1234),
-        ("v,k\n01/02/2024,a\n03/04/2024,b\n", "01 February or 02 January", {"day_first": False}, date(2024, 1, 2)),
+        ("v,k\n01/02/2024,a\n03/04/2024,b\n", "February 2024 or 02 January", {"date_order": "mdy"}, date(2024, 1, 2)),
+        ("v,k\n24-01-31,a\n24-02-07,b\n", "1931 or 31 January 2024", {"date_order": "ymd"}, date(2024, 1, 31)),
+        ("v,k\n24.01.31,a\n24.02.07,b\n", "Set the date order", {"date_order": "ymd"}, date(2024, 1, 31)),
+        ("v,k\n24-01-31,a\n24-02-07,b\n", "Set the date order", {"date_order": "dmy"}, date(1931, 1, 24)),
     ],
 )
 def test_an_ambiguous_file_names_the_cause_and_an_option_settles_it(text, cause, option, value):
@@ -183,6 +189,11 @@ def test_an_ambiguous_file_names_the_cause_and_an_option_settles_it(text, cause,
         read(text)
     assert read(text, **option).frame["v"][0] == value
     assert read(text, expected={"k": "text"}).frame["v"].dtype == pl.String
+
+
+def test_a_new_file_keeps_the_year_first():
+    training = read("v\n24-01-31\n24-02-07\n", date_order="ymd")
+    assert parse_text("v\n24-03-15\n", options_like(training, ["v"])).frame["v"][0] == date(2024, 3, 15)
 
 
 def test_other_columns_settle_what_one_cannot():

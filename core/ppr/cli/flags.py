@@ -83,7 +83,7 @@ class Reading:
     encoding: Annotated[str | None, flag("NAME", "Such as utf-8, cp1250 or shift_jis.")] = None
     skip_rows: Annotated[int | None, flag("N", "How many rows lie above the table.")] = None
     header: Annotated[bool | None, Option(help="Whether the first row holds the column names.")] = None
-    day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")] = None
+    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 01/02/03.")] = None
     missing: Annotated[Texts, flag("TEXT", "A further spelling of a missing value. Repeatable.")] = None
     keep_all: Annotated[bool, Option("--keep-all", help="Keep total rows, footnotes and row numbers.")] = False
     types: Annotated[Texts, flag("COLUMN=TYPE", "number, text, date or boolean. Repeatable.", "--type")] = None

@@ -11,6 +11,8 @@ from ppr.errors import InputError
 
 ColumnType = Literal["number", "text", "date", "boolean"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DATE_ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 
 
@@ -28,7 +30,7 @@ class ReadOptions:
     encoding: str | None = _option("Encoding", "How letters are stored, such as utf-8, cp1250 or shift_jis.")
     skip_rows: int | None = _option("Rows to skip", "How many rows lie above the table, blank ones included.")
     header: bool | None = _option("Header", "Whether the first row holds the column names.")
-    day_first: bool | None = _option("Day first", "Whether 01/02/2024 is the first of February.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = _option("Date order", "Of day, month and year in 01/02/03.")
     missing: tuple[str, ...] = _option("Missing values", "Further spellings of a missing value, such as -999.", ())
     keep_all: bool = _option("Keep everything", "Keep total rows, footnotes and columns of row numbers.", False)
     types: Mapping[str, ColumnType] = field(default_factory=dict)  # cells that do not fit become missing
@@ -43,6 +45,8 @@ class ReadOptions:
             raise InputError(f"The separator must be one plain character, or one of: {', '.join(SEPARATORS)}.")
         if self.decimal not in (None, ".", ","):
             raise InputError("The decimal mark must be '.' or ','.")
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InputError(f"The date order must be one of: {', '.join(DATE_ORDERS)}.")
         if self.skip_rows is not None and not 0 <= self.skip_rows <= MAX_ROWS:
             raise InputError(f"The number of rows to skip must be from 0 to {MAX_ROWS:,}.")
         for name, wanted in self.types.items():

@@ -12,7 +12,7 @@ import polars as pl
 from ppr.arrays import Bools, Floats, Ints
 from ppr.data import transforms
 from ppr.data.columns import as_labels, as_numbers, type_of
-from ppr.data.read.dates import read_dates
+from ppr.data.read.dates import is_date, read_dates
 from ppr.data.read.numbers import Numerals, holds_numbers, stray_text
 from ppr.data.table import ColumnType
 from ppr.data.transforms import Transform
@@ -86,7 +86,7 @@ class Number:
         """The column in its own units."""
         if self.type == "date" and type_of(column) == "text":
             text = column.cast(pl.String)  # only ISO dates, as no other form is sure without the file's evidence
-            column = read_dates(text.set(~text.str.contains("^[0-9]{4}-").fill_null(False), None), day_first=True)
+            column = read_dates(text.set(~text.str.contains("^[0-9]{4}-").fill_null(False), None), "ymd")
         return as_numbers(column)
 
     def encode(self, column: pl.Series) -> list[Floats | Bools]:
@@ -208,8 +208,7 @@ def require_numbers(column: pl.Series) -> None:
 
 def _refuse_spelled(unread: pl.Series) -> None:
     """A cell such as 1,5 or 13/02/2024 is no gap, but only the reader can read it."""
-    found = Numerals.of(unread).numeric() | read_dates(unread, True).is_not_null()
-    if len(spelled := unread.filter(found | read_dates(unread, False).is_not_null())):
+    if len(spelled := unread.filter(Numerals.of(unread).numeric() | is_date(unread))):
         raise InputError(
             f"Column {quote(unread.name)} has the text {quote(spelled[0])}. "
             "Make its type number or date when importing it."

@@ -79,7 +79,7 @@ def _reading_words(options: ReadOptions) -> Iterator[str]:
         if name in ("types", "expected"):
             yield from _pairs("--type", value)
         elif isinstance(value, bool):
-            yield f"--{flag}" if value else "--month-first" if name == "day_first" else f"--no-{flag}"
+            yield f"--{flag}" if value else f"--no-{flag}"
         elif name == "separator":
             yield from ("--separator", next((word for word, mark in SEPARATORS.items() if mark == value), value))
         else:

@@ -12,7 +12,7 @@ from ppr.data.read.dates import may_be_dates, read_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import ANYWHERE, blank_out, is_gap
 from ppr.data.read.numbers import OTHER_MARK, Numerals, holds_numbers, is_code, sample
-from ppr.data.table import ColumnType, ReadOptions
+from ppr.data.table import DATE_ORDERS, ColumnType, DateOrder, ReadOptions
 from ppr.data.wording import SHOWN, count, listing, quote
 from ppr.errors import InputError
 
@@ -35,7 +35,7 @@ _PLURAL = {"number": "numbers", "date": "dates", "boolean": "true or false"}
 class Converter:
     options: ReadOptions
     decimal: str | None  # what the table as a whole proves
-    day_first: bool | None
+    date_order: DateOrder | None
     separator: str | None
     log: Log
 
@@ -144,18 +144,18 @@ class Converter:
         if cells.str.contains(r"^[0-9]{5}(\.[0-9]*)?$").all():  # a spreadsheet's day numbers, without their format
             seconds = ((cells.cast(pl.Float64) - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64)
             return (seconds * 1000).cast(pl.Datetime("ms"))
-        if self.options.day_first is not None:
-            return read_dates(cells, self.options.day_first)
-        day, month = read_dates(cells, True), read_dates(cells, False)
-        if day.count() != month.count():
-            return day if day.count() > month.count() else month
-        if self.day_first is None and (day != month).any():
-            row = int((day != month).arg_true()[0])
-            raise InputError(
-                f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {day[row]:%d %B} or "
-                f"{month[row]:%d %B}, and nothing in the table says which. Say whether the day comes first."
-            )
-        return day if self.day_first else month
+        if self.options.date_order:
+            return read_dates(cells, self.options.date_order)
+        day, month, year = (read_dates(cells, order) for order in DATE_ORDERS)
+        usual = max((month, day) if self.date_order == "mdy" else (day, month), key=pl.Series.count)
+        if year.count() > 2 * usual.count():
+            return year
+        # Nearly every 24-01-31 is a date both ways. Read the wrong way, its days scatter it over decades.
+        if year.count() >= 0.9 * usual.count() > 0 and _period(year) < _period(usual):
+            _refuse_if_different(cells, usual, year)
+        if day.count() == month.count() and not self.date_order:
+            _refuse_if_different(cells, day, month)
+        return usual
 
     def _settle(self, column: pl.Series) -> pl.Series:
         """One type for the same values, whatever the format: whole numbers are integers, and midnights are dates."""
@@ -184,6 +184,18 @@ class Converter:
         return Numerals.of(spellings).read(self.decimal or ".").drop_nulls().to_numpy()
 
 
+def _period(dates: pl.Series) -> int:
+    return int(np.ptp(dates.drop_nulls().to_physical().to_numpy()))
+
+
+def _refuse_if_different(cells: pl.Series, one: pl.Series, other: pl.Series) -> None:
+    for row in (one != other).arg_true()[:1]:
+        raise InputError(
+            f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {one[row]:%d %B %Y} or "
+            f"{other[row]:%d %B %Y}, and nothing in the table says which. Set the date order."
+        )
+
+
 def _as_written(column: pl.Series, points: bool) -> pl.Series:
     """A type other than text only where that spells every cell as before: +47, 1.10 and 1e5 may be identifiers."""
     numbers = [column.cast(dtype, strict=False) for dtype in (pl.Int64, pl.Float64)[: 1 + points]]
@@ -199,14 +211,14 @@ def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:
         return "boolean"
     if holds_numbers(some):
         return "text" if is_code(cells) else "number"
-    if may_be_dates(some) and 2 * max(read_dates(some, order).count() for order in (True, False)) >= len(some):
+    if may_be_dates(some) and 2 * max(read_dates(some, order).count() for order in DATE_ORDERS) >= len(some):
         return "date"
     return "text"
 
 
-def shared_day_order(columns: list[pl.Series]) -> bool | None:
-    """Whether the day comes first, if the table's dates prove it."""
+def shared_date_order(columns: list[pl.Series]) -> DateOrder | None:
+    """Whether the day or the month comes first, if the table's dates prove it."""
     dates = [cells for cells in map(sample, columns) if may_be_dates(cells)]
-    leads = {read_dates(cells, True).count() - read_dates(cells, False).count() for cells in dates}
-    orders = {lead > 0 for lead in leads if lead}
+    leads = {read_dates(cells, "dmy").count() - read_dates(cells, "mdy").count() for cells in dates}
+    orders: set[DateOrder] = {"dmy" if lead > 0 else "mdy" for lead in leads if lead}
     return orders.pop() if len(orders) == 1 else None

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from ppr.data.table import DATE_ORDERS, DateOrder
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NAME = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _DAY, _YEAR, _NTH = r"(?<day>[0-9]{1,2})", r"(?<year>[0-9]{4}|[0-9]{2})", r"(?:st|nd|rd|th|\.)?"
@@ -16,7 +18,11 @@ _SURE = (
     rf"{_WEEKDAY}{_DAY}{_NTH}[- /]?{_WORD},?[- /]?{_YEAR}",
     rf"{_WEEKDAY}{_WORD}[- ]{_DAY}{_NTH},?[- ]{_YEAR}",
 )
-_BY_ORDER = {True: rf"{_DAY}[-/]{_NUMBER}[-/]{_YEAR}", False: rf"{_NUMBER}[-/]{_DAY}[-/]{_YEAR}"}
+_BY_ORDER = {
+    "dmy": rf"{_DAY}[-/]{_NUMBER}[-/]{_YEAR}",
+    "mdy": rf"{_NUMBER}[-/]{_DAY}[-/]{_YEAR}",
+    "ymd": r"(?<year>[0-9]{2})[-/.](?<month>[0-9]{2})[-/.](?<day>[0-9]{2})",  # padded, unlike version 10.2.3
+}
 
 
 def _whole(form: str) -> str:
@@ -28,17 +34,23 @@ def may_be_dates(cells: pl.Series) -> bool:
     return cells.str.contains(rf"(?i)[0-9][-/.] ?[0-9]+[-/.] ?[0-9]|{_NAME}.*[0-9]{{2}}").any()
 
 
-def read_dates(cells: pl.Series, day_first: bool) -> pl.Series:
-    """Times, in UTC where a zone is given; null where a cell is no date with this order of day and month."""
+def is_date(cells: pl.Series) -> pl.Series:
+    """In any order."""
+    day, month, year = (read_dates(cells, order).is_not_null() for order in DATE_ORDERS)
+    return day | month | year
+
+
+def read_dates(cells: pl.Series, order: DateOrder) -> pl.Series:
+    """Times, in UTC where a zone is given; null where a cell is no date in this order."""
     distinct = cells.drop_nulls().unique()
     found = [
         _read(matching, _whole(form))
-        for form in (*_SURE, _BY_ORDER[day_first])
+        for form in (_BY_ORDER[order], *_SURE)
         if len(matching := distinct.filter(distinct.str.contains(_whole(form))))
     ]
     if not found:
         return cells.clear(len(cells)).cast(pl.Int64).cast(pl.Datetime("us"))
-    known = pl.concat(found).unique("cell")
+    known = pl.concat(found).unique("cell", keep="first")
     return cells.replace_strict(known["cell"], known["time"], default=None, return_dtype=pl.Datetime("us"))
 
 

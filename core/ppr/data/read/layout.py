@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from ppr.arrays import Bools
-from ppr.data.read.dates import may_be_dates, read_dates
+from ppr.data.read.dates import is_date, may_be_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import BLANKS, is_gap
 from ppr.data.read.numbers import Numerals
@@ -53,7 +53,7 @@ class _Head:
         values = numerals.numeric() & ~numerals.units.str.contains(r"^\p{L}+$").fill_null(False)
         values |= flat.str.to_lowercase().is_in(["true", "false"])
         if may_be_dates(flat):
-            values |= read_dates(flat, True).is_not_null() | read_dates(flat, False).is_not_null()
+            values |= is_date(flat)
         words = ~values & ~is_gap(flat) & ~flat.is_in(missing)
         is_value, is_word = (mask.to_numpy().reshape(text.shape) for mask in (values, words))
         lower = np.flatnonzero((text != "").any(axis=1))

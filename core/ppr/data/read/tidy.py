@@ -4,7 +4,7 @@ import polars as pl
 
 from ppr.data.limits import check_shape
 from ppr.data.read.cells import Cells, column_names, is_unnamed
-from ppr.data.read.convert import Converter, shared_day_order
+from ppr.data.read.convert import Converter, shared_date_order
 from ppr.data.read.extras import drop_extras
 from ppr.data.read.log import Log
 from ppr.data.read.missing import BLANKS, blank_out
@@ -36,8 +36,8 @@ def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFra
             raise InputError(f"It has two columns called {quote(old)}. Rename the one that is not meant.")
     require_columns(options.types, names)
 
-    day_first = shared_day_order([column for column in frame if column.dtype == pl.String])
-    converter = Converter(options, decimal, day_first, cells.separator, log)
+    date_order = shared_date_order([column for column in frame if column.dtype == pl.String])
+    converter = Converter(options, decimal, date_order, cells.separator, log)
     columns: dict[str, pl.Series] = {}
     for position, column in enumerate(frame):
         task.check()

@@ -16,7 +16,9 @@ def like_training(
     """What a cell means carries over from training. How the file is laid out and spelled does not."""
     codes = {name: found for name, known in levels.items() if (found := tuple(sorted(set(ANYWHERE) & set(known))))}
     missing = tuple(dict.fromkeys([*training.missing, *options.missing]))
-    return replace(options, expected=types, levels=codes, missing=missing)
+    # Year first is the one order that a short file could be misread in without a doubt being raised.
+    order = options.date_order or ("ymd" if training.date_order == "ymd" else None)
+    return replace(options, expected=types, levels=codes, missing=missing, date_order=order)
 
 
 def options_like(table: Table, columns: Iterable[str], options: ReadOptions | None = None) -> ReadOptions:
