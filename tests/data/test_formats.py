@@ -100,6 +100,20 @@ def test_labels_replace_codes_only_when_all_have_one(tmp_path):
     assert read_table(tmp_path / "a.sav", types={"sex": "number"})["sex"].to_list() == [1, 2, None]
 
 
+def test_a_file_that_crashes_its_library_is_refused(tmp_path):
+    data = bytearray((FILES / "labelled.sav").read_bytes())
+    data[212], data[411] = 236, 244  # pyreadstat 1.3.9 ends with a segmentation fault
+    (tmp_path / "a.sav").write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        load_table(tmp_path / "a.sav")
+
+
+def test_the_reading_process_imports_nothing_from_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "pyreadstat.py").write_text("raise SystemExit(1)")
+    monkeypatch.chdir(tmp_path)
+    assert load_table(FILES / "labelled.sav").frame.height
+
+
 def test_parquet_types_are_made_plain(tmp_path):
     columns = {
         "level": pl.Series(["a", "b"], dtype=pl.Categorical),

@@ -1,7 +1,12 @@
 """Files that carry their own names and types: Parquet, SPSS, Stata and SAS."""
 
 import io
+import json
+import subprocess
+import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -11,6 +16,7 @@ from ppr.data.read.cells import Cells
 from ppr.data.read.log import Log
 from ppr.data.table import ReadOptions
 from ppr.data.wording import listing, quote
+from ppr.errors import InputError
 from ppr.task import Task
 
 READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
@@ -31,42 +37,39 @@ def read_parquet(path: Path, options: ReadOptions, log: Log, task: Task) -> Cell
     return _cells(frame.rechunk(), options)
 
 
-class _Watched(io.BufferedReader):
-    """pyreadstat holds the GIL, except while it calls Python to read. That lets the window draw, and hears Stop."""
-
-    def __init__(self, path: Path, task: Task) -> None:
-        super().__init__(io.FileIO(path))
-        self._task = task
-
-    def read(self, size: int | None = -1) -> bytes:
-        return b"" if self._task.cancelled else super().read(size)
-
-
 def read_statistical(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
-    import pyreadstat
-
-    read = getattr(pyreadstat, f"read_{READERS[path.suffix.lower()]}")
-    extra = {"encoding": options.encoding} if options.encoding and read is not pyreadstat.read_por else {}
-    with _Watched(path, task) as stream:
-        _, about = read(stream, metadataonly=True, output_format="dict", **extra)
-        check_shape(about.number_rows or 0, about.number_columns)
-        stream.seek(0)
-        values, about = read(stream, output_format="dict", **extra)
-    task.check()
-    columns, labelled, wanted = {}, [], {**options.expected, **options.types}
-    for name in list(values):
-        column = pl.Series(name, values.pop(name), strict=False)
-        labels = about.variable_value_labels.get(name)
-        if labels and wanted.get(name) != "number":
-            codes = as_labels(pl.Series(list(labels), strict=False))
+    frame, value_labels = _read_apart(path, options.encoding, task)
+    labelled, wanted = [], {**options.expected, **options.types}
+    for name, (codes, labels) in value_labels.items():
+        if wanted.get(name) != "number":
+            column, codes = as_labels(frame[name]), as_labels(pl.Series(codes, strict=False))
             # A scale that names only its ends, or only its code for "refused", stays a number.
-            if wanted.get(name) == "text" or as_labels(column).is_in(codes.to_list()).all():
-                column = as_labels(column).replace(codes, pl.Series(list(labels.values()), dtype=pl.String))
+            if wanted.get(name) == "text" or column.is_in(codes.to_list()).all():
+                frame = frame.with_columns(column.replace(codes, pl.Series(labels, dtype=pl.String)).alias(name))
                 labelled.append(quote(name))
-        columns[name] = column
     if labelled:
         log.note(f"The codes of {listing(labelled)} were replaced by their labels.")
-    return _cells(pl.DataFrame(columns), options)
+    return _cells(frame, options)
+
+
+def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFrame, dict[str, Any]]:
+    """The table, and each column's codes and labels. -P keeps the working folder off the other process's path."""
+    command = [sys.executable, "-P", "-m", "ppr.data.read.readstat", READERS[path.suffix.lower()], path, encoding or ""]
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as child:
+        try:
+            output = None
+            while output is None:
+                task.check()
+                with suppress(subprocess.TimeoutExpired):
+                    output = io.BytesIO(child.communicate(timeout=0.05)[0])
+        finally:
+            child.kill()
+    about = {"damage": "the reader crashed on it"} if child.returncode else json.loads(output.readline())
+    if "labels" not in about:
+        raise InputError(about["refusal"]) if "refusal" in about else ValueError(about["damage"])
+    return pl.read_ipc_stream(output.read()), about["labels"]
 
 
 def _cells(frame: pl.DataFrame, options: ReadOptions) -> Cells:

@@ -1,0 +1,42 @@
+"""A program that reads one SPSS, Stata or SAS file, because a damaged one can crash pyreadstat's C code.
+
+Its arguments are the format, the path and an encoding or "". It writes a line of JSON, with either the value labels
+or what went wrong, and then the table as an Arrow stream.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyreadstat
+
+from ppr.data.limits import check_shape
+from ppr.errors import InputError
+
+
+def _read(kind: str, path: str, encoding: str) -> tuple[dict[str, Any], pl.DataFrame]:
+    read = getattr(pyreadstat, f"read_{kind}")
+    extra = {"encoding": encoding} if encoding and kind != "por" else {}
+    with Path(path).open("rb") as stream:
+        _, about = read(stream, metadataonly=True, output_format="dict", **extra)
+        check_shape(about.number_rows or 0, about.number_columns)
+        stream.seek(0)
+        values, about = read(stream, output_format="dict", **extra)
+    labels = {name: [list(known), list(known.values())] for name, known in about.variable_value_labels.items() if known}
+    return {"labels": labels}, pl.DataFrame({name: pl.Series(values.pop(name), strict=False) for name in list(values)})
+
+
+def main(arguments: list[str]) -> None:
+    try:
+        about, frame = _read(*arguments)
+    except Exception as error:
+        about, frame = {"refusal" if isinstance(error, InputError) else "damage": str(error)}, pl.DataFrame()
+    with open(1, "wb") as out:  # a windowed program has no sys.stdout
+        out.write(json.dumps(about).encode() + b"\n")
+        frame.write_ipc_stream(out)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
