@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from ppr.arrays import Bools, Ints
 from ppr.data import as_pasted
-from ppr_gui.digits import number_writer
+from ppr.digits import number_writer
 from ppr_gui.theme import colours
 from ppr_gui.widgets import tip
 

@@ -4,7 +4,8 @@ All text here is plain text, never markup. `colour` is a position in `PALETTE`, 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import isfinite
 from typing import Literal
 
 from ppr.arrays import Floats, Ints
@@ -68,6 +69,7 @@ class Chart:
     x_names: Sequence[str] = ()
     log_x: bool = False
     whole_x: bool = False
+    y_covers: Sequence[float] = ()  # further heights that the vertical axis must reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +134,13 @@ class Text:
 
 
 Block = Chart | Bars | Surface | Tree | Table | Text
+
+
+def on_one_scale(charts: Sequence[Chart]) -> list[Chart]:
+    """With the same vertical range for their lines and points, so that a slight effect looks slight."""
+    heights = [y for chart in charts for layer in chart.layers if isinstance(layer, Line | Points) for y in layer.y]
+    finite = [*filter(isfinite, heights)]
+    return [replace(chart, y_covers=(min(finite), max(finite)) if finite else ()) for chart in charts]
 
 
 def show(cell: Cell) -> str:

@@ -2,16 +2,14 @@
 
 import csv
 import io
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QTableView
 
-from ppr.figures import Cell, Table, show
-from ppr_gui.digits import number_writer
+from ppr.digits import cell_writer
+from ppr.figures import Cell, Table
 from ppr_gui.plots.canvas import LEFT, RIGHT, halves
 from ppr_gui.plots.ink import faded, ink_of
 from ppr_gui.tables import TOP, Index, Role
@@ -27,18 +25,12 @@ class _Cells(QAbstractTableModel):
     def __init__(self, view: QTableView) -> None:
         super().__init__(view)
         self.view, self.table, self.wrapped = view, Table("", (), ()), False
-        self._writers: list[Callable[[float], str]] = []
+        self.text = cell_writer(self.table)
 
     def set_table(self, table: Table) -> None:
         self.beginResetModel()
-        columns = ([row[at] for row in table.rows[:200]] for at in range(len(table.columns)))
-        numbers = (np.array([cell for cell in column if isinstance(cell, float)]) for column in columns)
-        self.table, self._writers = table, [number_writer(sample, ",") for sample in numbers]
+        self.table, self.text = table, cell_writer(table)
         self.endResetModel()
-
-    def text(self, row: int, column: int) -> str:
-        cell = self.table.rows[row][column]
-        return self._writers[column](cell) if isinstance(cell, float) and np.isfinite(cell) else show(cell)
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.table.rows)

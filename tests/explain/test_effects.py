@@ -7,6 +7,7 @@ import pytest
 from ppr.data import Roles
 from ppr.errors import Cancelled, InputError
 from ppr.pipeline import Recipe, train
+from ppr.report.drawing.axis import chart_axes
 from ppr.task import Task
 from ppr.workflows.explain import Explainer
 
@@ -36,6 +37,11 @@ def test_dependence_and_surface_follow_the_true_function(model, frame, registry)
     assert np.std(surface.z - (surface.x[:, None] + surface.y / 100) ** 2) < 0.1
     with pytest.raises(InputError, match="'colour'"):
         explainer.surface("a", "colour")
+
+
+def test_effects_are_drawn_on_one_scale(model, frame, registry):
+    charts = Explainer(model, frame, registry).dependences(["a", "b", "colour"], Task())
+    assert len({chart_axes(chart)[1] for chart in charts}) == 1
 
 
 def test_a_profile_of_a_row_is_its_prediction_in_original_units(fit, frame, registry):

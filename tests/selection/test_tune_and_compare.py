@@ -16,7 +16,7 @@ PLAN = Plan(folds=5, max_terms=0)
 def test_the_tuning_table_is_the_lectures(table, recipe, registry):
     tuning = tune(table, recipe("line"), {"penalty": ["1000", 0, 0.0]}, PLAN, registry)
     results = tuning.table()
-    assert results.columns == ["penalty", "RMSE", "R squared", "RMSE SD", "R squared SD"]
+    assert results.columns == ["Penalty", "RMSE", "R squared", "RMSE SD", "R squared SD"]
     assert (len(results.rows), results.highlight, tuning.best_recipe.options) == (2, 1, {"penalty": 0.0})
     assert results.rows[1][1] == validate(table, tuning.best_recipe, PLAN, registry).metrics["rmse"]
     assert tuning.chart().x_names == ["1,000", "0"]

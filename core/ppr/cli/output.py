@@ -75,10 +75,10 @@ def _table_lines(table: "Table") -> list[str]:
     """No cell is cut or folded: a wide table is better scrolled than garbled."""
     from rich.cells import cell_len
 
-    from ppr.figures import show
+    from ppr.digits import table_text
     from ppr.report.document import numeric_columns
 
-    rows = [[plain(show(cell)).replace("\n", " ") for cell in row] for row in (table.columns, *table.rows)]
+    rows = [[plain(cell).replace("\n", " ") for cell in row] for row in (table.columns, *table_text(table))]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     numeric, lines = numeric_columns(table), []

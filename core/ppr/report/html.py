@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no script and no other file."""
 
-from ppr.figures import Table, Text, show
+from ppr.digits import table_text
+from ppr.figures import Table, Text
 from ppr.report.document import Report, numeric_columns
 from ppr.report.drawing import draw
 from ppr.report.drawing.canvas import FAINT, HALF, INK, MONO, MUTED, SANS, TINT, colour
@@ -12,5 +13,5 @@ def render_html(report: Report) -> str:
     environment.tests.update(words=lambda block: isinstance(block, Text), table=lambda block: isinstance(block, Table))
     style = {"ink": INK, "muted": MUTED, "faint": FAINT, "tint": TINT, "accent": colour(0), "sans": SANS, "mono": MONO}
     return environment.get_template("report.html").render(
-        report=report, draw=draw, show=show, numeric_columns=numeric_columns, half=HALF, **style
+        report=report, draw=draw, table_text=table_text, numeric_columns=numeric_columns, half=HALF, **style
     )

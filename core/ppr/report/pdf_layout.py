@@ -4,7 +4,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ppr.figures import Block, Table, Text, show
+from ppr.digits import table_text
+from ppr.figures import Block, Table, Text
 from ppr.report.document import Report, numeric_columns
 from ppr.report.drawing import draw
 from ppr.report.drawing.canvas import (
@@ -120,7 +121,7 @@ def _fixed_lines(text: str) -> Iterator[Canvas]:
 
 
 def _table(pages: _Pages, table: Table) -> None:
-    rows = [[show(cell) for cell in row] for row in table.rows[:MOST_ROWS]]
+    rows = table_text(table, MOST_ROWS)
     numeric = numeric_columns(table)
     widths = []
     for j, name in enumerate(table.columns):

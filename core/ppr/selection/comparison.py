@@ -23,6 +23,7 @@ class Standing:
     score: Score | None = None
     error: str = ""
     tuned: dict[str, Any] = field(default_factory=dict)  # those settings
+    labels: dict[str, str] = field(default_factory=dict)  # and their labels
     seconds: float = 0.0  # summed over folds, tuning included
     margins: dict[str, float] = field(default_factory=dict)  # by rival: half the 95% interval of the difference
 
@@ -114,7 +115,7 @@ class Comparison:
                 value, low, high = self.difference(row, reference)
                 gap = [_signed(value, np.nanmax(np.abs([value, low, high]))), _span(low, high) if low == low else None]
             state = "failed" if row.error else "stopped" if self.stopped else "waiting"
-            rest = [settings_text(row.tuned), round(row.seconds, 2)] if row.score else [None, None]
+            rest = [settings_text(row.tuned, row.labels), round(row.seconds, 2)] if row.score else [None, None]
             value_or_state = row.metrics.get(self.metric) if row.score else state
             rows.append([row.title, value_or_state, *gap, *(row.metrics.get(name) for name in shown), *rest])
         against = f"Difference from {reference.title}" if reference else "Difference"

@@ -8,7 +8,7 @@ from typing import Any
 from ppr.errors import InputError
 from ppr.figures import show
 from ppr.pipeline import Recipe
-from ppr.plugin.options import describe_options, validate_options
+from ppr.plugin.options import Option, describe_options, validate_options
 from ppr.plugin.registry import Registry
 
 Grid = Mapping[str, Sequence[Any]]
@@ -41,8 +41,41 @@ def _parse(trial: dict[str, Any], recipe: Recipe, registry: Registry) -> dict[st
     return {key: list(value) if isinstance(value, tuple) else value for key, value in parsed.items()}
 
 
-def setting_name(key: str) -> str:
-    return key.rpartition(".")[2]
+def tunable(recipe: Recipe, registry: Registry, classes: bool) -> dict[str, tuple[str, str]]:
+    """The label and help of each key that a grid may have: the learner's fields, and those of plugins it uses."""
+    learner = registry.get("learner", recipe.learner)
+    keys: dict[str, tuple[str, str]] = {}
+
+    def add(key: str, option: Option, owner: str = "") -> None:
+        wanted = " or ".join(registry.names(option.plugin)) if option.plugin else option.wanted  # type: ignore[arg-type]
+        keys[key] = f"{owner}: {option.label.lower()}" if owner else option.label, f"{option.help} Each is {wanted}."
+
+    def add_inner(field: str, kind: str, name: str) -> None:
+        if name in registry.names(kind):  # type: ignore[arg-type]
+            for inner in describe_options(registry.get(kind, name)):  # type: ignore[arg-type]
+                add(f"{field}_options.{inner.name}", inner, kind.capitalize())
+
+    for option in describe_options(learner):
+        if option.kind != "mapping":
+            add(option.name, option)
+        if option.plugin:
+            add_inner(option.name, option.plugin, recipe.options.get(option.name, option.default))
+    if classes and getattr(learner, "gives_scores", False):
+        keys["classifier"] = (
+            "Classifier",
+            f"How scores become probabilities: {' or '.join(registry.names('classifier'))}.",
+        )
+        add_inner("classifier", "classifier", recipe.classifier)
+    return keys
+
+
+def setting_labels(recipe: Recipe, registry: Registry) -> dict[str, str]:
+    """Kept with results, which must read the same when a plugin is gone."""
+    return {key: label for key, (label, _) in tunable(recipe, registry, classes=True).items()}
+
+
+def setting_name(key: str, labels: Mapping[str, str]) -> str:
+    return labels.get(key) or key.rpartition(".")[2]
 
 
 def setting_text(value: Any) -> str:
@@ -53,5 +86,6 @@ def setting_text(value: Any) -> str:
     return show(value) if isinstance(value, float) else str(value)
 
 
-def settings_text(options: Mapping[str, Any]) -> str:
-    return ", ".join(f"{setting_name(key)} {setting_text(value)}" for key, value in options.items())
+def settings_text(options: Mapping[str, Any], labels: Mapping[str, str]) -> str:
+    named = ((setting_name(key, labels), setting_text(value)) for key, value in options.items())
+    return ", ".join(f"{name[:1].lower()}{name[1:]} {text}" for name, text in named)

@@ -29,6 +29,7 @@ class Tuning:
     description: str
     metric: str
     trials: tuple[Trial, ...]  # in the order of the table's rows
+    labels: dict[str, str]  # of the settings
     stopped: bool = False
 
     @property
@@ -50,7 +51,7 @@ class Tuning:
         text = text if done < len(self.trials) else ""
         if self.best is not None and (score := (trial := self.trials[self.best]).score):
             value = f"{METRICS[self.metric].word} {show(score.metrics.get(self.metric))}"
-            text += f"Best: {settings_text(trial.options)}, with {value} by {self.description}."
+            text += f"Best: {settings_text(trial.options, self.labels)}, with {value} by {self.description}."
             if len(self.trials) > 1:
                 text += " The best of several looks a little better than it will do on new rows."
         return Text(text.strip())
@@ -67,7 +68,8 @@ class Tuning:
             row += [trial.score.sd(name) if trial.score else None for name in spread]
             rows.append(row + [trial.error] * failed)
         labels = [METRICS[name].label for name in shown] + [f"{METRICS[name].label} SD" for name in spread]
-        return Table("Tuning results", [*map(setting_name, keys), *labels, *["Failure"] * failed], rows, self.best)
+        names = [setting_name(key, self.labels) for key in keys]
+        return Table("Tuning results", [*names, *labels, *["Failure"] * failed], rows, self.best)
 
     def chart(self) -> Chart:
         """The field with the most values runs along x, and each combination of the others is a line."""
@@ -78,7 +80,7 @@ class Tuning:
         names, lines = ticks.get(across, [""]), dict[str, list[tuple[float, float, float]]]()
         for trial in self.trials:
             if trial.score and self.metric in trial.score.metrics:
-                label = settings_text({key: value for key, value in trial.options.items() if key != across})
+                label = settings_text({k: value for k, value in trial.options.items() if k != across}, self.labels)
                 x, error = (
                     names.index(setting_text(trial.options.get(across, ""))),
                     trial.score.error(self.metric, self.plan.repeats),
@@ -90,7 +92,7 @@ class Tuning:
             at += 0.15 * (colour - (len(lines) - 1) / 2) / len(lines)  # so that error bars do not hide one another
             layers += [Band(at, y - errors, y + errors, colour, bars=True), Line(at, y, label, colour, markers=True)]
         y_label = f"Held-out {METRICS[self.metric].word} ± standard error"
-        return Chart("Tuning", setting_name(across), y_label, layers, x_names=names)
+        return Chart("Tuning", setting_name(across, self.labels), y_label, layers, x_names=names)
 
     def blocks(self) -> list[Block]:
         return [self.summary(), self.table(), self.chart()]

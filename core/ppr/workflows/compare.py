@@ -14,7 +14,7 @@ from ppr.plugin.options import describe_options
 from ppr.plugin.registry import Registry
 from ppr.selection import Comparison, Plan, Predictions, Standing
 from ppr.selection.fold import Fold
-from ppr.selection.grid import expand
+from ppr.selection.grid import expand, setting_labels
 from ppr.selection.parallel import run_on_folds
 from ppr.selection.splits import Split
 from ppr.selection.study import Study
@@ -59,7 +59,10 @@ def compare(
     by = "log_loss" if plan.metric == "auto" and recipe.roles.task == "classification" else study.metric
     works = [partial(_run, own, by if nested else None, registry) for own in recipes]
     for k, folds in run_on_folds(works, study.design.splits, [row.title for row in rows], task):
-        rows[k] = replace(rows[k], error=str(folds)) if isinstance(folds, PPRError) else _scored(rows[k], folds)
+        if isinstance(folds, PPRError):
+            rows[k] = replace(rows[k], error=str(folds))
+        else:
+            rows[k] = replace(_scored(rows[k], folds), labels=setting_labels(recipes[k], registry))
         result = replace(result, rows=_ranked(rows, study))
         task.partial(result)
     if not any(row.score for row in rows):

@@ -19,7 +19,7 @@ from ppr.explain.predictors import Predictor, Value, find_predictors
 from ppr.explain.probe import Probe
 from ppr.explain.residuals import class_charts, response_charts
 from ppr.explain.sample import sample_rows
-from ppr.figures import Bars, Block, Chart, Surface, Table, Text, show
+from ppr.figures import Bars, Block, Chart, Surface, Table, Text, on_one_scale, show
 from ppr.model import Model
 from ppr.pipeline import Trained, prepare
 from ppr.plugin.registry import Registry
@@ -82,6 +82,13 @@ class Explainer:
     def dependence(self, name: str) -> Chart:
         return self._probe.dependence(self._predictor(name))
 
+    def dependences(self, names: Sequence[str], task: Task) -> list[Chart]:
+        charts = []
+        for name in names:
+            task.check()
+            charts.append(self.dependence(name))
+        return on_one_scale(charts)
+
     def surface(self, first: str, second: str) -> Surface:
         return self._probe.surface(self._predictor(first), self._predictor(second))
 
@@ -127,10 +134,7 @@ class Explainer:
         ranked = [self._predictor(name) for name in importance.names]
         numbers = [p.name for p in ranked if isinstance(p.variable, Number) and p.low < p.high]
         blocks: list[Block] = [importance, *([self.surface(*numbers[:2])] if len(numbers) > 1 else [])]
-        for predictor in ranked[:DEPENDENCE_CHARTS]:
-            task.check()
-            blocks.append(self._probe.dependence(predictor))
-        return blocks
+        return [*blocks, *self.dependences(importance.names[:DEPENDENCE_CHARTS], task)]
 
     def blocks(self, task: Task | None = None) -> list[Block]:
         shares = [self.shares()] if self.is_ppr and self._model.terms else []

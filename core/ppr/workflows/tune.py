@@ -11,7 +11,7 @@ from ppr.plugin.patience import stoppable
 from ppr.plugin.registry import Registry
 from ppr.selection import Plan, Predictions, Trial, Tuning
 from ppr.selection.fold import Fold
-from ppr.selection.grid import Grid, expand, settings_text
+from ppr.selection.grid import Grid, expand, setting_labels, settings_text
 from ppr.selection.parallel import run_on_folds
 from ppr.selection.splits import Split
 from ppr.selection.study import Study
@@ -46,11 +46,13 @@ def tune(
     if not (grid := grid or stoppable(partial(default_grid, frame, recipe, registry), task)):
         raise InputError(f"{registry.title('learner', recipe.learner)} has no default grid. Give the values to try.")
     trials = [Trial(options) for options in expand(grid, recipe, registry)]
-    result = Tuning(recipe, plan, study.design.description, study.metric, tuple(trials))
+    result = Tuning(
+        recipe, plan, study.design.description, study.metric, tuple(trials), setting_labels(recipe, registry)
+    )
     task.partial(result)
 
     works = [partial(_predict, recipe.with_options(trial.options), registry) for trial in trials]
-    names = [f"Trying {settings_text(trial.options)}" for trial in trials]
+    names = [f"Trying {settings_text(trial.options, result.labels)}" for trial in trials]
     for k, folds in run_on_folds(works, study.design.splits, names, task):
         if isinstance(folds, PPRError):
             trials[k] = replace(trials[k], error=str(folds))

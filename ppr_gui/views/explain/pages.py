@@ -13,7 +13,6 @@ from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, row
 from ppr_gui.plots import BlockList, BlockView
-from ppr_gui.plots.view import share_y_scale
 from ppr_gui.state import Session
 from ppr_gui.views.explain.ranking import importance, ranked
 from ppr_gui.views.latest import Latest
@@ -177,11 +176,7 @@ class EffectsPage(Page):
 
     def _show_dependence(self, start: int) -> None:
         names = self._ranked[start : start + DEPENDENCE_CHARTS]
-        self.ask(lambda explainer, _: [explainer.dependence(name) for name in names], self._draw_dependence)
-
-    def _draw_dependence(self, charts: list[Block]) -> None:
-        self.charts.set_blocks(charts)
-        share_y_scale(self.charts.views)
+        self.ask(lambda explainer, task: explainer.dependences(names, task), self.charts.set_blocks)
 
 
 class SurfacePage(Page):

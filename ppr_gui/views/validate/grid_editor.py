@@ -4,41 +4,10 @@ from math import prod
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from ppr.pipeline import Recipe
-from ppr.plugin.options import Option, describe_options
-from ppr.plugin.registry import Registry
 from ppr.selection.grid import Grid, setting_text
 from ppr_gui.layout import clear, column
 from ppr_gui.views.parts import Adder
 from ppr_gui.widgets import describe, label
-
-
-def tunable(recipe: Recipe, registry: Registry, classes: bool) -> dict[str, tuple[str, str]]:
-    """The label and help of each key that a grid may have: the learner's fields, and those of plugins it uses."""
-    learner = registry.get("learner", recipe.learner)
-    keys: dict[str, tuple[str, str]] = {}
-
-    def add(key: str, option: Option, owner: str = "") -> None:
-        wanted = " or ".join(registry.names(option.plugin)) if option.plugin else option.wanted  # type: ignore[arg-type]
-        keys[key] = f"{owner}: {option.label.lower()}" if owner else option.label, f"{option.help} Each is {wanted}."
-
-    def add_inner(field: str, kind: str, name: str) -> None:
-        if name in registry.names(kind):  # type: ignore[arg-type]
-            for inner in describe_options(registry.get(kind, name)):  # type: ignore[arg-type]
-                add(f"{field}_options.{inner.name}", inner, kind.capitalize())
-
-    for option in describe_options(learner):
-        if option.kind != "mapping":
-            add(option.name, option)
-        if option.plugin:
-            add_inner(option.name, option.plugin, recipe.options.get(option.name, option.default))
-    if classes and getattr(learner, "gives_scores", False):
-        keys["classifier"] = (
-            "Classifier",
-            f"How scores become probabilities: {' or '.join(registry.names('classifier'))}.",
-        )
-        add_inner("classifier", "classifier", recipe.classifier)
-    return keys
 
 
 class GridEditor(QWidget):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from ppr.pipeline import Trained
 from ppr.selection import Tuning
-from ppr.selection.grid import settings_text
+from ppr.selection.grid import settings_text, tunable
 from ppr.workflows.tune import default_grid
 from ppr_gui.dialogs import in_words
 from ppr_gui.fitting import start_fit
@@ -15,7 +15,7 @@ from ppr_gui.layout import column, row, scrolling
 from ppr_gui.plots import BlockView
 from ppr_gui.state import Session
 from ppr_gui.views.latest import Latest
-from ppr_gui.views.validate.grid_editor import GridEditor, tunable
+from ppr_gui.views.validate.grid_editor import GridEditor
 from ppr_gui.widgets import Banner, as_typed, button
 
 
@@ -68,7 +68,7 @@ class TuningPage(QWidget):
         trial = self._tuning.trials[position] if self._tuning and position is not None else None
         self._picked = position if trial and trial.score else None
         self.adopt_button.setEnabled(self._picked is not None)
-        text = settings_text(trial.options) if trial and trial.score else ""
+        text = settings_text(trial.options, self._tuning.labels) if self._tuning and trial and trial.score else ""
         self.adopt_button.setText(f"Fit with {as_typed(text) if 0 < len(text) < 45 else 'these settings'}")
 
     def adopt(self) -> None:

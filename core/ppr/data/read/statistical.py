@@ -54,7 +54,8 @@ def read_statistical(path: Path, options: ReadOptions, log: Log, task: Task) -> 
 
 def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFrame, dict[str, Any]]:
     """The table, and each column's codes and labels. -P keeps the working folder off the other process's path."""
-    command = [sys.executable, "-P", "-m", "ppr.data.read.readstat", READERS[path.suffix.lower()], path, encoding or ""]
+    command = [sys.executable, "-P", "-m", "ppr.data.read.readstat"]
+    command += [READERS[path.suffix.lower()], str(path), encoding or ""]
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as child:
@@ -66,7 +67,9 @@ def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFr
                     output = io.BytesIO(child.communicate(timeout=0.05)[0])
         finally:
             child.kill()
-    about = {"damage": "the reader crashed on it"} if child.returncode else json.loads(output.readline())
+    if child.returncode:
+        raise ValueError("the reader crashed on it")
+    about = json.loads(output.readline())
     if "labels" not in about:
         raise InputError(about["refusal"]) if "refusal" in about else ValueError(about["damage"])
     return pl.read_ipc_stream(output.read()), about["labels"]

@@ -49,7 +49,7 @@ class Axis:
 
 def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
     xs: list[Floats] = [np.array([-0.3, len(chart.x_names) - 0.7])] if chart.x_names else []
-    ys: list[Floats] = []
+    ys: list[Floats] = [np.array(chart.y_covers)]
     for layer in chart.layers:
         if not isinstance(layer, Rule):
             xs.append(layer.x)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ppr_gui.digits import number_writer
+from ppr.digits import number_writer
 
 
 @pytest.mark.parametrize(

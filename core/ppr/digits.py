@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ppr.arrays import Floats
+from ppr.figures import Cell, Table, show
 
 
 def number_writer(sample: Floats, mark: str = "") -> Callable[[float], str]:
@@ -23,3 +24,21 @@ def number_writer(sample: Floats, mark: str = "") -> Callable[[float], str]:
         return text if faithful and places < 9 and len(text) < 18 else f"{value:.{4 if typed is None else 10}g}"
 
     return write
+
+
+def cell_writer(table: Table) -> Callable[[int, int], str]:
+    """The text of the cell in a row and column."""
+    columns = ([row[at] for row in table.rows[:200]] for at in range(len(table.columns)))
+    writers = [number_writer(np.array([c for c in column if isinstance(c, float)]), ",") for column in columns]
+
+    def write(row: int, column: int) -> str:
+        cell: Cell = table.rows[row][column]
+        return writers[column](cell) if isinstance(cell, float) and math.isfinite(cell) else show(cell)
+
+    return write
+
+
+def table_text(table: Table, most: int | None = None) -> list[list[str]]:
+    """Its first `most` rows."""
+    write = cell_writer(table)
+    return [[write(at, column) for column in range(len(row))] for at, row in enumerate(table.rows[:most])]
