@@ -125,6 +125,12 @@ def test_equal_rows_of_a_few_levels_stay_separate_observations(registry):
     assert len(trained.held_out.rows) == 300
 
 
+def test_a_large_table_is_refitted_only_until_there_are_enough_errors(registry):
+    frame = pl.DataFrame(rng.normal(size=(6000, 2)), schema=["a", "y"])
+    held = train(frame, Recipe(Roles("y", ("a",)), "linear"), registry).held_out
+    assert len(set(held.rows)) == 2400
+
+
 def test_with_groups_the_held_out_error_is_that_of_new_groups(registry):
     group = np.repeat(np.arange(20), 8)
     x = rng.normal(size=(20, 3))[group] + 0.01 * rng.normal(size=(160, 3))

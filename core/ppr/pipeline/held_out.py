@@ -11,6 +11,7 @@ from ppr.pipeline.fitting import fit_learner
 from ppr.plugin import Context, Problem, inner_folds, subset
 
 FOLDS = 5
+ENOUGH_ROWS = 2_000  # this many errors fix a 90% interval's coverage to within about 0.7%
 MOST_ROWS = 20_000
 MOST_FITTED = 200_000  # a fit on more rows would hardly narrow an interval
 
@@ -48,6 +49,8 @@ def _cross_validated(learner: Any, problem: Problem, context: Context) -> tuple[
     rows, outputs = [np.zeros(0, dtype=int)], [np.zeros((0, len(problem.outputs)))]
     quiet, rng = replace(context, task=context.task.quiet()), np.random.default_rng(context.seed)
     splits = inner_folds(problem, FOLDS, context.seed)
+    if not problem.classes and problem.groups is None:  # a class may be rare, and a group's errors are alike
+        splits = splits[: -(-ENOUGH_ROWS * FOLDS // len(problem.w))]
     for k, (kept, held) in enumerate(splits):
         context.task.progress((k + 1) / (len(splits) + 1), "Measuring the error on unseen rows")
         if len(kept) > MOST_FITTED and not problem.classes:  # a sample could lose a rare class
