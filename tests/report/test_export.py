@@ -118,7 +118,9 @@ def test_a_code_that_lost_its_leading_zeros_is_still_its_level(registry, tmp_pat
 
 
 def with_model(trained, model):
-    return replace(trained, state={"path": replace(trained.path, chosen=replace(trained.path.chosen, model=model))})
+    return replace(
+        trained, state={"path": replace(trained.path, chosen=replace(trained.path.chosen, build=lambda: model))}
+    )
 
 
 @pytest.mark.parametrize("softmax", [False, True])

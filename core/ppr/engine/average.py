@@ -16,6 +16,7 @@ from ppr.engine.settings import Settings
 from ppr.engine.solver import Assessment
 from ppr.errors import Cancelled
 from ppr.model import FitPath, Model, Size, Snapshot, softmax
+from ppr.model.path import built
 from ppr.task import Task
 
 SHARE = 0.85  # of the rows, for each member
@@ -117,7 +118,7 @@ class _Mean:
         means = [softmax(mean) if self.odds else mean for mean in self.sums[n_terms] / len(self.paths)]
         fitted, held_out = sample.y[:k] - (means - sample.mean) @ self.unscale
         error, df = (sample.w[:k] @ fitted**2).sum() / sample.w[:k].sum(), np.mean([s.df for s in self._sizes(n_terms)])
-        return make_size(sample, n_terms, model, float(error), Assessment(len(sample.w), float(df), held_out))
+        return make_size(sample, n_terms, built(model), float(error), Assessment(len(sample.w), float(df), held_out))
 
     def best(self) -> tuple[int, float]:
         """The size that is wanted or that the criterion prefers, and its error."""

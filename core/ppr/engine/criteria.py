@@ -1,6 +1,6 @@
 """Judging models of different sizes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def score(criteria: Mapping[str, float], criterion: Criterion, rows: int, n_term
 
 
 def make_size(
-    sample: Sample, n_terms: int, model: Model, error: float, assessment: Assessment, hasty: bool = False
+    sample: Sample, n_terms: int, build: Callable[[], Model], error: float, assessment: Assessment, hasty: bool = False
 ) -> Size:
     held_out = sample.mean + (sample.y[: sample.n_held_out] - assessment.residuals) @ sample.back
-    return Size(n_terms, model, error, assessment.df, find_criteria(sample, error, assessment), held_out, hasty)
+    return Size(n_terms, build, error, assessment.df, find_criteria(sample, error, assessment), held_out, hasty)

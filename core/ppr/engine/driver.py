@@ -119,7 +119,7 @@ class Driver(Generic[F]):
     def _path(self) -> FitPath:
         sample, wanted = self.sample, self.settings.n_terms
         sizes = {
-            n_terms: make_size(sample, n_terms, kept.fit.model(), kept.fit.error, kept.assessment, kept.hasty)
+            n_terms: make_size(sample, n_terms, kept.fit.model, kept.fit.error, kept.assessment, kept.hasty)
             for n_terms, kept in sorted(self.best.items())
         }
         chosen = sizes[wanted if wanted != "auto" and wanted in sizes else self._best_size(final=True)]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 from typing import Literal
 
 from ppr.arrays import Floats, Ints
@@ -14,9 +15,24 @@ CRITERIA = {"blend": "LOO and GCV", "loo": "Leave-one-out", "gcv": "GCV", "aic":
 Phase = Literal["grow", "refit", "prune", "average"]
 
 
+class Deferred:
+    """Its model is built only when someone looks: building them all would take a tenth of a small fit's time."""
+
+    build: Callable[[], Model]
+
+    @cached_property
+    def model(self) -> Model:
+        return self.build()
+
+
+def built(model: Model) -> Callable[[], Model]:
+    """A `build` for a model that exists already."""
+    return partial(itemgetter(0), (model,))
+
+
 @dataclass(frozen=True, eq=False)
-class Snapshot:
-    """One moment of a fit. Its model is built only when someone looks."""
+class Snapshot(Deferred):
+    """One moment of a fit."""
 
     step: int
     phase: Phase
@@ -25,17 +41,13 @@ class Snapshot:
     error: float  # the fraction of variance unexplained on the training rows
     build: Callable[[], Model]
 
-    @cached_property
-    def model(self) -> Model:
-        return self.build()
-
 
 @dataclass(frozen=True, eq=False)
-class Size:
+class Size(Deferred):
     """The best model found with `n_terms` terms; in an average, with that many in each member."""
 
     n_terms: int
-    model: Model
+    build: Callable[[], Model]
     error: float  # as in Snapshot
     df: float
     criteria: Mapping[str, float]  # by the keys of CRITERIA; smaller is better

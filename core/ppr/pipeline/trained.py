@@ -10,6 +10,7 @@ from ppr.data import Encoder
 from ppr.errors import InputError
 from ppr.figures import Block, Text
 from ppr.model import FitPath
+from ppr.model.path import built
 from ppr.pipeline.decision import Decision
 from ppr.pipeline.held_out import HeldOut
 from ppr.pipeline.recipe import Recipe
@@ -112,7 +113,7 @@ class Trained:
         """Only what predicting needs: no steps, no other sizes, no training rows."""
         state = self.state
         if path := self.path:
-            chosen = replace(path.chosen, held_out=path.chosen.held_out[:0].copy())
+            chosen = replace(path.chosen, build=built(path.model), held_out=path.chosen.held_out[:0].copy())
             rows = path.held_out_rows[:0].copy()
             state = state | {"path": replace(path, sizes=(chosen,), chosen=chosen, steps=(), held_out_rows=rows)}
         return replace(self, state=state, held_out=None, sample=None)

@@ -14,7 +14,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from ppr.errors import InputError
-from ppr.model import Model, Snapshot
+from ppr.model import Model
+from ppr.model.path import Deferred, built
 
 # Classes are imported on first use, so that predicting does not load what only validation needs.
 RECORDS = {
@@ -63,9 +64,8 @@ def field_types(name: str) -> dict[str, Any]:
     cls = class_of(name)
     hints = get_type_hints(cls)
     types = {field.name: hints[field.name] for field in fields(cls) if field.init}
-    if cls is Snapshot:  # in memory a step holds a function that builds its model; a file holds the model
-        del types["build"]
-        types["model"] = Model
+    if issubclass(cls, Deferred):  # in memory it holds a function that builds its model; a file holds the model
+        return dict(("model", Model) if name == "build" else (name, hint) for name, hint in types.items())
     return types
 
 
@@ -78,9 +78,8 @@ def take_apart(value: Any) -> tuple[str, dict[str, Any]]:
 
 def build(name: str, values: dict[str, Any]) -> Any:
     _check(name, values)
-    if class_of(name) is Snapshot:
-        model = values.pop("model")
-        values["build"] = lambda: model
+    if issubclass(class_of(name), Deferred):
+        values["build"] = built(values.pop("model"))
     return class_of(name)(**values)
 
 
