@@ -1,11 +1,14 @@
 """Growing, refitting and pruning with all parameters at once."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.descent import converge, visit
 from ppr.engine.joint.links import Softmax, Squares
 from ppr.engine.joint.problem import Problem
+from ppr.engine.joint.relevance import new_relevance
 from ppr.engine.joint.result import JointFit
 from ppr.engine.joint.search import NODES, Start, search
 from ppr.engine.joint.space import Space
@@ -70,6 +73,8 @@ class JointSolver:
         )
         terms = fit.terms.plus(new) if fit.ids else new
         self.swept = visit(self.problem, terms, fit.intercept + level * start.loadings, self.work_rows)
+        if self.problem.white.relevance.min() < 1:  # the new term may need a predictor that the others did not
+            self._reweigh(self.problem.link.dispersion or self.swept.loss / (self.swept.rows * self.q) + 1e-14)
         return self._fit(np.concatenate((fit.curve_df, [NODES - 1])))
 
     def prune(self, fit: JointFit) -> JointFit:
@@ -81,6 +86,8 @@ class JointSolver:
 
     def refit(self, fit: JointFit, hasty: bool) -> JointFit:
         self.swept, descent = converge(self.problem, self.swept, hasty)
+        if self._reweigh(descent.tuned.variance):
+            self.swept, descent = converge(self.problem, self.swept, hasty)
         self.ridge, self.residuals = descent.tuned.ridge, self.swept.residuals
         self.uncertainty = Uncertainty(self.problem, self.swept, descent)
         return self._fit(self.uncertainty.curve_df, descent.tuned.variance * self.uncertainty.blocks)
@@ -93,6 +100,17 @@ class JointSolver:
             return Assessment(self.n, self.uncertainty.df, self.uncertainty.held_out(), bool(fit.curve_df.min() < FLAT))
         w = self.problem.sample.w[: self.problem.sample.n_held_out, None]
         return Assessment(self.n, 1.0, self.residuals[: len(w)] / np.maximum(1 - w / self.n, 0.1))
+
+    def _reweigh(self, variance: float) -> bool:
+        """Shrink harder the predictors that the terms do without. Say whether anything changed."""
+        swept = self.swept
+        if (relevance := new_relevance(self.problem.white, swept, variance)) is None:
+            return False
+        white, turn = self.problem.white.under(relevance)
+        self.problem = replace(self.problem, white=white)
+        terms = swept.terms._replace(directions=swept.terms.directions @ turn)
+        self.swept = visit(self.problem, terms, swept.intercept, swept.rows)
+        return True
 
     def _search(self, variance: float) -> Start:
         """On few rows first, and on more while nothing stands out from the noise."""

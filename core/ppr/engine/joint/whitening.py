@@ -1,6 +1,6 @@
 """Coordinates in which the predictors are uncorrelated, so that collinear tables are as easy as any."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,16 +20,29 @@ class Whitening:
     cost: Floats  # a whitened direction a has squared length cost @ a**2 in the scaled predictors
     oddness: Floats  # how much more than usual each row can sway the fit, by its weight and whitened length
     turn: Floats  # a row joins a subsample of more than this many rows: an odd one early
+    relevance: Floats  # each predictor's share of a direction, before the rows are seen; their mean is one
+
+    @cached_property
+    def loadings(self) -> Floats:
+        """Predictors by components: their covariances."""
+        return self.matrix / self.cost / self.relevance[:, None]
 
     @cached_property
     def axes(self) -> Floats:
         """Each predictor as a whitened direction of length one."""
-        return unit(self.matrix / self.cost)
+        return unit(self.loadings)
 
     @cached_property
     def rotation(self) -> Floats:
         """Predictors by components: the principal axes."""
-        return self.matrix / np.sqrt(self.cost)
+        return self.matrix / np.sqrt(self.cost * self.relevance[:, None])
+
+    def under(self, relevance: Floats) -> tuple["Whitening", Floats]:
+        """The same space on the axes that keep `cost` diagonal, and the rotation of directions onto them."""
+        root = np.sqrt(relevance)[:, None]
+        axes, sizes, turn = np.linalg.svd(root * self.loadings, full_matrices=False)
+        v = turn.astype(np.float32) @ self.v
+        return replace(self, matrix=root * axes / sizes, v=v, cost=sizes**-2, relevance=relevance), turn.T
 
 
 def whiten(sample: Sample, task: Task) -> Whitening:
@@ -41,7 +54,7 @@ def whiten(sample: Sample, task: Task) -> Whitening:
     for block in blocks(len(u), task):
         v[:, block] = (u[block] @ matrix).T
     oddness = np.maximum(np.maximum(np.einsum("ij,ij->j", v, v) / max(len(v), 1), 1) * w, 1)
-    return Whitening(matrix, v, 1 / variances[keep], oddness, np.arange(len(u)) / oddness)
+    return Whitening(matrix, v, 1 / variances[keep], oddness, np.arange(len(u)) / oddness, np.ones(len(matrix)))
 
 
 def _components(u: Floats, w: Floats, task: Task) -> tuple[Floats, Floats]:
