@@ -44,13 +44,15 @@ class Driver:
         """Time `action` until the window is idle again, pressing Stop after `limit` seconds."""
         loop, timer = QEventLoop(), QTimer(interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
         beats, stopped = [], None
-        began = busy = time.perf_counter()
+        began = busy = working = time.perf_counter()
 
         def beat() -> None:
-            nonlocal busy, stopped
+            nonlocal busy, stopped, working
             beats.append((now := time.perf_counter(), time.process_time()))
             if self.jobs.running() or len(beats) <= 2:
                 busy = now
+                if self.jobs.shown:  # not the recovery copy, which Stop leaves alone
+                    working = now
                 if now - began > limit and self.jobs.stoppable:
                     stopped = now
                     self.jobs.stop()
@@ -64,7 +66,9 @@ class Driver:
         if self._errors:
             raise self._errors.pop()
         gaps = np.diff(beats, axis=0)
-        return Timing(busy - began, stopped and busy - stopped, gaps[:, 0].max(), gaps.min(axis=1).max())
+        return Timing(
+            busy - began, stopped and max(working - stopped, BEAT_MS / 1000), gaps[:, 0].max(), gaps.min(axis=1).max()
+        )
 
     def close(self) -> None:
         """Leave no job running, and no work to be offered for recovery."""

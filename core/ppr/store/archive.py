@@ -28,6 +28,17 @@ _PIECE = 1 << 22  # bytes between two looks at the task
 _COMPRESS_UNDER = 8_000_000  # long runs of floats barely shrink, and take seconds to try
 
 
+class _Pieces(io.BytesIO):
+    """Keeps what it is given apart. Growing one buffer would hold the GIL, and so the window, while it is copied."""
+
+    def __init__(self) -> None:
+        self.pieces: list[memoryview] = []
+
+    def write(self, data: Any) -> int:
+        self.pieces.append(memoryview(data))
+        return len(data)
+
+
 class Writer:
     def __init__(self, archive: zipfile.ZipFile, task: Task) -> None:
         self._archive, self._task = archive, task
@@ -45,9 +56,9 @@ class Writer:
             self._member(f"{name}.bin", packer.arrays, compress=size < _COMPRESS_UNDER)
 
     def table(self, frame: pl.DataFrame) -> None:
-        packed = io.BytesIO()
+        packed = _Pieces()
         frame.write_parquet(packed, compression="zstd", compression_level=1, statistics=False)
-        self._member(TABLE, [packed.getbuffer()], compress=False)
+        self._member(TABLE, packed.pieces, compress=False)
 
     def finish(self) -> None:
         manifest = {"format": FORMAT, "version": current_version(), "written_by": __version__, "parts": self._digests}
