@@ -23,20 +23,20 @@ class SizeCurve:
 
     @property
     def best(self) -> int:
-        """The size with the best mean held-out error."""
-        return int(np.argmin(METRICS[self.metric].sign * self.held_out.mean(axis=0))) + 1
+        """The size with the best held-out error."""
+        return int(np.argmin(METRICS[self.metric].sign * self._pooled(self.held_out))) + 1
 
     @property
     def enough(self) -> int:
         """The fewest terms within one standard error of the best: on a flat curve, the best itself is luck."""
-        losses = METRICS[self.metric].sign * self.held_out.mean(axis=0)
+        losses = METRICS[self.metric].sign * self._pooled(self.held_out)
         slack = self._errors(self.held_out)[self.best - 1] if len(self.held_out) > 1 else 0.0
         return int(np.argmax(losses[: self.best] <= losses[self.best - 1] + slack)) + 1
 
     def chart(self) -> Chart:
         x, layers = self.sizes.astype(float), list[Layer]()
         for label, colour, values in (("Training", 1, self.training), ("Held out", 0, self.held_out)):
-            mean = values.mean(axis=0)
+            mean = self._pooled(values)
             if len(values) > 1:
                 layers.append(Band(x, mean - self._errors(values), mean + self._errors(values), colour, bars=True))
             layers.append(Line(x, mean, label, colour, markers=True))
@@ -47,11 +47,15 @@ class SizeCurve:
     def table(self) -> Table:
         columns: dict[str, np.ndarray] = {"Terms": self.sizes}
         for label, values in (("Training", self.training), ("Held out", self.held_out)):
-            columns[label] = values.mean(axis=0)
+            columns[label] = self._pooled(values)
             if len(values) > 1:
                 columns[f"{label}, standard error"] = self._errors(values)
         rows = list(zip(*(column.tolist() for column in columns.values()), strict=True))
         return Table(f"{METRICS[self.metric].label} by number of terms", list(columns), rows, self.enough - 1)
+
+    def _pooled(self, values: Floats) -> Floats:
+        """Over the folds. A mean of roots would be lower than the RMSE of all rows, which is shown beside it."""
+        return np.sqrt((values**2).mean(axis=0)) if self.metric.startswith("rmse") else values.mean(axis=0)
 
     def _errors(self, values: Floats) -> Floats:
         return np.array([standard_error(column, self.repeats) for column in values.T])
