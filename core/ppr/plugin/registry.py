@@ -126,13 +126,21 @@ def _load(source: Source) -> Record:
         _loading.reset(loading)
 
 
-def default_sources() -> tuple[Source, ...]:
-    """The built-ins, installed packages and drop-in files as they are now."""
+def _built_ins() -> tuple[Source, ...]:
     import ppr_plugins
 
+    return tuple(built_in_sources(ppr_plugins))
+
+
+def built_in_registry() -> Registry:
+    return Registry(_built_ins())
+
+
+def default_sources() -> tuple[Source, ...]:
+    """The built-ins, installed packages and drop-in files as they are now."""
     # A plugin file that fits a model as it is imported would otherwise load itself without end.
     others = [] if _loading.get() else installed_sources() + dropped_sources()
-    return (*built_in_sources(ppr_plugins), *others)
+    return (*_built_ins(), *others)
 
 
 def default_registry() -> Registry:

@@ -1,7 +1,8 @@
 """Get the slow first call of everything over with, before the user needs it."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from threading import get_ident
 
 import numpy as np
@@ -12,10 +13,12 @@ from ppr.data import Roles
 from ppr.pipeline import Recipe
 from ppr.pipeline.fitting import fit_learner
 from ppr.plugin import Context, Problem
-from ppr.plugin.registry import Registry
+from ppr.plugin.registry import Registry, built_in_registry
+from ppr.process import running
 from ppr.task import Task
 from ppr.workflows.fit import fit
 
+_FIRST = "PPR"
 _ROWS = 40
 _MANY_ROWS = 1100  # both solvers take another route on this many
 
@@ -23,15 +26,34 @@ _MANY_ROWS = 1100  # both solvers take another route on this many
 def warm_up(registry: Registry, task: Task | None = None) -> None:
     """Fit tiny problems with each built-in, the default first, so that kernels compile or load from the cache.
 
-    The progress text speaks of compiling only once that has really begun.
+    The progress text speaks of compiling only once that has really begun. numba compiles on one thread, so a second
+    process then puts the later steps' kernels in the cache.
     """
     task = task or Task()
     steps = list(_steps(registry, task.quiet()))
-    for done, (title, step) in enumerate(steps):
-        task.check()
-        task.progress(done / len(steps), f"Loading {title}")
-        announce = partial(task.progress, done / len(steps), f"Compiling {title} for this computer, once only")
-        with event.install_listener("numba:compile", _OnCompile(announce)):
+    with ExitStack() as helper:
+
+        @cache
+        def get_help() -> None:
+            with suppress(OSError):  # this process compiles whatever the other has not
+                helper.enter_context(running("ppr.workflows.warmup"))
+
+        def announce(fraction: float, title: str) -> None:
+            task.progress(fraction, f"Compiling {title} for this computer, once only")
+            if title == _FIRST:
+                get_help()
+
+        for done, (title, step) in enumerate(steps):
+            task.check()
+            task.progress(done / len(steps), f"Loading {title}")
+            with event.install_listener("numba:compile", _OnCompile(partial(announce, done / len(steps), title))):
+                step()
+
+
+def main() -> None:
+    """The second process."""
+    for title, step in _steps(built_in_registry(), Task()):
+        if title != _FIRST:
             step()
 
 
@@ -48,9 +70,9 @@ def _steps(registry: Registry, task: Task) -> Iterator[tuple[str, Callable[[], o
         problem = Problem(x[:_ROWS], y[:_ROWS, None], np.ones(_ROWS), ("a", "b"), ("y",))
         return fit_learner(registry.create("learner", name), problem, Context(0, task, registry))
 
-    yield "PPR", ppr()
-    yield "PPR", ppr("class")
-    yield "PPR", ppr(rows=_MANY_ROWS, max_terms=1)
+    yield _FIRST, ppr()
+    yield _FIRST, ppr("class")
+    yield _FIRST, ppr(rows=_MANY_ROWS, max_terms=1)
     for record in registry.records:
         for (kind, name), cls in record.classes.items() if record.source.origin == "built-in" else ():
             if kind == "smoother":
@@ -69,3 +91,7 @@ class _OnCompile(event.Listener):
 
     def on_end(self, event: object) -> None:
         """numba requires this method."""
+
+
+if __name__ == "__main__":
+    main()

@@ -28,9 +28,9 @@ def _read(kind: str, path: str, encoding: str) -> tuple[dict[str, Any], pl.DataF
     return {"labels": labels}, pl.DataFrame({name: pl.Series(values.pop(name), strict=False) for name in list(values)})
 
 
-def main(arguments: list[str]) -> None:
+def main() -> None:
     try:
-        about, frame = _read(*arguments)
+        about, frame = _read(*sys.argv[1:])
     except Exception as error:
         about, frame = {"refusal" if isinstance(error, InputError) else "damage": str(error)}, pl.DataFrame()
     with open(1, "wb") as out:  # a windowed program has no sys.stdout
@@ -39,4 +39,4 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

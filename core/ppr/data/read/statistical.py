@@ -3,7 +3,6 @@
 import io
 import json
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from ppr.data.read.log import Log
 from ppr.data.table import ReadOptions
 from ppr.data.wording import listing, quote
 from ppr.errors import InputError
+from ppr.process import running
 from ppr.task import Task
 
 READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
@@ -53,20 +53,13 @@ def read_statistical(path: Path, options: ReadOptions, log: Log, task: Task) -> 
 
 
 def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFrame, dict[str, Any]]:
-    """The table, and each column's codes and labels. -P keeps the working folder off the other process's path."""
-    command = [sys.executable, "-P", "-m", "ppr.data.read.readstat"]
-    command += [READERS[path.suffix.lower()], str(path), encoding or ""]
-    with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as child:
-        try:
-            output = None
-            while output is None:
-                task.check()
-                with suppress(subprocess.TimeoutExpired):
-                    output = io.BytesIO(child.communicate(timeout=0.05)[0])
-        finally:
-            child.kill()
+    """The table, and each column's codes and labels."""
+    with running("ppr.data.read.readstat", READERS[path.suffix.lower()], str(path), encoding or "") as child:
+        output = None
+        while output is None:
+            task.check()
+            with suppress(subprocess.TimeoutExpired):
+                output = io.BytesIO(child.communicate(timeout=0.05)[0])
     if child.returncode:
         raise ValueError("the reader crashed on it")
     about = json.loads(output.readline())
