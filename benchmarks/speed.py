@@ -62,7 +62,7 @@ def peak_megabytes(x: Floats, y: Floats) -> float:
 
 def row(name: str, n: int, p: int) -> list[Cell]:
     x, y, test, truth = draw(PROBLEMS[name], n, p)
-    repeats = 9 if n * p < 1e5 else 3 if n * p < 1e6 else 1
+    repeats = 25 if n * p < 1e5 else 9 if n * p < 1e6 else 3 if n * p < 1e7 else 1
     r_fit, r_predict, r_predicted = r_ppr(x, y, test, repeats)
     fit, predict, predicted = ours(x, y, test, max(repeats, 2))
     with one_core():
