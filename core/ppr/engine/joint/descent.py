@@ -11,8 +11,9 @@ from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.sweep import Sweep, sweep
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.tuning import Tuned, tune
+from ppr.engine.settings import Settings
 
-ITERATIONS, HASTY_ITERATIONS, FINAL_ITERATIONS = 10, 2, 4
+ITERATIONS, GIVEN_ITERATIONS, HASTY_ITERATIONS, FINAL_ITERATIONS = 10, 6, 2, 4
 FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
 HESSIAN_ROWS, HESSIAN_ROWS_EACH = 400, 4  # at least, and for each parameter
 HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
@@ -39,9 +40,7 @@ def visit(problem: Problem, terms: Terms, intercept: Floats, rows: int, follow: 
 def converge(problem: Problem, swept: Sweep, hasty: bool) -> tuple[Sweep, Descent]:
     """Descend on the rows of `swept` and then on all. The sweep returned is of all rows, after the last step."""
     rows = len(problem.sample.w)
-    linear, step, _ = descent = _descend(
-        problem, swept, FIRST_DAMPING, HASTY_ITERATIONS if hasty else ITERATIONS, hasty
-    )
+    linear, step, _ = descent = _descend(problem, swept, FIRST_DAMPING, _iterations(problem.settings, hasty), hasty)
     if swept.rows < rows:
         swept = visit(problem, *move(linear, step.change), rows)
         linear, step, _ = descent = _descend(problem, swept, LEAST_DAMPING, FINAL_ITERATIONS, hasty)
@@ -52,6 +51,12 @@ def converge(problem: Problem, swept: Sweep, hasty: bool) -> tuple[Sweep, Descen
         if swept.loss <= (expected if change is step.change else max(expected, (1 + SPLINE_DOUBT) * step.objective)):
             break
     return swept, descent
+
+
+def _iterations(settings: Settings, hasty: bool) -> int:
+    """Late steps finish shrinking a weak term. That decides between sizes, but hardly changes one size's fit."""
+    given = settings.n_terms != "auto" and settings.refine == "auto" and not settings.every_size
+    return HASTY_ITERATIONS if hasty else GIVEN_ITERATIONS if given else ITERATIONS
 
 
 def _descend(problem: Problem, swept: Sweep, damping: float, most: int, hasty: bool) -> Descent:
