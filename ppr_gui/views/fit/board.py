@@ -74,15 +74,8 @@ class Board(QScrollArea):
     def shown(self) -> dict[int, Card]:
         return {place: card for place, card in self.cards.items() if card.term}
 
-    def aim(
-        self,
-        terms: Sequence[TermCard],
-        places: int,
-        vacant: Mapping[int, Ghost],
-        settled: bool = True,
-        jump: bool = False,
-    ) -> None:
-        """Until the model is `settled`, a term that comes or goes is scrolled to. With `jump`, only new terms move."""
+    def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, Ghost], settled: bool = True) -> None:
+        """Until the model is `settled`, a term that comes or goes is scrolled to."""
         self._settled = settled
         present = {term.id: term for term in terms}
         changed = set(present) ^ set(self.shown)
@@ -90,7 +83,7 @@ class Board(QScrollArea):
         for place, term in present.items():
             if place not in self.cards:
                 self._add(place)
-            self.cards[place].aim(term, jump)
+            self.cards[place].aim(term)
         for place, card in self.cards.items():
             if place not in present:
                 card.term = None

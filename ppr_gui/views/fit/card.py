@@ -30,16 +30,15 @@ class Card(Panel):
         super().__init__()
         self.term: TermCard | None = None
         self._start: TermCard | None = None  # until it has arrived
-        self._jumps = False
         self.ridge, self.loadings, self.note = ChartCanvas(), BarsCanvas(loadings=True), Heading()
         self.explain(HINT)
         self._plots = column(self.ridge, self.loadings, gap=6)
         self.body.addWidget(self.note)
         self.body.addLayout(self._plots, 1)
 
-    def aim(self, term: TermCard, jump: bool) -> None:
-        """Get ready to move to `term` from what is drawn now, or from nothing. Only a new term will not `jump`."""
-        ridge, loadings, self._jumps = self.ridge.block, self.loadings.block, jump and self.term is not None
+    def aim(self, term: TermCard) -> None:
+        """Get ready to move to `term` from what is drawn now, or from nothing."""
+        ridge, loadings = self.ridge.block, self.loadings.block
         if self.term is None or ridge is None or loadings is None:
             ridge, loadings = flattened(term.ridge), replace(term.loadings, values=0 * term.loadings.values)
         elif opposed(loadings, term.loadings):  # the same term with its sign changed, which is no movement
@@ -55,7 +54,6 @@ class Card(Panel):
 
     def advance(self, part: float) -> None:
         if self.term and self._start:
-            part = 1 if self._jumps else part
             self.ridge.set_block(blend_charts(self._start.ridge, self.term.ridge, part))
             self.loadings.set_block(blend_bars(self._start.loadings, self.term.loadings, part))
             if part == 1:

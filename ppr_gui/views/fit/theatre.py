@@ -145,19 +145,18 @@ class Theatre(QWidget):
     def _enter(self, scene: Scene, seconds: float) -> None:
         reel, self.scene = self.reel, scene
         assert reel is not None  # clearing the reel cancels its scenes
-        # Drawing takes time from a running fit, so then little is animated.
-        final, running = scene.position >= len(reel.steps), reel.trained is None
+        final = scene.position >= len(reel.steps)
         if scene.ghosts is None:
             self.board.aim(scene.cards, len(scene.cards), {})
         else:
             places = reel.born(len(reel.steps))
             places = places if reel.trained else max(places, EXPECTED)
-            self.board.aim(scene.cards, places, scene.ghosts, settled=final, jump=running)
+            self.board.aim(scene.cards, places, scene.ghosts, settled=final)
         if final and seconds:
             self.board.verticalScrollBar().setValue(0)
         self.notice.say(FLAT if final and not scene.cards else "")
         self.caption.setText(reel.caption(scene.position))
-        self._fitted_before = self.fitted.block if isinstance(self.fitted.block, Chart) and not running else None
+        self._fitted_before = self.fitted.block if isinstance(self.fitted.block, Chart) else None
         if self._fitted_before is None:
             self.fitted.set_block(scene.fitted)
         self.steps.set_mark(None if final else scene.position + 1)
