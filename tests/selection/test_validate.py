@@ -95,7 +95,7 @@ def test_error_by_size_fills_in_and_finds_the_two_ridges(table, recipe, registry
     assert all(v.blocks() for v in seen)
     held_out = result.curve.held_out.mean(axis=0)
     assert held_out[1] < held_out[0] / 2
-    assert result.curve.table().rows[0][3] == pytest.approx(result.metrics["rmse"], rel=0.02)
+    assert result.curve.table().rows[0][3] ** 2 == pytest.approx(np.mean(result.curve.held_out[:, 0] ** 2))
     assert (result.curve.training.mean(axis=0) < held_out).all()
     assert result.metrics["rmse"] > held_out[1]  # the recipe's own one term is what is scored
 
