@@ -8,7 +8,7 @@ from ppr.engine.joint.whitening import Whitening
 
 FEWEST = 5  # predictors; fewer say too little about how their sizes are spread
 AMPLE_ROWS = 80  # for each predictor; with this many, an idle one costs little
-MOST_WORK = 10**8  # products in turning to new axes, which Stop cannot interrupt
+MOST_WORK = 10**8  # products in finding new axes, which Stop cannot interrupt
 LEAST, LEVELS = 0.004, 12  # the smallest relevance, and how many values are weighed
 PROOF = 8.0  # the log evidence that it takes to treat predictors differently
 CHANGE = 0.15  # the mean change in log relevance that is worth new axes

@@ -106,7 +106,7 @@ class JointSolver:
         swept = self.swept
         if (relevance := new_relevance(self.problem.white, swept, variance)) is None:
             return False
-        white, turn = self.problem.white.under(relevance)
+        white, turn = self.problem.white.under(relevance, self.problem.task)
         self.problem = replace(self.problem, white=white)
         terms = swept.terms._replace(directions=swept.terms.directions @ turn)
         self.swept = visit(self.problem, terms, swept.intercept, swept.rows)

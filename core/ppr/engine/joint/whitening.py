@@ -37,11 +37,13 @@ class Whitening:
         """Predictors by components: the principal axes."""
         return self.matrix / np.sqrt(self.cost * self.relevance[:, None])
 
-    def under(self, relevance: Floats) -> tuple["Whitening", Floats]:
+    def under(self, relevance: Floats, task: Task) -> tuple["Whitening", Floats]:
         """The same space on the axes that keep `cost` diagonal, and the rotation of directions onto them."""
         root = np.sqrt(relevance)[:, None]
         axes, sizes, turn = np.linalg.svd(root * self.loadings, full_matrices=False)
-        v = turn.astype(np.float32) @ self.v
+        v, single = np.empty_like(self.v), turn.astype(np.float32)
+        for block in blocks(v.shape[1], task):
+            v[:, block] = single @ self.v[:, block]
         return replace(self, matrix=root * axes / sizes, v=v, cost=sizes**-2, relevance=relevance), turn.T
 
 
