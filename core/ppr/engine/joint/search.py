@@ -1,5 +1,6 @@
 """Finding where a new term should start: many cheap candidates, of which the best are refined."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from ppr.arrays import Floats, Ints
 from ppr.engine.joint.cholesky import eliminate
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import unit
-from ppr.engine.joint.whitening import Whitening
+from ppr.engine.sample import blocks
 from ppr.jit import kernel
 
 NODES = 10  # a candidate's curve is a broken line through this many even nodes
@@ -39,7 +40,7 @@ def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: 
     sample, white, rows = problem.sample, problem.white, len(residuals)
     v, y, w = white.v[:, :rows], sample.y[:rows], sample.w[:rows]
     r, shrink = np.multiply(residuals.T, w, order="C"), 1 / (1 + ridge * white.cost)
-    directions, loadings = _candidates(v, r, white, np.sqrt(shrink), rng)
+    directions, loadings = _candidates(problem, v, r, np.sqrt(shrink), rng)
     best: Start | None = None
     for turn in range(ROUNDS + 1):
         problem.task.check()
@@ -71,9 +72,10 @@ def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: 
 
 
 def _candidates(
-    v: Floats, weighted: Floats, white: Whitening, root: Floats, rng: np.random.Generator
+    problem: Problem, v: Floats, weighted: Floats, root: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Least-squares and principal Hessian directions of the residual, the predictors, and random directions."""
+    white = problem.white
     axes, single = white.axes, weighted.astype(np.float32)
     linear = single @ v.T * root
     directions: list[Floats]
@@ -87,7 +89,7 @@ def _candidates(
     related = np.zeros(len(axes))
     for mix in mixes:
         mixed = np.dot(mix.astype(np.float32), single)
-        moments = (v * mixed) @ v.T
+        moments = reduce(np.add, ((v[:, at] * mixed[at]) @ v[:, at].T for at in blocks(len(mixed), problem.task)))
         sizes, vectors = _extremes(root[:, None] * moments * root)
         directions.append(vectors.T[np.argsort(-np.abs(sizes))[:4]] * root)
         loadings.append(mix[None].repeat(len(directions[-1]), axis=0))
