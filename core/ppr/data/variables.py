@@ -86,7 +86,7 @@ class Number:
         """The column in its own units."""
         if self.type == "date" and type_of(column) == "text":
             text = column.cast(pl.String)  # only ISO dates, as no other form is sure without the file's evidence
-            column = read_dates(text.set(~text.str.contains("^[0-9]{4}-").fill_null(False), None), "ymd")
+            (column,) = read_dates(text.set(~text.str.contains("^[0-9]{4}-").fill_null(False), None), ["ymd"])
         return as_numbers(column)
 
     def encode(self, column: pl.Series) -> list[Floats | Bools]:

@@ -12,7 +12,7 @@ from ppr.data.read.dates import may_be_dates, read_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import ANYWHERE, blank_out, is_gap
 from ppr.data.read.numbers import OTHER_MARK, Numerals, holds_numbers, is_code, sample
-from ppr.data.table import DATE_ORDERS, ColumnType, DateOrder, ReadOptions
+from ppr.data.table import ColumnType, DateOrder, ReadOptions
 from ppr.data.wording import SHOWN, count, listing, quote
 from ppr.errors import InputError
 
@@ -145,8 +145,8 @@ class Converter:
             seconds = ((cells.cast(pl.Float64) - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64)
             return (seconds * 1000).cast(pl.Datetime("ms"))
         if self.options.date_order:
-            return read_dates(cells, self.options.date_order)
-        day, month, year = (read_dates(cells, order) for order in DATE_ORDERS)
+            return read_dates(cells, [self.options.date_order])[0]
+        day, month, year = read_dates(cells)
         usual = max((month, day) if self.date_order == "mdy" else (day, month), key=pl.Series.count)
         if year.count() > 2 * usual.count():
             return year
@@ -189,7 +189,8 @@ def _period(dates: pl.Series) -> int:
 
 
 def _refuse_if_different(cells: pl.Series, one: pl.Series, other: pl.Series) -> None:
-    for row in (one != other).arg_true()[:1]:
+    if len(rows := (one != other).arg_true()):
+        row = rows[0]
         raise InputError(
             f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {one[row]:%d %B %Y} or "
             f"{other[row]:%d %B %Y}, and nothing in the table says which. Set the date order."
@@ -211,7 +212,7 @@ def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:
         return "boolean"
     if holds_numbers(some):
         return "text" if is_code(cells) else "number"
-    if may_be_dates(some) and 2 * max(read_dates(some, order).count() for order in DATE_ORDERS) >= len(some):
+    if may_be_dates(some) and 2 * max(dates.count() for dates in read_dates(some)) >= len(some):
         return "date"
     return "text"
 
@@ -219,6 +220,6 @@ def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:
 def shared_date_order(columns: list[pl.Series]) -> DateOrder | None:
     """Whether the day or the month comes first, if the table's dates prove it."""
     dates = [cells for cells in map(sample, columns) if may_be_dates(cells)]
-    leads = {read_dates(cells, "dmy").count() - read_dates(cells, "mdy").count() for cells in dates}
+    leads = {day.count() - month.count() for day, month in (read_dates(cells, ["dmy", "mdy"]) for cells in dates)}
     orders: set[DateOrder] = {"dmy" if lead > 0 else "mdy" for lead in leads if lead}
     return orders.pop() if len(orders) == 1 else None

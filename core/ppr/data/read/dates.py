@@ -1,5 +1,7 @@
 """Dates and times as people write them."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from ppr.data.table import DATE_ORDERS, DateOrder
@@ -36,18 +38,27 @@ def may_be_dates(cells: pl.Series) -> bool:
 
 def is_date(cells: pl.Series) -> pl.Series:
     """In any order."""
-    day, month, year = (read_dates(cells, order).is_not_null() for order in DATE_ORDERS)
+    day, month, year = (dates.is_not_null() for dates in read_dates(cells))
     return day | month | year
 
 
-def read_dates(cells: pl.Series, order: DateOrder) -> pl.Series:
-    """Times, in UTC where a zone is given; null where a cell is no date in this order."""
+def read_dates(cells: pl.Series, orders: Sequence[DateOrder] = DATE_ORDERS) -> list[pl.Series]:
+    """For each order: times, in UTC where a zone is given, and null where a cell is no date in that order."""
     distinct = cells.drop_nulls().unique()
-    found = [
+    sure = _read_forms(distinct, _SURE)
+    return [_look_up(cells, _read_forms(distinct, [_BY_ORDER[order]]) + sure) for order in orders]
+
+
+def _read_forms(distinct: pl.Series, forms: Sequence[str]) -> list[pl.DataFrame]:
+    return [
         _read(matching, _whole(form))
-        for form in (_BY_ORDER[order], *_SURE)
+        for form in forms
         if len(matching := distinct.filter(distinct.str.contains(_whole(form))))
     ]
+
+
+def _look_up(cells: pl.Series, found: list[pl.DataFrame]) -> pl.Series:
+    """Of two forms that match a cell, the first decides."""
     if not found:
         return cells.clear(len(cells)).cast(pl.Int64).cast(pl.Datetime("us"))
     known = pl.concat(found).unique("cell", keep="first")
