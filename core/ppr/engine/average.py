@@ -16,7 +16,6 @@ from ppr.engine.settings import Settings
 from ppr.engine.solver import Assessment
 from ppr.errors import Cancelled
 from ppr.model import FitPath, Model, Size, Snapshot, softmax
-from ppr.model.path import built
 from ppr.task import Task
 
 SHARE = 0.85  # of the rows, for each member
@@ -71,12 +70,12 @@ def average(run: Run, x: Floats, sample: Sample, settings: Settings, task: Task)
                     break
                 mean.add(keep, path)
                 n_terms, error = mean.best()
-                build = partial(_merge, mean.models(n_terms))
+                build = mean.merger(n_terms)
                 shown.append(Snapshot(len(shown), "average", f"averaged {number} fits", n_terms, error, build))
                 yield shown[-1]
         finally:
             inner.cancel()
-    sizes = tuple(mean.size(n_terms, _merge(mean.models(n_terms))) for n_terms in range(mean.most + 1))
+    sizes = tuple(mean.size(n_terms) for n_terms in range(mean.most + 1))
     rows, members = sample.rows[: sample.n_held_out], len(mean.paths)
     return FitPath(
         sizes, sizes[mean.best()[0]], tuple(shown), rows, first.solver, first.criterion, members, task.cancelled
@@ -110,21 +109,24 @@ class _Mean:
         every = np.arange(max(len(own), len(self.sums)))
         self.sums = self.sums.take(every, axis=0, mode="clip") + own.take(every, axis=0, mode="clip")
 
-    def models(self, n_terms: int) -> list[Model]:
-        return [size.model for size in self._sizes(n_terms)]
+    def merger(self, n_terms: int) -> Callable[[], Model]:
+        """Builds the mean of the members so far."""
+        return partial(_merge, [size.model for size in self._sizes(n_terms)])
 
-    def size(self, n_terms: int, model: Model) -> Size:
+    def size(self, n_terms: int) -> Size:
         sample, k = self.sample, len(self.x)
         means = [softmax(mean) if self.odds else mean for mean in self.sums[n_terms] / len(self.paths)]
         fitted, held_out = sample.y[:k] - (means - sample.mean) @ self.unscale
         error, df = (sample.w[:k] @ fitted**2).sum() / sample.w[:k].sum(), np.mean([s.df for s in self._sizes(n_terms)])
-        return make_size(sample, n_terms, built(model), float(error), Assessment(len(sample.w), float(df), held_out))
+        return make_size(
+            sample, n_terms, self.merger(n_terms), float(error), Assessment(len(sample.w), float(df), held_out)
+        )
 
     def best(self) -> tuple[int, float]:
         """The size that is wanted or that the criterion prefers, and its error."""
-        wanted, criterion, any_model = self.settings.n_terms, self.settings.criterion, self.paths[0].model
+        wanted, criterion = self.settings.n_terms, self.settings.criterion
         tried = range(self.most + 1) if wanted == "auto" else [min(wanted, self.most)]
-        sizes = [self.size(n_terms, any_model) for n_terms in tried]
+        sizes = [self.size(n_terms) for n_terms in tried]
         best = min(sizes, key=lambda size: score(size.criteria, criterion, len(self.sample.w), size.n_terms))
         # Terms too doubtful for one fit still help an average, where their noise cancels, unless rows are scarce.
         spare = sizes[min(best.n_terms + SPARE_TERMS, len(sizes) - 1)]

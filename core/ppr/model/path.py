@@ -26,7 +26,7 @@ class Deferred:
 
 
 def built(model: Model) -> Callable[[], Model]:
-    """A `build` for a model that exists already."""
+    """A `build` for a model that exists already. Unlike a lambda, it can be sent back from a joblib worker."""
     return partial(itemgetter(0), (model,))
 
 
