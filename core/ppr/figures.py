@@ -136,10 +136,10 @@ class Text:
 Block = Chart | Bars | Surface | Tree | Table | Text
 
 
-def on_one_scale(charts: Sequence[Chart]) -> list[Chart]:
+def on_one_scale(charts: Sequence[Chart], covering: Sequence[float] = ()) -> list[Chart]:
     """With the same vertical range for their lines and points, so that a slight effect looks slight."""
     heights = [y for chart in charts for layer in chart.layers if isinstance(layer, Line | Points) for y in layer.y]
-    finite = [*filter(isfinite, heights)]
+    finite = [*filter(isfinite, heights), *covering]
     return [replace(chart, y_covers=(min(finite), max(finite)) if finite else ()) for chart in charts]
 
 

@@ -1,6 +1,5 @@
 """One widget that draws any block."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -9,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QPlainTextEdi
 
 from ppr.arrays import Ints
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
-from ppr.report.drawing.axis import Axis
 from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.chart import ChartCanvas
 from ppr_gui.plots.panel import Panel
@@ -136,13 +134,3 @@ class BlockView(Panel):
             menu.addAction("&Copy", self.copy)
         else:
             super().fill_menu(menu)
-
-
-def share_y_scale(views: Sequence[BlockView], least: Axis | None = None) -> Axis:
-    """Give the charts one vertical range, which also covers `least`, so that their slopes can be compared."""
-    charts = [view.content for view in views if isinstance(view.block, Chart)]
-    axes = [*(chart.rulers[1].axis for chart in charts), *filter(None, [least])]
-    shared = Axis.around([(axis.low, axis.high) for axis in axes], margin=0)
-    for chart in charts:
-        chart.y_axis = shared
-    return shared

@@ -1,6 +1,7 @@
 """What if: a slider for each predictor, over a chart of how the prediction follows it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
@@ -9,12 +10,11 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from ppr.errors import InputError
 from ppr.explain.predictors import Predictor, Value
-from ppr.report.drawing.axis import Axis
+from ppr.figures import on_one_scale
 from ppr.workflows.explain import Explainer, Profile
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row, scrolling
 from ppr_gui.plots import BlockView
-from ppr_gui.plots.view import share_y_scale
 from ppr_gui.state import Session
 from ppr_gui.theme import GAP
 from ppr_gui.views.explain.pages import WORKING, Page
@@ -98,7 +98,7 @@ class Profiler(Page):
         self.dials: list[Dial] = []
         self._ranked: list[Predictor] = []
         self._shown: list[Predictor] = []
-        self._scale: Axis | None = None
+        self._scale: Sequence[float] = ()
         self.answer = label(role="heading", wrap=True)
         self.controls.insertWidget(0, self.answer, 100)
         self.part = Choice()
@@ -139,7 +139,7 @@ class Profiler(Page):
             self._use(self.explainer.row_values(int(self.session.rows[0])))
 
     def _use(self, values: dict[str, Value]) -> None:
-        self.values, self._scale = values, None
+        self.values, self._scale = values, ()
         self._build()
 
     def _build(self) -> None:
@@ -171,8 +171,9 @@ class Profiler(Page):
 
     def _draw(self, profile: Profile) -> None:
         self.answer.setText(profile.text)
-        for position, (dial, chart) in enumerate(zip(self.dials, profile.charts.values(), strict=False)):
+        # The scale only grows, so that the curves move against a still frame.
+        charts = on_one_scale([*profile.charts.values()], self._scale)
+        self._scale = charts[0].y_covers if charts else ()
+        for position, (dial, chart) in enumerate(zip(self.dials, charts, strict=False)):
             dial.set_block(replace(chart, x_label="", y_label="" if position % COLUMNS else chart.y_label))
             dial.track.setContentsMargins(32 if position % COLUMNS else 48, 0, 8, 0)  # under the plot, not its axis
-        # The scale only grows, so that the curves move against a still frame.
-        self._scale = share_y_scale(self.dials[: len(self._shown)], self._scale)
