@@ -14,7 +14,7 @@ from zlib import crc32
 
 from ppr.errors import PluginError
 from ppr.folders import user_folder
-from ppr.plugin.hooks import KINDS
+from ppr.plugin.hooks import PLURALS
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,12 @@ def plugin_folders() -> list[Path]:
 def built_in_sources(package: ModuleType) -> list[Source]:
     """Modules of the package that use a hook. Their text is searched, because importing a kernel module is slow."""
     sources = []
-    for kind in KINDS:
-        folder = Path(package.__path__[0], f"{kind}s")
+    for plural in PLURALS.values():
+        folder = Path(package.__path__[0], plural)
         for path in sorted([*folder.glob("*.py"), *folder.glob("*/__init__.py")]):
             if b"@hookimpl" in path.read_bytes():
                 name = path.relative_to(folder).with_suffix("").parts[0]
-                sources.append(Source("built-in", name, str(path), f"{package.__name__}.{kind}s.{name}"))
+                sources.append(Source("built-in", name, str(path), f"{package.__name__}.{plural}.{name}"))
     return sources
 
 

@@ -181,7 +181,16 @@ class LearnerGuard(Guard):
         return list(blocks)
 
 
-GUARDS: dict[Kind, type[Guard]] = {"smoother": SmootherGuard, "classifier": ClassifierGuard, "learner": LearnerGuard}
+class FamilyGuard(Guard):
+    _kind = "family"
+
+
+GUARDS: dict[Kind, type[Guard]] = {
+    "smoother": SmootherGuard,
+    "classifier": ClassifierGuard,
+    "learner": LearnerGuard,
+    "family": FamilyGuard,
+}
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

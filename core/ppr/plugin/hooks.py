@@ -1,4 +1,4 @@
-"""The three hooks. They only register classes, and are never called inside a fit."""
+"""The four hooks. They only register classes, and are never called inside a fit."""
 
 import re
 from typing import Literal
@@ -8,13 +8,21 @@ import pluggy
 from ppr.errors import PluginError
 from ppr.plugin.options import describe_options
 
-Kind = Literal["smoother", "classifier", "learner"]
+Kind = Literal["smoother", "classifier", "learner", "family"]
 METHODS: dict[Kind, tuple[str, ...]] = {
     "smoother": ("smooth",),
     "classifier": ("fit", "probabilities"),
     "learner": ("fit", "predict"),
+    "family": ("deviance",),
 }
 KINDS = tuple(METHODS)
+# A kind's hook is ppr_<plural>, and its built-ins are in the package ppr_plugins.<plural>.
+PLURALS: dict[Kind, str] = {
+    "smoother": "smoothers",
+    "classifier": "classifiers",
+    "learner": "learners",
+    "family": "families",
+}
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 NAME_RULE = "a letter followed by letters, digits, _ or -"
 
@@ -35,26 +43,30 @@ class Hooks:
     def ppr_learners(self) -> None:
         """Return a list of whole-model classes."""
 
+    @hookspec
+    def ppr_families(self) -> None:
+        """Return a list of classes that say what kind of number a response is, and how a miss is counted."""
+
 
 def collect(module: object) -> dict[tuple[Kind, str], type]:
     """The classes that a module's hooks offer, by kind and name. Each module gets its own manager, to fail alone."""
     manager = pluggy.PluginManager("ppr")
     manager.add_hookspecs(Hooks)
     manager.register(module)
-    hooks = ", ".join(f"ppr_{kind}s" for kind in KINDS)
+    hooks = ", ".join(f"ppr_{plural}" for plural in PLURALS.values())
     try:
         manager.check_pending()
     except pluggy.PluginValidationError as error:
         raise PluginError(f"{str(error).partition(' in plugin')[0].capitalize()}. The hooks are {hooks}.") from error
     offered: dict[tuple[Kind, str], type] = {}
-    for kind in KINDS:
-        for classes in getattr(manager.hook, f"ppr_{kind}s")():
+    for kind, plural in PLURALS.items():
+        for classes in getattr(manager.hook, f"ppr_{plural}")():
             if not isinstance(classes, list | tuple):
-                raise PluginError(f"ppr_{kind}s must return a list of classes.")
+                raise PluginError(f"ppr_{plural} must return a list of classes.")
             for cls in classes:
                 name = admit(kind, cls)
                 if (kind, name) in offered:
-                    raise PluginError(f"It offers two {kind}s named {name!r}.")
+                    raise PluginError(f"It offers two {plural} named {name!r}.")
                 offered[kind, name] = cls
     if not offered:
         raise PluginError(f"It offers nothing. Put @hookimpl on one of {hooks}, and return a list of classes.")
