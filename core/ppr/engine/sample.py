@@ -36,7 +36,9 @@ class Units:
             direction = np.zeros(len(self.scaling.centre))
             direction[self.columns] = term.direction
             restored.append(replace(term, direction=direction, coefficients=term.coefficients @ self.back))
-        return Model(self.scaling, self.mean + intercept @ self.back, tuple(restored), self.softmax)
+        return Model(
+            self.scaling, self.mean + intercept @ self.back, tuple(restored), "softmax" if self.softmax else "identity"
+        )
 
 
 @dataclass(frozen=True, eq=False)

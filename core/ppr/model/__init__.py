@@ -1,7 +1,8 @@
 """A fitted PPR model as plain data: it predicts, saves and exports without the smoother that made it."""
 
+from ppr.family import softmax
 from ppr.model.curve import Curve
-from ppr.model.model import Model, Scaling, Term, softmax
+from ppr.model.model import Model, Scaling, Shape, Term
 from ppr.model.path import CRITERIA, Criterion, FitPath, Size, Snapshot
 from ppr.model.recurrence import Recurrence, recurrences
 
@@ -13,6 +14,7 @@ __all__ = [
     "Model",
     "Recurrence",
     "Scaling",
+    "Shape",
     "Size",
     "Snapshot",
     "Term",

@@ -12,7 +12,7 @@ from ppr.model.model import Model
 
 Criterion = Literal["blend", "loo", "gcv", "aic", "bic"]
 CRITERIA = {"blend": "LOO and GCV", "loo": "Leave-one-out", "gcv": "GCV", "aic": "AIC", "bic": "BIC"}
-Phase = Literal["grow", "refit", "prune", "average"]
+Phase = Literal["grow", "refit", "prune", "thin", "average"]  # to thin is to drop predictors from terms
 
 
 class Deferred:
@@ -38,7 +38,7 @@ class Snapshot(Deferred):
     phase: Phase
     text: str  # "pruned term 5"
     n_terms: int
-    error: float  # the fraction of variance unexplained on the training rows
+    error: float  # the training deviance over that of the intercept alone; under least squares, unexplained variance
     build: Callable[[], Model]
 
 
@@ -53,6 +53,11 @@ class Size(Deferred):
     criteria: Mapping[str, float]  # by the keys of CRITERIA; smaller is better
     held_out: Floats  # out-of-sample predictions of FitPath.held_out_rows, by response
     hasty: bool = False  # only a stage on the way to another size, so it may not have converged fully
+    converged: bool = True  # False if the solver ran out of steps while the fit was still improving
+
+    @property
+    def n_loadings(self) -> int:
+        return self.model.n_loadings
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +70,10 @@ class FitPath:
     criterion: str
     members: int = 1  # how many fits were averaged
     stopped: bool = False  # the user stopped the fit, and `chosen` is the best so far
+    # The path by which predictors were dropped from the terms, by falling `n_loadings`. The one that the criterion
+    # chose also stands in `sizes`. Empty if none was dropped.
+    thinned: tuple[Size, ...] = ()
+    influential: tuple[int, ...] = ()  # positions of training rows that would sway the fit, and were given less say
 
     @property
     def model(self) -> Model:
@@ -79,3 +88,9 @@ class FitPath:
     def choose(self, n_terms: int) -> "FitPath":
         """The same path with another size as its model."""
         return replace(self, chosen=self.at(n_terms))
+
+    def choose_loadings(self, n_loadings: int) -> "FitPath":
+        """The same path with a simpler or a richer model: that of `thinned` which is nearest to so many loadings."""
+        if not self.thinned:
+            raise InputError("This fit has no models with other numbers of loadings.")
+        return replace(self, chosen=min(self.thinned, key=lambda size: abs(size.n_loadings - n_loadings)))

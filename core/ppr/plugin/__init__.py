@@ -5,8 +5,9 @@ from ppr.arrays import Bools, Floats, Ints, State
 from ppr.engine import Settings, Smoothed, fit_path
 from ppr.engine.scaling import find_scaling
 from ppr.errors import Cancelled, InputError
+from ppr.family import LINKS, Family, Gaussian, Multinomial, Robust, softmax
 from ppr.jit import kernel
-from ppr.model import Criterion, Curve, FitPath, softmax
+from ppr.model import Criterion, Curve, FitPath
 from ppr.plugin.contracts import Context, Problem
 from ppr.plugin.folds import inner_folds, subset
 from ppr.plugin.hooks import hookimpl
@@ -14,16 +15,21 @@ from ppr.plugin.options import option
 from ppr.threads import one_blas_thread
 
 __all__ = [
+    "LINKS",
     "Bools",
     "Cancelled",
     "Context",
     "Criterion",
     "Curve",
+    "Family",
     "FitPath",
     "Floats",
+    "Gaussian",
     "InputError",
     "Ints",
+    "Multinomial",
     "Problem",
+    "Robust",
     "Settings",
     "Smoothed",
     "State",

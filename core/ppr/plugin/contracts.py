@@ -1,9 +1,10 @@
 """What classifiers and learners are given, and what they must give back."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from ppr.arrays import Floats, Ints, State
+from ppr.family import Family, Gaussian, Multinomial
 from ppr.task import Task
 
 if TYPE_CHECKING:
@@ -21,6 +22,16 @@ class Problem:
     outputs: tuple[str, ...]  # the names of the responses or classes
     classes: bool = False
     groups: Ints | None = None  # rows of one group must stay together in any inner validation
+    _: KW_ONLY
+    family: Family = field(default_factory=Gaussian)  # for classes it is always `Multinomial`
+    offset: Floats | None = None  # the log of each row's exposure
+    blocks: Ints | None = None  # for each feature, the number of its predictor; None if each is its own
+    monotone: Ints | None = None  # for each feature, 1 or -1 if the prediction must never fall or rise with it, else 0
+    time: Floats | None = None  # each row's time; any inner validation must then run forward
+
+    def __post_init__(self) -> None:
+        if self.classes:
+            object.__setattr__(self, "family", Multinomial())
 
     @property
     def labels(self) -> Ints:
@@ -40,6 +51,8 @@ class Learner(Protocol):
 
     Optional class attributes: `title`; `tasks`, a subset of ("regression", "classification"); and
     `gives_scores = True` when class outputs are scores that a classifier plugin must turn into probabilities.
+    With `takes_family = True` it is given the raw response and the offset, fits by `problem.family`, and predicts for
+    one unit of exposure; any other learner is given rates. With `takes_monotone = True` it honours `problem.monotone`.
     Optional methods:
     - `grid(problem) -> dict[str, list]`: the default tuning grid.
     - `describe(state, features, outputs) -> list[Block]`: the learner's own view.

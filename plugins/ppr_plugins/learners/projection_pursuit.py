@@ -61,6 +61,21 @@ class ProjectionPursuit:
         minimum=1,
         maximum=200,
     )
+    max_predictors: int | None = option(
+        None,
+        "The most predictors that one term may hold. With 1, the model is a sum of one-predictor effects.",
+        label="Predictors in a term",
+        minimum=1,
+    )
+    sparse: bool = option(
+        True, "Drops from each term the predictors that it does as well without.", label="Sparse terms", advanced=True
+    )
+    transform: bool = option(
+        True,
+        "Lets the data give a predictor its own scale, such as a logarithm, or its own smooth shape.",
+        label="Transform predictors",
+        advanced=True,
+    )
     criterion: Criterion = option(
         Settings.criterion,
         "What chooses the number of terms. Leave-one-out (loo) and GCV estimate the error on new rows, and "
