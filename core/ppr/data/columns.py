@@ -7,29 +7,42 @@ import numpy as np
 import polars as pl
 
 from ppr.arrays import Bools, Floats
+from ppr.data.clock import clock_text
 from ppr.data.table import ColumnType
 from ppr.data.wording import quote
 from ppr.errors import InputError
 
 _MICROSECONDS_A_DAY = 86_400e6
+_TYPES: dict[Any, ColumnType] = {
+    pl.Boolean: "boolean",
+    pl.Date: "date",
+    pl.Datetime: "date",
+    pl.Time: "time",
+    pl.Duration: "duration",
+}
 
 
 def type_of(column: pl.Series) -> ColumnType:
     dtype = column.dtype
-    if dtype.is_numeric() or dtype in (pl.Null, pl.Duration):
+    if dtype.is_numeric() or dtype == pl.Null:
         return "number"
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
         raise InputError(f"Column {quote(column.name)} holds {dtype}, not numbers, text or dates.")
-    return "boolean" if dtype == pl.Boolean else "date" if dtype in (pl.Date, pl.Datetime) else "text"
+    return _TYPES.get(dtype.base_type(), "text")
 
 
 def as_numbers(column: pl.Series) -> Floats:
-    """Floats, with NaN for a gap or for text that is no number. Dates count days from 1970. May be read-only."""
+    """Floats, with NaN for a gap or for text that is no number. May be read-only.
+
+    Dates count days from 1970, times of day count seconds from midnight, and durations count seconds.
+    """
     if column.dtype != pl.Float64:
         kind = type_of(column)
         if kind == "date":
             return column.dt.epoch("us").to_numpy() / _MICROSECONDS_A_DAY
-        if column.dtype == pl.Duration:
+        if kind == "time":
+            return column.cast(pl.Int64).to_numpy() / 1e9
+        if kind == "duration":
             return column.dt.total_microseconds().to_numpy() / 1e6
         if kind == "text":
             column = column.cast(pl.String).str.strip_chars()
@@ -42,7 +55,14 @@ def as_labels(column: pl.Series) -> pl.Series:
     if type_of(column) == "number" and not column.dtype.is_integer():
         text = pl.Series(column.name, as_numbers(column) + 0.0, nan_to_null=True).cast(pl.String)
         return text.str.strip_suffix(".0")
+    if column.dtype in (pl.Time, pl.Duration):
+        return clock_text(column)
     return column.cast(pl.String)
+
+
+def level_order(column: pl.Series) -> tuple[str, ...] | None:
+    """The levels of an ordered factor, lowest first, whether or not they occur. None for any other column."""
+    return tuple(column.dtype.categories) if isinstance(column.dtype, pl.Enum) else None
 
 
 def as_mask(condition: pl.Series) -> Bools:
@@ -116,7 +136,8 @@ def _series(values: Any) -> pl.Series:
         if values.dtype.name == "category":  # levels, even if they are numbers or intervals
             levels = values.cat.categories.to_series()
             labels = as_labels(_series(levels if levels.dtype.kind in "fiubM" else levels.astype(str)))
-            return labels.gather(pl.Series(values.cat.codes.to_numpy()).replace(-1, None)).cast(pl.Categorical)
+            dtype = pl.Enum(labels.unique(maintain_order=True)) if values.cat.ordered else pl.Categorical
+            return labels.gather(pl.Series(values.cat.codes.to_numpy()).replace(-1, None)).cast(dtype)
         plain = isinstance(values.dtype, np.dtype) and values.dtype != object
         values = values.to_numpy(copy=True) if plain else values.astype(object).where(values.notna(), None).to_numpy()
     values = values if isinstance(values, np.ndarray) else np.array(values, dtype=object)

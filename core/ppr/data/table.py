@@ -9,8 +9,9 @@ import polars as pl
 from ppr.data.limits import MAX_ROWS
 from ppr.errors import InputError
 
-ColumnType = Literal["number", "text", "date", "boolean"]
+ColumnType = Literal["number", "text", "date", "time", "duration", "boolean"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
+QUANTITIES: tuple[ColumnType, ...] = ("number", "date", "time", "duration")  # the types that lie along a scale
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DATE_ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
