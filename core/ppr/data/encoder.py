@@ -8,7 +8,7 @@ import polars as pl
 
 from ppr.arrays import Floats, Ints
 from ppr.data import transforms
-from ppr.data.columns import as_labels, type_of, unique_names
+from ppr.data.columns import as_labels, as_numbers, type_of, unique_names
 from ppr.data.limits import MAX_CELLS, MAX_CLASSES, MAX_FEATURES
 from ppr.data.read.training import like_training
 from ppr.data.roles import Roles, read_weights, settle_task, usable_rows
@@ -49,6 +49,7 @@ class Encoder:
     predictors: tuple[Number | Category, ...]
     targets: tuple[Number | Classes, ...]
     weight: str | None = None
+    exposure: str | None = None
 
     @classmethod
     def fit(cls, frame: pl.DataFrame, roles: Roles) -> "Encoder":
@@ -73,7 +74,7 @@ class Encoder:
             number(name) if roles.kind(frame[name]) == "number" else Category.fit(column(name))
             for name in roles.predictors
         ]
-        encoder = cls(tuple(predictors), tuple(targets), roles.weight)
+        encoder = cls(tuple(predictors), tuple(targets), roles.weight, roles.exposure)
         width = len(encoder.features)
         if width > MAX_FEATURES or len(rows) * width > MAX_CELLS:
             raise InputError(
@@ -130,6 +131,14 @@ class Encoder:
 
     def weights(self, frame: pl.DataFrame) -> Floats:
         return read_weights(frame, self.weight)
+
+    def exposures(self, frame: pl.DataFrame) -> Floats:
+        """One for each row: all ones without an exposure column, and NaN where it has no usable value."""
+        if self.exposure is None:
+            return np.ones(frame.height)
+        require_columns([self.exposure], frame.columns)
+        values = as_numbers(frame[self.exposure])
+        return np.where(np.isfinite(values) & (values >= 0), values, np.nan)
 
     def restore(self, y: Floats) -> Floats:
         """Rows by responses, back in the targets' own units."""

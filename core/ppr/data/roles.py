@@ -30,11 +30,22 @@ class Roles:
     transforms: Mapping[str, Transform] = field(default_factory=dict)
     excluded_rows: tuple[int, ...] = ()  # positions in the whole table, from 0
     task: TaskName = "auto"
+    exposure: str | None = None  # what the target grows in proportion to, such as years insured
+    count: str | None = None  # how many cases each row stands for
+    time: str | None = None  # puts the rows in order, so that validation looks forward
+    monotone: Mapping[str, int] = field(default_factory=dict)  # 1 or -1; of two classes, for the positive one
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a category's levels, lowest first
+    derived: Mapping[str, str] = field(default_factory=dict)  # a new column's formula
+    automatic: bool = True  # a group, a time and a count may be recognised where none is named
 
     def __post_init__(self) -> None:
         for name in ("targets", "predictors", "excluded_rows"):
             value = getattr(self, name)
             object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
+        object.__setattr__(self, "orders", {name: tuple(levels) for name, levels in self.orders.items()})
+        for name, sign in self.monotone.items():
+            if sign not in (1, -1):
+                raise InputError(f"The effect of {quote(name)} can be 1 (rising) or -1 (falling), not {quote(sign)}.")
         for what, values, allowed in (
             ("task", [self.task], get_args(TaskName)),
             ("kind of column", self.kinds.values(), get_args(Kind)),
@@ -46,10 +57,11 @@ class Roles:
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that has a role."""
-        return (*self.targets, *self.predictors, *(name for name in (self.weight, self.group) if name is not None))
+        others = (self.weight, self.group, self.exposure, self.count, self.time)
+        return (*self.targets, *self.predictors, *(name for name in others if name is not None))
 
     def kind(self, column: pl.Series) -> Kind:
-        return self.kinds.get(column.name, "number" if type_of(column) in ("number", "date") else "category")
+        return self.kinds.get(column.name, "number" if type_of(column) not in ("text", "boolean") else "category")
 
 
 def check_roles(frame: pl.DataFrame, roles: Roles) -> None:

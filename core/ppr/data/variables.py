@@ -147,6 +147,13 @@ class Category:
         return self.slots[1:] if len(self.slots) == 2 else self.slots
 
     @cached_property
+    def coding(self) -> Floats:
+        """The features of each slot, and in a last row those of a level that training did not have."""
+        marks = np.eye(len(self.slots))[:, len(self.slots) - len(self.features) :]
+        typical = 0 if self.typical is None else self.levels.index(self.typical)
+        return np.vstack([marks, marks[len(self.levels) if self.pooled else typical]])
+
+    @cached_property
     def unpadded(self) -> dict[str, str]:
         """Levels such as 00123, by what a spreadsheet or pandas makes of them, where that fits no other level."""
         known = [level for level in self.levels + self.pooled if level.isascii() and level.isdigit()]

@@ -4,20 +4,24 @@ from ppr.pipeline.decision import Decision
 from ppr.pipeline.encoding import encode, encode_array, group_codes, prepare
 from ppr.pipeline.held_out import HeldOut
 from ppr.pipeline.recipe import Recipe
-from ppr.pipeline.trained import Trained
+from ppr.pipeline.settling import Settled, settle_roles
+from ppr.pipeline.trained import Trained, Unusual
 from ppr.pipeline.training import check_recipe, learners_for, train, train_encoded
 
 __all__ = [
     "Decision",
     "HeldOut",
     "Recipe",
+    "Settled",
     "Trained",
+    "Unusual",
     "check_recipe",
     "encode",
     "encode_array",
     "group_codes",
     "learners_for",
     "prepare",
+    "settle_roles",
     "train",
     "train_encoded",
 ]

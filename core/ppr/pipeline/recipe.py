@@ -19,6 +19,8 @@ class Recipe:
     classifier_options: dict[str, Any] = field(default_factory=dict)
     decision: Decision = field(default_factory=Decision)
     seed: int = 0
+    family: str = "auto"  # what kind of number the target is
+    family_options: dict[str, Any] = field(default_factory=dict)
 
     def with_options(self, changes: Mapping[str, Any]) -> "Recipe":
         """Set fields of the learner, `smoother_options.FIELD`, `classifier` or `classifier_options.FIELD`."""

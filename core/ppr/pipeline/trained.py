@@ -1,6 +1,7 @@
 """A fitted model with all it needs to predict on a table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,15 @@ from ppr.pipeline.summary import path_blocks, size_text
 from ppr.plugin.registry import Registry
 
 
+@dataclass(frozen=True)
+class Unusual:
+    """A training row that deserves a look."""
+
+    row: int  # its position in the table, from 0
+    reason: str
+    set_aside: bool = False  # it took no part in the fit
+
+
 @dataclass(frozen=True, eq=False)
 class Trained:
     """Plain data. The registry is passed to whatever needs the learner's or the classifier's code."""
@@ -32,6 +42,13 @@ class Trained:
     calibration: State | None = None  # the classifier's state, where the learner gives scores
     sample: Floats | None = None  # some encoded rows, on which the directions of an average are compared
     notes: tuple[str, ...] = ()  # rows left out, and what encoding did
+    family: str = "gaussian"  # the one used, never "auto"; "multinomial" for classes
+    family_options: dict[str, Any] = field(default_factory=dict)
+    link: str = "identity"  # the family's
+    family_reason: str = ""  # why "auto" chose it
+    lower: Floats | None = None  # for each response, on the model's scale: no prediction or limit lies below
+    upper: Floats | None = None
+    unusual: tuple[Unusual, ...] = ()
 
     @property
     def path(self) -> FitPath | None:
@@ -53,10 +70,18 @@ class Trained:
 
     def outputs(self, frame: pl.DataFrame, registry: Registry) -> Floats:
         """Rows by outputs: responses on the model's scale, or probabilities under the decision's priors."""
-        return self.outputs_at(self.encoder.x(frame), registry)
+        return self.exposed(self.outputs_at(self.encoder.x(frame), registry), frame)
+
+    def exposed(self, outputs: Floats, frame: pl.DataFrame) -> Floats:
+        """Outputs for one unit of exposure, made those for the exposure that each row has."""
+        return outputs if self.encoder.exposure is None else outputs * self.encoder.exposures(frame)[:, None]
+
+    def bounded(self, values: Floats) -> Floats:
+        """Rows by responses, held within what the targets can be."""
+        return values if self.lower is None and self.upper is None else np.clip(values, self.lower, self.upper)
 
     def outputs_at(self, x: Floats, registry: Registry) -> Floats:
-        """The same for rows that are already encoded."""
+        """The same for rows that are already encoded, and for one unit of exposure."""
         recipe = self.recipe
         if not len(x):
             return np.zeros((0, len(self.encoder.outputs)))
@@ -64,7 +89,7 @@ class Trained:
         if self.calibration is not None:
             classifier = registry.create("classifier", recipe.classifier, recipe.classifier_options)
             outputs = classifier.probabilities(self.calibration, outputs)
-        return recipe.decision.adjust(outputs, self.classes, self.shares)
+        return recipe.decision.adjust(self.bounded(outputs), self.classes, self.shares)
 
     def choose(self, probabilities: Floats) -> Ints:
         """Each row's predicted class, as a position in `classes`."""
@@ -96,6 +121,15 @@ class Trained:
             mixed = any(size.hasty for size in path.sizes)
             options["refine"] = "none" if path.chosen.hasty else "auto" if mixed else "all"
         recipe = self.recipe.with_options(options if n_terms else {})
+        return self._with_path(path, recipe, registry)
+
+    def with_loadings(self, n_loadings: int, registry: Registry) -> "Trained":
+        """A simpler or a richer model of the same terms, without a new fit."""
+        if self.path is None:
+            raise InputError(f"{self.method} has no number of loadings to choose.")
+        return self._with_path(self.path.choose_loadings(n_loadings), self.recipe, registry)
+
+    def _with_path(self, path: FitPath, recipe: Recipe, registry: Registry) -> "Trained":
         held_out = self.held_out and replace(self.held_out, outputs=path.chosen.held_out)
         resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
         return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)

@@ -35,6 +35,7 @@ RECORDS = {
     "recipe": "ppr.pipeline:Recipe",
     "decision": "ppr.pipeline:Decision",
     "trained": "ppr.pipeline:Trained",
+    "unusual": "ppr.pipeline:Unusual",
     "held_out": "ppr.pipeline:HeldOut",
     "plan": "ppr.selection:Plan",
     "predictions": "ppr.selection:Predictions",
