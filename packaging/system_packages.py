@@ -68,7 +68,9 @@ DISPLAY = _libraries(
 
 def provide(needs: list[Need]) -> None:
     """Install what is missing where that takes no password. Otherwise exit with the line that does it."""
-    missing = [need for need in needs if not need.present()] if sys.platform == "linux" else []
+    if sys.platform != "linux":
+        return
+    missing = [need for need in needs if not need.present()]
     if not missing:
         return
     if shutil.which("apt-get"):
