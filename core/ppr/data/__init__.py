@@ -1,7 +1,7 @@
 """Tables: reading and writing them, the roles of their columns, and their encoding for learners."""
 
 from ppr.data.atomic import replacing
-from ppr.data.columns import as_frame, as_labels, as_numbers, type_of, unique_names
+from ppr.data.columns import as_frame, as_labels, as_numbers, level_order, type_of, unique_names
 from ppr.data.encoder import Classes, Encoder
 from ppr.data.leaks import find_leaks
 from ppr.data.read import SUFFIXES, load_table, parse_text, read_table, sheet_names
@@ -10,7 +10,7 @@ from ppr.data.roles import Roles, row_notes, settle_task, usable_rows
 from ppr.data.sample_tables import Sample, load_sample, samples
 from ppr.data.suggest import Suggestion, suggest_roles
 from ppr.data.summary import ColumnSummary, summarise
-from ppr.data.table import COLUMN_TYPES, SEPARATORS, ColumnType, ReadOptions, Table
+from ppr.data.table import COLUMN_TYPES, QUANTITIES, SEPARATORS, ColumnType, ReadOptions, Table
 from ppr.data.transforms import TRANSFORMS
 from ppr.data.variables import Category, Feature, Number, refuse_numbers_as_text
 from ppr.data.writing import OUTPUT_SUFFIXES, as_pasted, write_table
@@ -18,6 +18,7 @@ from ppr.data.writing import OUTPUT_SUFFIXES, as_pasted, write_table
 __all__ = [
     "COLUMN_TYPES",
     "OUTPUT_SUFFIXES",
+    "QUANTITIES",
     "SEPARATORS",
     "SUFFIXES",
     "TRANSFORMS",
@@ -38,6 +39,7 @@ __all__ = [
     "as_numbers",
     "as_pasted",
     "find_leaks",
+    "level_order",
     "load_sample",
     "load_table",
     "options_like",

@@ -10,6 +10,7 @@ import polars as pl
 from ppr.arrays import Bools, Floats, Ints
 from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.read.numbers import stray_text
+from ppr.data.table import QUANTITIES
 from ppr.data.transforms import TRANSFORMS, Transform, check_domain
 from ppr.data.wording import count, listing, name_rows, quote, require_columns
 from ppr.errors import InputError
@@ -61,7 +62,7 @@ class Roles:
         return (*self.targets, *self.predictors, *(name for name in others if name is not None))
 
     def kind(self, column: pl.Series) -> Kind:
-        return self.kinds.get(column.name, "number" if type_of(column) not in ("text", "boolean") else "category")
+        return self.kinds.get(column.name, "number" if type_of(column) in QUANTITIES else "category")
 
 
 def check_roles(frame: pl.DataFrame, roles: Roles) -> None:

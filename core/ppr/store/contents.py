@@ -13,6 +13,7 @@ class Contents:
     read_options: ReadOptions
     entries: tuple[str, ...]  # their names
     selected: int | None
+    command: str = ""  # the command that wrote the file, which may then replace it; empty if a person saved it
 
     def __post_init__(self) -> None:
         if self.selected is not None and not 0 <= self.selected < len(self.entries):

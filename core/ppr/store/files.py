@@ -13,13 +13,14 @@ from ppr.task import Task
 SUFFIX = ".ppr"
 
 
-def save_project(project: Project, path: str | Path, task: Task | None = None) -> None:
+def save_project(project: Project, path: str | Path, task: Task | None = None, command: str = "") -> None:
     """Write the whole project. If that fails or is stopped, an earlier file at `path` stays as it was."""
     task, table = task or Task(), project.table
     names = tuple(entry.name for entry in project.entries)
+    contents = Contents(table.name, table.notes, table.warnings, table.options, names, project.selected, command)
     with writing(Path(path), task) as file:
         task.progress(None, "Saving the table")
-        file.part("contents", Contents(table.name, table.notes, table.warnings, table.options, names, project.selected))
+        file.part("contents", contents)
         file.part("recipe", project.recipe)
         file.part("plan", project.plan)
         file.table(table.frame)
@@ -54,10 +55,15 @@ def load_entry(path: str | Path, name: str | None = None, results: bool = False)
         return _entry(file, position, contents.entries[position], results)
 
 
+def load_contents(path: str | Path) -> Contents:
+    """What a project holds, without reading any of it."""
+    with reading(Path(path), Task()) as file:
+        return file.part("contents", "contents")
+
+
 def load_read_options(path: str | Path) -> ReadOptions:
     """How the project's table was read."""
-    with reading(Path(path), Task()) as file:
-        return file.part("contents", "contents").read_options
+    return load_contents(path).read_options
 
 
 def find_entry(names: tuple[str, ...], selected: int | None, name: str | None) -> int:

@@ -27,6 +27,7 @@ RECORDS = {
     "classes": "ppr.data:Classes",
     "curve": "ppr.model:Curve",
     "term": "ppr.model:Term",
+    "shape": "ppr.model:Shape",
     "scaling": "ppr.model:Scaling",
     "model": "ppr.model:Model",
     "size": "ppr.model:Size",
