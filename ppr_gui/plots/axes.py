@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from ppr.report.drawing.axis import Axis
+from ppr.figures.axis import Axis
 from ppr_gui.plots.canvas import RIGHT, Sheet, halves
 
 SLANT = math.sqrt(0.5)  # the part of its length that a name at 45 degrees reaches down, and across

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPen
 
 from ppr.arrays import Floats
 from ppr.figures import Bars, show
-from ppr.report.drawing.axis import Axis
+from ppr.figures.axis import Axis
 from ppr_gui.plots.axes import Frame, Ruler, draw_x_axis, hairline
 from ppr_gui.plots.canvas import LEFT, RIGHT, Canvas, Sheet
 from ppr_gui.plots.ink import faded, ink_of

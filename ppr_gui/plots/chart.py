@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPen, QWheelEvent
 
 from ppr.arrays import Ints
 from ppr.figures import Chart, Layer, Line, Points, show
-from ppr.report.drawing.axis import Axis, chart_axes
+from ppr.figures.axis import Axis, chart_axes
 from ppr_gui.plots.axes import Frame, Ruler, draw_axes
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.ink import faded

@@ -10,7 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
 from ppr.arrays import Floats
-from ppr.figures import Band, Layer, Line, Points, Rule
+from ppr.figures import Band, Layer, Line, Points, Rug, Rule
 from ppr_gui.plots.axes import Frame
 from ppr_gui.plots.canvas import LEFT, RIGHT, Sheet
 from ppr_gui.plots.ink import faded
@@ -39,7 +39,7 @@ def _are_markers(layer: Layer) -> bool:
 
 
 def in_drawing_order(layers: Sequence[Layer]) -> list[Layer]:
-    return sorted(layers, key=lambda layer: (_are_markers(layer), (Points, Band, Rule, Line).index(type(layer))))
+    return sorted(layers, key=lambda layer: (_are_markers(layer), (Rug, Points, Band, Rule, Line).index(type(layer))))
 
 
 def draw_layer(sheet: Sheet, frame: Frame, layer: Layer) -> None:

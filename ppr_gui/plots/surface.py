@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from ppr.arrays import Floats
 from ppr.figures import Surface, show
-from ppr.report.drawing.axis import Axis
+from ppr.figures.axis import Axis
 from ppr_gui.plots.axes import Frame, Ruler, draw_axes
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.layers import draw_pixels

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pypdf import PdfReader
 
 from ppr.figures import Band, Bars, Chart, Line, Node, Points, Rule, Surface, Table, Text, Tree
+from ppr.figures.axis import Axis
 from ppr.report import Report, Section
 from ppr.report.drawing import draw
-from ppr.report.drawing.axis import Axis
 from ppr.report.html import render_html
 from ppr.report.pdf import render_pdf
 from ppr.report.pdf_layout import lay_out

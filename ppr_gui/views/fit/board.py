@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from ppr.arrays import Ints
 from ppr.explain.cards import TermCard
-from ppr.report.drawing.axis import Axis
+from ppr.figures.axis import Axis
 from ppr_gui.plots.canvas import LEFT, Sheet
 from ppr_gui.plots.ink import faded, ink_of
 from ppr_gui.plots.layers import line_pen

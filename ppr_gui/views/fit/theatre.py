@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ppr.arrays import Ints
 from ppr.explain.progress import criteria_chart, steps_chart
 from ppr.figures import Chart, Line
+from ppr.figures.axis import Axis
 from ppr.model import CRITERIA
-from ppr.report.drawing.axis import Axis
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, row

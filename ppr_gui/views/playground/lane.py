@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from ppr.figures import Chart
-from ppr.report.drawing.axis import Axis
+from ppr.figures.axis import Axis
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import clear, column, holder, scrolling

@@ -1,8 +1,9 @@
 """Figures as SVG, for the HTML page and the PDF alike."""
 
 from ppr.figures import Bars, Chart, Surface, Tree
+from ppr.report.drawing.bars import draw_bars
 from ppr.report.drawing.canvas import Canvas
-from ppr.report.drawing.charts import draw_bars, draw_chart
+from ppr.report.drawing.charts import draw_chart
 from ppr.report.drawing.surface import draw_surface
 from ppr.report.drawing.tree import draw_tree
 

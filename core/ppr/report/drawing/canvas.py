@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from ppr.figures import PALETTE
+from ppr.figures.style import NEUTRAL
 
 FULL, HALF = 690, 335  # the width of a page's contents, and of one of its two columns
 INK, MUTED, FAINT, TINT = "#1c2430", "#5d6877", "#e1e5ea", "#eef4f9"
@@ -17,7 +18,7 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def colour(position: int | None) -> str:
-    return "#7d8794" if position is None else PALETTE[position % len(PALETTE)]
+    return NEUTRAL if position is None else PALETTE[position % len(PALETTE)]
 
 
 def text_width(text: str, size: float) -> float:
@@ -78,6 +79,12 @@ class Canvas:
 
     def title(self, text: str) -> None:
         self.text(0, 13, shorten(text, 12, self.width), 11.5, INK, font_weight="600")
+
+    def note(self, text: str) -> None:
+        """A sentence under all else, for which the canvas grows."""
+        for line in wrap(text, 9, self.width) if text else ():
+            self.height += 11
+            self.text(0, self.height - 3, line, 9)
 
     def line(self, xs: Iterable[float], ys: Iterable[float], stroke: str, width: float = 1, **more: str) -> None:
         self.shape("polyline", points=_points(xs, ys), fill="none", stroke=stroke, stroke_width=width, **more)

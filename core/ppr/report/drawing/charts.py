@@ -1,18 +1,15 @@
-"""Lines, scatters, bands and bars."""
+"""Lines, scatters and bands."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ppr.arrays import Floats
-from ppr.figures import Band, Bars, Chart, Line, Points, Rule
-from ppr.report.drawing.axis import Axis, chart_axes
-from ppr.report.drawing.canvas import FAINT, HALF, INK, MUTED, Canvas, colour, shorten, text_width, wrap
+from ppr.figures import Band, Chart, Line, Points, Rug, Rule, style
+from ppr.figures.axis import Axis, chart_axes
+from ppr.report.drawing.canvas import FAINT, HALF, MUTED, Canvas, colour, shorten, text_width
 
 HEIGHT = 236
-CROWD = 1500  # more points than this are drawn as a density
-MOST_BARS = 30
 DASH = "4 3"
 
 
@@ -37,7 +34,7 @@ class _Plot:
 def draw_chart(chart: Chart) -> Canvas:
     canvas = Canvas(HALF, HEIGHT)
     canvas.title(chart.title)
-    top = _legend(canvas, [layer for layer in chart.layers if isinstance(layer, Line | Points) and layer.label])
+    top = _legend(canvas, chart)
     x, y = chart_axes(chart)
     names = [shorten(name, 9, 105) for name in chart.x_names]
     widest = max((text_width(name, 9) for name in names), default=0)
@@ -52,7 +49,7 @@ def draw_chart(chart: Chart) -> Canvas:
         canvas.line([plot.left, plot.right], [level, level], FAINT, 0.7)
         canvas.text(plot.left - 5, level + 3, label, 9, anchor="end")
     every = 1 + len(names) // 20
-    x_ticks = dict(list(enumerate(names))[::every]) or _fitting_ticks(x, plot.right - plot.left, chart.whole_x)
+    x_ticks = dict(list(enumerate(names))[::every]) or fitting_ticks(x, plot.right - plot.left, chart.whole_x)
     for value, label in x_ticks.items():
         at, below = float(x.place(value, plot.left, plot.right)), plot.bottom + 13
         canvas.line([at, at], [plot.bottom, plot.bottom + 3], MUTED, 0.7)
@@ -65,7 +62,7 @@ def draw_chart(chart: Chart) -> Canvas:
     canvas.text((plot.left + plot.right) / 2, canvas.height - 8, shorten(chart.x_label, 9.5, 280), anchor="middle")
     canvas.text(9, middle, shorten(chart.y_label, 9.5, 200), anchor="middle", transform=f"rotate(-90 9 {middle:.1f})")
 
-    for layer in chart.layers:
+    for layer in style.in_drawing_order(chart.layers):
         match layer:
             case Line():
                 _line(plot, layer)
@@ -75,30 +72,36 @@ def draw_chart(chart: Chart) -> Canvas:
                 _band(plot, layer)
             case Rule():
                 _rule(plot, layer)
+            case Rug():
+                _rug(plot, layer)
+    canvas.note(chart.note)
     return canvas
 
 
-def _fitting_ticks(axis: Axis, width: float, whole: bool = False) -> dict[float, str]:
+def fitting_ticks(axis: Axis, width: float, whole: bool = False) -> dict[float, str]:
     widest = max((text_width(label, 9) for label in axis.ticks().values()), default=0)
     return axis.ticks(int(np.clip(width / (widest + 14), 3, 8)), whole)
 
 
-def _legend(canvas: Canvas, layers: Sequence[Line | Points]) -> float:
+def _legend(canvas: Canvas, chart: Chart) -> float:
     """Draw the keys in rows under the title, and say where the plot may begin."""
     x, y = 0.0, 29.0
-    for layer in layers:
-        label = shorten(layer.label, 9, 140)
+    keys = style.legend_of(chart)
+    for name, layer in keys.items():
+        label = shorten(name, 9, 140)
         width = 30 + text_width(label, 9)
         if x + width > HALF:
             x, y = 0, y + 13
-        if isinstance(layer, Line):
+        if isinstance(layer, Points) and layer.marked:
+            _ring(canvas, x + 9, y - 3)
+        elif isinstance(layer, Line):
             dashes = DASH if layer.dashed else "none"
             canvas.line([x, x + 14], [y - 3, y - 3], colour(layer.colour), 1.8, stroke_dasharray=dashes)
         else:
             canvas.shape("circle", cx=x + 9, cy=y - 3, r=2.6, fill=colour(layer.colour))
         canvas.text(x + 18, y, label, 9)
         x += width
-    return y + 9 if layers else 24
+    return y + 9 if keys else 24
 
 
 def _line(plot: _Plot, line: Line) -> None:
@@ -110,21 +113,41 @@ def _line(plot: _Plot, line: Line) -> None:
 
 
 def _dots(canvas: Canvas, xs: Floats, ys: Floats, radius: float, fill: str, opacity: float = 1) -> None:
-    circles = "".join(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}"/>' for x, y in zip(xs, ys, strict=True))
+    circles = "".join(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}"/>' for x, y in zip(xs, ys, strict=True))
     canvas.shape("g", circles, fill=fill, fill_opacity=opacity)
 
 
 def _points(plot: _Plot, points: Points) -> None:
+    canvas, fill = plot.canvas, colour(points.colour)
+    lone = style.lone_points(plot.x.place(points.x, 0, 1), plot.y.place(points.y, 0, 1))
     x, y = plot.place(points.x, points.y)
-    if len(x) <= CROWD:
-        radius, opacity = (3.4, 1.0) if len(x) < 30 else (2.2, 0.6) if len(x) < 200 else (1.7, 0.42)
-        _dots(plot.canvas, x, y, radius, colour(points.colour), opacity)
-        return
-    cells, counts = np.unique((x // 3).astype(int) * 1000 + (y // 3).astype(int), return_counts=True)
-    shades = np.round(5 * np.log(counts) / np.log(max(counts.max(), 8)))
-    for shade in np.unique(shades):
-        squares = "".join(f"M{cell // 1000 * 3} {cell % 1000 * 3}h3v3h-3z" for cell in cells[shades == shade])
-        plot.canvas.shape("path", d=squares, fill=colour(points.colour), fill_opacity=0.25 + 0.14 * shade)
+    if len(x) <= style.CROWD:
+        dots = style.dots_of(points)
+        _dots(canvas, x, y, dots.size / 2, fill, dots.opacity)
+    else:
+        cells, counts = np.unique((x // 3).astype(int) * 1000 + (y // 3).astype(int), return_counts=True)
+        shades = style.density_opacity(counts).round(1)  # a path for each shade keeps the file small
+        for shade in np.unique(shades):
+            squares = "".join(f"M{cell // 1000 * 3} {cell % 1000 * 3}h3v3h-3z" for cell in cells[shades == shade])
+            canvas.shape("path", d=squares, fill=fill, fill_opacity=shade)
+    if len(x) >= style.FEW:
+        _dots(canvas, *plot.place(points.x[lone], points.y[lone]), style.LONE.size / 2.4, fill, style.LONE.opacity)
+    if points.marked:
+        for at, level in zip(x[: style.CROWD], y, strict=False):
+            _ring(canvas, at, level)
+
+
+def _ring(canvas: Canvas, x: float, y: float) -> None:
+    canvas.shape("circle", cx=x, cy=y, r=style.RING / 2.4, fill="none", stroke=style.MARKED, stroke_width=1.2)
+
+
+def _rug(plot: _Plot, rug: Rug) -> None:
+    width = (plot.right - plot.left) / style.RUG_BINS
+    shades = style.rug_opacity(rug, plot.x).round(1)
+    for shade in np.unique(shades[shades > 0]):
+        lefts = plot.left + width * np.flatnonzero(shades == shade)
+        strips = "".join(f"M{left:.2f} {plot.bottom - 6:.1f}h{width:.2f}v6h-{width:.2f}z" for left in lefts)
+        plot.canvas.shape("path", d=strips, fill=colour(None), fill_opacity=shade)
 
 
 def _band(plot: _Plot, band: Band) -> None:
@@ -133,7 +156,8 @@ def _band(plot: _Plot, band: Band) -> None:
         for at, below, above in zip(x, low, high, strict=True):
             plot.canvas.line([at, at], [below, above], colour(band.colour), 1.1)
     else:
-        plot.canvas.area(np.r_[x, x[::-1]], np.r_[low, high[::-1]], colour(band.colour), fill_opacity=0.22)
+        outline = np.r_[x, x[::-1]], np.r_[low, high[::-1]]
+        plot.canvas.area(*outline, colour(band.colour), fill_opacity=style.BAND_OPACITY)
 
 
 def _rule(plot: _Plot, rule: Rule) -> None:
@@ -144,39 +168,8 @@ def _rule(plot: _Plot, rule: Rule) -> None:
         xs, ys = np.array([[x, x], [plot.bottom, plot.top + 10]])
     else:
         ends = np.array([max(plot.x.low, plot.y.low), min(plot.x.high, plot.y.high)])
+        ends = 10**ends if plot.x.log else ends
         xs, ys = plot.place(ends, ends) if ends[0] < ends[1] else np.zeros((2, 0))
     if len(xs) and np.isfinite(xs).all():
         plot.canvas.line(xs, ys, MUTED, 0.9, stroke_dasharray=DASH)
         plot.canvas.text(xs[-1], ys[-1] - 3, rule.label, 8.5, anchor="end" if xs[-1] > HALF / 2 else "start")
-
-
-def draw_bars(bars: Bars) -> Canvas:
-    count = min(len(bars.names), MOST_BARS)
-    pitch = float(np.clip((HEIGHT - 62) / max(count, 1), 13, 26))
-    top, bottom = 24, 24 + pitch * count
-    canvas = Canvas(HALF, bottom + 26)
-    canvas.title(bars.title)
-    names = [shorten(name, 9, 150) for name in bars.names[:count]]
-    left, right = 8 + max((text_width(name, 9) for name in names), default=0), HALF - 12
-    series = [part[:count] for part in (bars.values, bars.low, bars.high) if part is not None]
-    axis = Axis.around(series if bars.dots else [*series, np.zeros(1)])
-    for value, label in _fitting_ticks(axis, right - left).items():
-        at = float(axis.place(value, left, right))
-        canvas.line([at, at], [top, bottom], MUTED if value == 0 else FAINT, 0.7)
-        canvas.text(at, bottom + 13, label, 9, anchor="middle")
-    rest = f" (first {count} of {len(bars.names)})" if count < len(bars.names) else ""
-    for line in wrap(bars.label + rest, 9.5, right)[:2]:
-        canvas.height += 12
-        canvas.text(right, canvas.height - 8, line, anchor="end")
-
-    zero = float(axis.place(0, left, right))
-    for row, (name, end, *whisker) in enumerate(zip(names, *axis.place(series, left, right), strict=True)):
-        y = top + pitch * (row + 0.5)
-        canvas.text(left - 6, y + 3, name, 9, INK, "end")
-        if np.isfinite(end) and not bars.dots:
-            canvas.line([zero, end], [y, y], colour(bars.colour), 0.64 * pitch)
-        if whisker and np.isfinite(whisker).all():
-            canvas.line(whisker, [y] * len(whisker), INK, 1)
-        if np.isfinite(end) and bars.dots:
-            canvas.shape("circle", cx=end, cy=y, r=3.4, fill=colour(bars.colour))
-    return canvas

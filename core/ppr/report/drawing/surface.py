@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 
 from ppr.arrays import Floats
 from ppr.figures import Surface
-from ppr.report.drawing.axis import Axis
+from ppr.figures.axis import Axis
+from ppr.figures.style import ramp
 from ppr.report.drawing.canvas import FAINT, HALF, MUTED, Canvas, shorten
 
 LINES = 26  # of the mesh, in each direction
-RAMP = np.array([(38, 70, 140), (0, 124, 178), (56, 178, 158), (190, 216, 110), (253, 226, 96)])  # low to high
 
 
 def draw_surface(surface: Surface) -> Canvas:
@@ -58,5 +58,4 @@ def _box(canvas: Canvas, axes: list[Axis]) -> None:
 
 
 def _shade(level: float, light: float = 1) -> str:
-    stops = np.linspace(0, 1, len(RAMP))
-    return "#" + "".join(f"{int(light * np.interp(level, stops, channel)):02x}" for channel in RAMP.T)
+    return "#" + "".join(f"{int(light * channel):02x}" for channel in ramp(level).tolist())

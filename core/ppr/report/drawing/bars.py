@@ -1,0 +1,51 @@
+"""Named horizontal bars or dots."""
+
+import numpy as np
+
+from ppr.figures import Bars, style
+from ppr.figures.axis import bars_axis
+from ppr.report.drawing.canvas import FAINT, HALF, INK, MUTED, Canvas, colour, shorten, text_width, wrap
+from ppr.report.drawing.charts import HEIGHT, fitting_ticks
+
+MOST_BARS = 70  # what a page holds
+
+
+def draw_bars(bars: Bars) -> Canvas:
+    count = min(len(bars.names), MOST_BARS)
+    pitch = float(np.clip((HEIGHT - 62) / max(count, 1), 11.5, 26))
+    top = 24 if bars.beside is None else 34
+    bottom = top + pitch * count
+    canvas = Canvas(HALF, bottom + 26)
+    canvas.title(bars.title)
+    names = [shorten(name, 9, 190) for name in bars.names[:count]]
+    left = 8 + max((text_width(name, 9) for name in names), default=0)
+    right = HALF - 2.0
+    if bars.beside is not None:
+        canvas.text(right, top - 4, shorten(bars.beside_label, 9, HALF), 9, anchor="end")
+    for texts in ([] if bars.beside is None else style.aligned(bars.beside, 2), style.bar_texts(bars)):
+        for row, text in enumerate(texts[:count]):
+            canvas.text(right, top + pitch * (row + 0.5) + 3, shorten(text, 9, 70), 9, anchor="end")
+        right -= max((min(text_width(text, 9), 70) + 10 for text in texts[:count]), default=0)
+    axis = bars_axis(bars)
+    for value, label in fitting_ticks(axis, right - left).items():
+        at = float(axis.place(value, left, right))
+        canvas.line([at, at], [top, bottom], MUTED if value == bars.base else FAINT, 0.7)
+        canvas.text(at, bottom + 13, label, 9, anchor="middle")
+    rest = f" (first {count} of {len(bars.names)})" if count < len(bars.names) else ""
+    for line in wrap(bars.label + rest, 9.5, HALF)[:2]:
+        canvas.height += 12
+        canvas.text(HALF - 2, canvas.height - 8, line, anchor="end")
+
+    base = float(axis.place(bars.base, left, right))
+    series = [part[:count] for part in (bars.values, bars.low, bars.high) if part is not None]
+    for row, (name, end, *whisker) in enumerate(zip(names, *axis.place(series, left, right), strict=True)):
+        y = top + pitch * (row + 0.5)
+        canvas.text(left - 6, y + 3, name, 9, INK, "end")
+        if np.isfinite(end) and not bars.dots:
+            canvas.line([base, end], [y, y], colour(bars.colour), 0.64 * pitch)
+        if whisker and np.isfinite(whisker).all():
+            canvas.line(whisker, [y] * len(whisker), INK, 1)
+        if np.isfinite(end) and bars.dots:
+            canvas.shape("circle", cx=end, cy=y, r=3.4, fill=colour(bars.colour))
+    canvas.note(bars.note)
+    return canvas
