@@ -10,8 +10,13 @@ import polars as pl
 from ppr.arrays import Floats
 from ppr.data import Encoder, unique_names
 from ppr.data.wording import count
+from ppr.errors import InputError
 from ppr.explain.extrapolation import outside_projections
 from ppr.explain.intervals import Intervals, fit_intervals, search_allowance
+from ppr.explain.predictors import find_predictors
+from ppr.explain.reasons import reason_columns
+from ppr.explain.scales import Scale
+from ppr.explain.split import Splitter
 from ppr.pipeline import HeldOut, Trained
 from ppr.plugin.registry import Registry
 from ppr.task import Task
@@ -22,7 +27,8 @@ if TYPE_CHECKING:
 LEVEL = 0.9
 OK = "ok"
 OUTSIDE = "a projection outside the training range"
-MOST_REASONS = 5
+MOST_REMARKS = 5
+MOST_REASONS = 100
 PART_CELLS = 1_000_000
 
 
@@ -33,24 +39,33 @@ def predict(
     task: Task | None = None,
     level: float | None = LEVEL,
     vote: "Validation | None" = None,
+    reasons: int = 0,
 ) -> pl.DataFrame:
     """Every row and column of `frame`, then the prediction, its interval or the probabilities, and a status.
 
-    A new column whose name is taken gets a number, as in `status_2`. With `vote`, that validation's fold models
-    predict together in place of `trained`.
+    With `reasons`, so many columns before the status name the predictors that move each prediction most. A new
+    column whose name is taken gets a number, as in `status_2`. With `vote`, that validation's fold models predict
+    together in place of `trained`.
     """
-    task, parts = task or Task(), []
+    task = task or Task()
+    _check_reasons(reasons, vote)
     voters = vote and vote.with_decision(trained.recipe.decision).vote
     intervals = None if level is None or trained.classes else _intervals(trained, vote, level)
+    splitters = _splitters(trained, registry) if reasons else []
+    parts = []
     for part, x in encoded_parts(trained.encoder, frame, task, "Predicting"):
         if voters:
             outputs, decided = voters.tally(part, registry)
         else:
-            decided = trained.decide(outputs := trained.outputs_at(x, registry))
+            unit = trained.outputs_at(x, registry)
+            outputs = trained.exposed(unit, part)
+            decided = trained.decide(outputs)
         if trained.classes:
             added = _class_columns(voters.names if voters else trained.classes, outputs, decided)
         else:
             added = _response_columns(trained.encoder, outputs, intervals)
+        if reasons:
+            added += _reason_columns(splitters, part, x, unit, reasons, task)
         parts.append(pl.DataFrame([*added, _status(trained, part, x)]))
     scores = pl.concat(parts)
     scores.columns = unique_names([*frame.columns, *scores.columns])[frame.width :]
@@ -64,7 +79,7 @@ def remarks(frame: pl.DataFrame, scored: pl.DataFrame) -> list[str]:
     flagged = int(reasons["rows"].sum())
     lines = [f"Scored {count(scored.height, 'row')}; {f'{flagged:,}' if flagged else 'none'} flagged."]
     tally = reasons.with_columns(pl.col("status").str.split("; ")).explode("status").group_by("status").sum()
-    ranked = tally.sort(["rows", "status"], descending=[True, False]).head(MOST_REASONS)
+    ranked = tally.sort(["rows", "status"], descending=[True, False]).head(MOST_REMARKS)
     lines += [f"{count(rows, 'row')}: {reason}" for reason, rows in ranked.iter_rows()]
     for usual, name in (("prediction", added[0]), ("status", added[-1])):
         if usual in frame.columns and re.fullmatch(rf"{usual}_\d+", name):
@@ -115,3 +130,37 @@ def _response_columns(encoder: Encoder, outputs: Floats, intervals: Intervals | 
         for k, target in enumerate(encoder.targets)
         for kind, values in restored.items()
     ]
+
+
+def _check_reasons(reasons: int, vote: "Validation | None") -> None:
+    if not 0 <= reasons <= MOST_REASONS:
+        raise InputError(f"The number of reasons must be from 0 to {MOST_REASONS}, not {reasons}.")
+    if reasons and vote:
+        raise InputError("Reasons explain one model, so they cannot be given for a vote of the fold models.")
+
+
+def _splitters(trained: Trained, registry: Registry) -> list[Splitter]:
+    """One for each target."""
+    predictors = find_predictors(trained.encoder)
+    scales = [Scale.of(trained, registry, output) for output in range(len(trained.encoder.targets))]
+    return [Splitter(trained, registry, predictors, scale) for scale in scales]
+
+
+def _reason_columns(
+    splitters: list[Splitter], part: pl.DataFrame, x: Floats, unit: Floats, count: int, task: Task
+) -> list[pl.Series]:
+    """Of two classes the positive one is explained, and of more the one predicted. `unit` is for one of exposure."""
+    columns = []
+    for k, splitter in enumerate(splitters):
+        trained = splitter.trained
+        if len(trained.classes) > 2:
+            explained = trained.choose(unit)
+        else:
+            explained = np.full(len(x), trained.classes.index(trained.positive) if trained.classes else k)
+        pushes = splitter.pushes(x, unit, explained, task)
+        if splitter.scale.kind == "amount":
+            pushes = trained.exposed(pushes, part)
+        suffix = f"_{trained.encoder.targets[k].name}" if len(splitters) > 1 else ""
+        texts = reason_columns(splitter.predictors, part, pushes, splitter.scale, count)
+        columns += [text.alias(f"reason_{rank}{suffix}") for rank, text in enumerate(texts, 1)]
+    return columns
