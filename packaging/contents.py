@@ -13,8 +13,8 @@ PACKAGES = {"ppr": ROOT / "core", "ppr_plugins": ROOT / "plugins", "ppr_gui": RO
 
 # Optional partners of our libraries, and tools that share their environment.
 UNUSED_LIBRARIES = """
-    _pytest dask distributed fsspec hypothesis IPython matplotlib mypy pandas pip pkg_resources psutil pyarrow
-    PyInstaller pytest setuptools tornado yaml
+    _pytest dask distributed duckdb fsspec hypothesis IPython matplotlib mypy pandas pg8000 pip pkg_resources psutil
+    pyarrow PyInstaller pytest setuptools tornado yaml
     numba.cuda.tests numba.tests numpy.distutils numpy.f2py.tests pyqtgraph.examples pyqtgraph.opengl
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtSql PySide6.QtTest PySide6.QtUiTools
 """

@@ -10,11 +10,13 @@ from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 _LICENCE = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
+_QT_TEXTS = Path(__file__).with_name("licence-texts")  # Qt's wheels lack them. The LGPL builds on the GPL
+_FONT_LICENCE = Path(__file__).parents[1] / "ppr_gui" / "fonts" / "LICENSE.txt"
 _COMMON = Path("/usr/share/common-licenses")  # Debian's copyright files refer to these texts
 
 HEADER = """\
 PPR Workbench includes the software below. Each one's licence is in the folder of its name.
-Qt and PySide6 are used unmodified under the LGPL, version 3 (https://www.gnu.org/licenses/lgpl-3.0.txt). They are
+Qt and PySide6 are used unmodified under the LGPL, version 3, whose text is in the folder Qt. They are
 separate shared libraries, which you may replace. Their source, with the notices of the libraries inside Qt, is at
 https://code.qt.io. PyInstaller's licence has an exception for the programs that it builds.
 
@@ -28,11 +30,15 @@ def write_licences(sources: Iterable[str], folder: Path) -> None:
     lines = [f"Python {sys.version.split()[0]}: PSF-2.0"]
     places = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
     _copy([path for path in places if path.exists()], folder / "Python")
+    _copy(_QT_TEXTS.iterdir(), folder / "Qt")
+    lines.append("DejaVu Sans: Bitstream-Vera")
+    _copy([_FONT_LICENCE], folder / "DejaVu Sans")
     for package in distributions():
         files = [Path(str(file.locate())) for file in package.files or []]
         if package.name != "ppr-workbench" and not bundled.isdisjoint(files):
             lines.append(f"{package.name} {package.version}: {_declared(package)}")
             texts = [path for path in files if _is_licence(path)]
+            (folder / package.name).mkdir(exist_ok=True)
             _copy(texts, folder / package.name)
             (folder / package.name / "METADATA.txt").write_text(package.read_text("METADATA") or "", "utf-8")
     for name in _system_packages(bundled):
@@ -62,7 +68,7 @@ def _system_packages(files: set[Path]) -> set[str]:
 
 
 def _copy(files: Iterable[Path], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for path in files:
+        folder.mkdir(parents=True, exist_ok=True)
         target = folder / path.name
         shutil.copyfile(path, target.with_name(f"{path.parent.name}-{path.name}") if target.exists() else target)

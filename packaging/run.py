@@ -12,7 +12,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit(f"PPR Workbench needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
 
 from environments import ROOT, Environment, lowest_versions, pinned_versions, run
-from system_packages import DISPLAY, QT, provide, tools
+from system_packages import DISPLAY, LIBRARIES, provide, tools
 
 PINNED = Environment(ROOT / ".venv", pinned_versions())
 PLATFORMS = ("linux", "win32", "darwin")
@@ -21,14 +21,14 @@ MOST_WORKERS = 4  # each one compiles the kernels for itself, so more gain littl
 
 def app(arguments: list[str]) -> None:
     """open the window"""
-    provide(QT + DISPLAY)
+    provide(LIBRARIES + DISPLAY)
     PINNED.install("")
     run(PINNED.program("python"), ROOT / "main.py", *arguments, folder=Path.cwd())
 
 
 def test(arguments: list[str]) -> None:
     """run ruff, import-linter, mypy and pytest"""
-    provide(QT)
+    provide(LIBRARIES)
     PINNED.install("[test]")
     run(PINNED.program("ruff"), "check")
     run(PINNED.program("ruff"), "format", "--check")
@@ -56,14 +56,14 @@ def newest(arguments: list[str]) -> None:
 
 def build(arguments: list[str]) -> None:
     """make dist/ppr-workbench and its archive"""
-    provide(QT + DISPLAY + tools(strip="binutils"))
+    provide(LIBRARIES + DISPLAY + tools(strip="binutils"))
     PINNED.install("[build]")
     run(PINNED.program("python"), ROOT / "packaging" / "build.py", *arguments)
 
 
 def smoke(arguments: list[str]) -> None:
     """test what is shipped: the built app and the wheel"""
-    provide(QT + DISPLAY + tools(Xvfb="xvfb", git="git"))
+    provide(LIBRARIES + DISPLAY + tools(Xvfb="xvfb", git="git"))
     PINNED.install("[test]")
     run(PINNED.program("pytest"), "-q", "tests/shipped", *arguments)
 
@@ -79,7 +79,7 @@ def _pytest(environment: Environment, arguments: list[str]) -> None:
 
 def _test_with(name: str, versions: str, arguments: list[str]) -> None:
     environment = Environment(ROOT / f".venv-{name}", versions)
-    provide(QT)
+    provide(LIBRARIES)
     environment.install("[test]")
     # Two versions of numba would keep replacing each other's compiled code beside the source.
     os.environ["NUMBA_CACHE_DIR"] = str(environment.folder / "kernels")

@@ -1,4 +1,7 @@
-"""What Qt needs from Linux and pip cannot supply. Windows and macOS need nothing."""
+"""What the app and its tests need from Linux and pip cannot supply.
+
+Run with the argument `postgresql`, it installs the server on which the exported queries are tested.
+"""
 
 import ctypes
 import os
@@ -30,6 +33,10 @@ def _has_font() -> bool:
     return any(Path("/usr/share/fonts").rglob("*.[ot]tf"))
 
 
+def _has_postgresql() -> bool:
+    return bool(shutil.which("initdb")) or any(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+
+
 def _libraries(packages: dict[str, str]) -> list[Need]:
     return [Need(partial(_loads, name), package, f"{name}()(64bit)") for name, package in packages.items()]
 
@@ -38,7 +45,7 @@ def tools(**packages: str) -> list[Need]:
     return [Need(partial(shutil.which, name), package, f"/usr/bin/{name}") for name, package in packages.items()]
 
 
-QT = [
+LIBRARIES = [
     Need(_has_font, "fonts-dejavu-core", "dejavu-sans-fonts"),
     *_libraries(
         {
@@ -47,6 +54,7 @@ QT = [
             "libdbus-1.so.3": "libdbus-1-3",
             "libfontconfig.so.1": "libfontconfig1",
             "libglib-2.0.so.0": "libglib2.0-0",
+            "libgomp.so.1": "libgomp1",  # for LightGBM; the rest are for Qt
             "libxkbcommon.so.0": "libxkbcommon0",
         }
     ),
@@ -64,6 +72,7 @@ DISPLAY = _libraries(
         "libxcb-xkb.so.1": "libxcb-xkb1",
     }
 )
+OPTIONAL = {"postgresql": Need(_has_postgresql, "postgresql", "postgresql-server")}
 
 
 def provide(needs: list[Need]) -> None:
@@ -88,3 +97,7 @@ def provide(needs: list[Need]) -> None:
             subprocess.call([*([] if root else ["sudo", "-n"]), "env", "DEBIAN_FRONTEND=noninteractive", *step])
     if not all(need.present() for need in missing):
         sys.exit(f"Some system packages are missing. Run this, then try again:\n\n    {line}\n")
+
+
+if __name__ == "__main__":
+    provide([OPTIONAL[name] for name in sys.argv[1:]])

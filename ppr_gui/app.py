@@ -26,7 +26,9 @@ from ppr_gui.window import MainWindow
 
 log = logging.getLogger(__name__)
 
-SWITCH_INTERVAL = 0.0005  # each call from Qt into Python waits this long for a busy job; the default is ten times it
+# Each call from Qt into Python waits this long for a busy job; the default is 5 ms. Windows counts whole milliseconds,
+# so less would round to no wait at all, and the waiting thread would spin.
+SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0005
 COLLECT_MS = 250
 GRACE = 0.5  # seconds
 
@@ -36,7 +38,7 @@ class Application(QApplication):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and self.window:  # how macOS hands over a double-clicked file
-            self.window.documents.open(Path(event.file()))
+            self.window.documents.open_at_launch(Path(event.file()))
         return super().event(event)
 
 

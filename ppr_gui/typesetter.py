@@ -3,21 +3,24 @@
 import re
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF
 from PySide6.QtGui import QFontDatabase, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from ppr.errors import PPRError
+# For a machine with no fonts, and for Qt's offscreen platform on Windows, which does not see the system's.
+SPARE_FONT = Path(__file__).with_name("fonts") / "DejaVuSans.ttf"
 
 
 def typeset(pages: Iterable[str], title: str) -> bytes:
     """One A4 page for each drawing."""
     if QApplication.instance() is None:  # fonts need an application, and on Linux there may be no display
         QApplication(["ppr", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
-    if not (installed := set(QFontDatabase.families())):
-        raise PPRError("No font was found for the PDF. Install DejaVu Sans, or save the report as HTML.")
+    if not QFontDatabase.families():
+        QFontDatabase.addApplicationFont(str(SPARE_FONT))
+    installed = set(QFontDatabase.families())
 
     def first_installed(choices: re.Match[str]) -> str:
         """Qt takes a list of families for one name."""

@@ -1,6 +1,8 @@
 """Every test runs with its own user folders, without a screen, and with repeatable property tests."""
 
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,6 +10,8 @@ from hypothesis import HealthCheck, settings
 from ppr.plugin.registry import default_registry
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if sys.platform == "win32":  # there the offscreen platform has no fonts of its own to lay a window out with
+    os.environ["QT_QPA_FONTDIR"] = str(Path(__file__).parents[1] / "ppr_gui" / "fonts")
 os.environ.pop("PPR_PLUGIN_PATH", None)
 
 settings.register_profile(

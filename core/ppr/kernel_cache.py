@@ -1,9 +1,11 @@
 """numba's disk cache, made safe for an installed app: a missing, full or damaged cache costs only a compilation."""
 
 import os
+import secrets
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -25,6 +27,19 @@ def _source(function: Callable[..., Any]) -> str:
     return function.__globals__.get("__file__", "")
 
 
+@cache
+def _is_writable(folder: Path) -> bool:
+    """Found by writing. On Windows `os.access` ignores permissions, and `tempfile` then tries new names for hours."""
+    probe = folder / f"probe-{secrets.token_hex(8)}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+    except OSError:
+        return False
+    return True
+
+
 class _Locator(caching.InTreeCacheLocator):
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         super().__init__(function, file)
@@ -39,9 +54,16 @@ class _Locator(caching.InTreeCacheLocator):
     def get_cache_path(self) -> str:
         """Beside the source, like bytecode; in the user's folder when the install is frozen or read-only."""
         chosen = os.environ.get("NUMBA_CACHE_DIR")
-        if not chosen and not hasattr(sys, "frozen") and os.access(self.file.parent, os.W_OK):
-            return str(super().get_cache_path())
+        beside = self.file.with_name("__pycache__")
+        if not chosen and not hasattr(sys, "frozen") and _is_writable(beside):
+            return str(beside)
         return str(Path(chosen or user_folder("cache") / "kernels", self.get_suitable_cache_subpath(self.file)))
+
+    def ensure_cache_path(self) -> None:
+        folder = Path(self.get_cache_path())
+        if not _is_writable(folder):
+            raise PermissionError(folder)
+        folder.mkdir(parents=True, exist_ok=True)  # the user may have deleted it since
 
     def get_source_stamp(self) -> tuple[str, bytes]:
         # When frozen, numba would hash the executable, so `ppr` and `ppr-gui` would erase each other's work.

@@ -52,7 +52,7 @@ class PluginsWindow(SideWindow):
         )
         self._name = label(role="strong")
         about = label(
-            "Plugins add smoothers, classifiers and whole methods. Install only code that you trust.", "muted"
+            "Plugins add smoothers, families, classifiers and whole methods. Install only code that you trust.", "muted"
         )
         chosen = row(self._name, None, self.check, self.switch)
         self.setLayout(column(about, tools, self.message, self.list, chosen, self.details, margin=MARGIN, gap=10))
@@ -148,7 +148,8 @@ class PluginsWindow(SideWindow):
         form.add(
             "Kind",
             kind,
-            "A smoother draws curves, a classifier turns scores into probabilities, and a learner is a whole method.",
+            "A smoother draws curves, a classifier turns scores into probabilities, a learner is a whole method, "
+            "and a family says what kind of number the target is.",
         )
         form.add("Name", name, "Letters, digits and underscores.")
         buttons = row(None, button("Cancel", dialog.reject), dialog.default_button("Create", dialog.accept))

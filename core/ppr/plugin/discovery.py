@@ -4,7 +4,7 @@ import os
 import sys
 from dataclasses import dataclass, field
 from functools import cache
-from importlib import import_module, invalidate_caches
+from importlib import import_module
 from importlib.metadata import distributions
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,6 +15,7 @@ from zlib import crc32
 from ppr.errors import PluginError
 from ppr.folders import user_folder
 from ppr.plugin.hooks import PLURALS
+from ppr.plugin.wheels import put_on_path, wheel_entry_points
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Source:
     name: str  # for people: "spline", "ppr-knn", "loess.py"
     location: str  # for people: the file or folder
     module: str  # what to import, as "module" or "module:object"
-    # A drop-in carries its code, so that an edit makes it a new source and a remote worker needs no file.
+    # A drop-in file or wheel carries its bytes, so an edit makes a new source and a remote worker needs no file.
     code: bytes | None = field(default=None, repr=False)
 
     @property
@@ -48,11 +49,9 @@ class Source:
 
     def _reach_wheel(self) -> None:
         """Make this wheel the one that its package is imported from."""
-        if not self.module:
+        if not (self.module and self.code):
             raise PluginError("The wheel is damaged, or has no entry point in the group ppr.")
-        project = Path(self.location).name.partition("-")[0]
-        sys.path[:] = [place for place in sys.path if not Path(place).match(f"{project}-*.whl")] + [self.location]
-        invalidate_caches()
+        put_on_path(Path(self.location).name, self.code)
         self.forget()
 
     def forget(self) -> None:
@@ -96,15 +95,16 @@ def dropped_sources() -> list[Source]:
 
 def file_sources(path: Path) -> list[Source]:
     """A Python file as a source, or the entry points of a wheel. Any other file gives none."""
-    if path.suffix == ".whl":
-        return _entry_points(str(path)) or [Source("package", path.name, str(path), "")]
-    if path.suffix != ".py":
+    if path.suffix not in (".py", ".whl"):
         return []
     try:
         code = path.read_bytes()
     except OSError:
         code = None
-    return [Source("file", path.name, str(path), f"ppr_drop_in_{crc32(bytes(path)):08x}", code)]
+    if path.suffix == ".py":
+        return [Source("file", path.name, str(path), f"ppr_drop_in_{crc32(bytes(path)):08x}", code)]
+    points = wheel_entry_points(code or b"") or [(path.name, "")]
+    return [Source("package", name, str(path), module, code) for name, module in points]
 
 
 def _entry_points(place: str) -> list[Source]:

@@ -55,7 +55,7 @@ class Guard:
     def _fault(self, what: str) -> PluginError:
         return PluginError(f"The {self._kind} {self._cls.name!r} {what}.")
 
-    def _numbers(self, value: Any, shape: tuple[int | None, ...], what: str) -> Floats:
+    def _numbers(self, value: Any, shape: tuple[int | None, ...], what: str, allow_infinity: bool = False) -> Floats:
         """`value` as finite floats of that shape, None being any length."""
         try:
             array = np.asarray(value)
@@ -68,7 +68,7 @@ class Guard:
         ):
             wanted = str(shape).replace("None", "any")
             raise self._fault(f"returned {what} of the wrong shape: {array.shape} in place of {wanted}")
-        if not np.isfinite(array).all():
+        if np.isnan(array).any() if allow_infinity else not np.isfinite(array).all():
             raise self._fault(f"returned NaN or infinity in {what}")
         return array.astype(float, order="C", copy=not array.flags.writeable)
 
@@ -146,7 +146,10 @@ class LearnerGuard(Guard):
     _kind = "learner"
 
     def _checked_fit(self, problem: Problem, context: Context) -> State:
-        problem = replace(problem, x=_read_only(problem.x), y=_read_only(problem.y), w=_read_only(problem.w))
+        arrays: dict[str, Any] = {
+            name: _read_only(value) for name, value in vars(problem).items() if isinstance(value, np.ndarray)
+        }
+        problem = replace(problem, **arrays)
         state = self._state(self._run(self.plugin.fit, problem, context))
         # Only here is it known how many outputs there must be, and whether they are probabilities.
         x = problem.x[:_PROBE_ROWS]
@@ -183,6 +186,24 @@ class LearnerGuard(Guard):
 
 class FamilyGuard(Guard):
     _kind = "family"
+
+    def _checked_deviance(self, y: Floats, mean: Floats) -> Floats:
+        return self._cells("deviance", y, mean)
+
+    def _checked_gradient(self, y: Floats, mean: Floats) -> Floats:
+        return self._cells("gradient", y, mean)
+
+    def _checked_curvature(self, y: Floats, mean: Floats) -> Floats:
+        return self._cells("curvature", y, mean)
+
+    def _checked_intercept(self, y: Floats, w: Floats, offset: Floats | None = None) -> Floats:
+        return self._numbers(self._run(self.plugin.intercept, y, w, offset), y.shape[1:], "the intercept")
+
+    def _cells(self, method: str, y: Floats, mean: Floats) -> Floats:
+        """One number for each response. Infinity passes: it tells the solver that a trial step went too far."""
+        y, mean = np.broadcast_arrays(y, mean)
+        result = self._run(getattr(self.plugin, method), y, mean)
+        return self._numbers(result, y.shape, f"the {method}", allow_infinity=True)
 
 
 GUARDS: dict[Kind, type[Guard]] = {

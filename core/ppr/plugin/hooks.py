@@ -1,11 +1,12 @@
 """The four hooks. They only register classes, and are never called inside a fit."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 import pluggy
 
 from ppr.errors import PluginError
+from ppr.family import LINKS, Family
 from ppr.plugin.options import describe_options
 
 Kind = Literal["smoother", "classifier", "learner", "family"]
@@ -23,6 +24,7 @@ PLURALS: dict[Kind, str] = {
     "learner": "learners",
     "family": "families",
 }
+FAMILY_METRICS = ("deviance", "rmse", "mae", "pinball", "log_loss")
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 NAME_RULE = "a letter followed by letters, digits, _ or -"
 
@@ -83,5 +85,17 @@ def admit(kind: Kind, cls: object) -> str:
     for method in METHODS[kind]:
         if not callable(getattr(cls, method, None)):
             raise PluginError(f"The {kind} {name!r} has no method `{method}`.")
+    if kind == "family":
+        _admit_family(cls)
     describe_options(cls)
     return name
+
+
+def _admit_family(cls: Any) -> None:
+    if not issubclass(cls, Family):
+        raise PluginError(f"The family {cls.name!r} must extend ppr.plugin.Family.")
+    if cls.deviance is Family.deviance:
+        raise PluginError(f"The family {cls.name!r} has no method `deviance`.")
+    for attribute, allowed in (("link", tuple(LINKS)), ("metric", FAMILY_METRICS)):
+        if getattr(cls, attribute) not in allowed:
+            raise PluginError(f"The family {cls.name!r} needs one of these as its `{attribute}`: {', '.join(allowed)}.")

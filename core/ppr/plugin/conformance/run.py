@@ -7,7 +7,7 @@ from typing import Any
 
 from ppr.errors import Cancelled
 from ppr.figures import Block, Table
-from ppr.plugin.conformance import classifier, learner, smoother
+from ppr.plugin.conformance import classifier, family, learner, smoother
 from ppr.plugin.conformance.trial import Check, Trial
 from ppr.plugin.contracts import Context
 from ppr.plugin.faults import describe_fault
@@ -17,7 +17,12 @@ from ppr.plugin.registry import Registry, default_registry
 from ppr.task import Task
 from ppr.threads import one_blas_thread
 
-_CHECKS = {"smoother": smoother.CHECKS, "classifier": classifier.CHECKS, "learner": learner.CHECKS}
+_CHECKS = {
+    "smoother": smoother.CHECKS,
+    "classifier": classifier.CHECKS,
+    "learner": learner.CHECKS,
+    "family": family.CHECKS,
+}
 
 
 @dataclass(frozen=True)
