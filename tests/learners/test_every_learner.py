@@ -15,7 +15,7 @@ from ppr.workflows.fit import fit
 from ppr.workflows.tune import default_grid
 
 QUICK = {"ppr": {"max_terms": 2}, "neural_net": {"iterations": 30, "starts": 1}}
-LEARNERS = ["ppr", "mars", "tree", "neural_net", "linear", "lda", "logistic", "baseline"]
+LEARNERS = ["ppr", "mars", "tree", "neural_net", "linear", "lda", "logistic", "boosting", "lasso", "pls", "baseline"]
 NAMES = ["x", "a b", "<b>é", "^.*$", "*", "x = 1", "0", "'\""]
 COLUMNS = {
     "normal": lambda rng, n: rng.normal(size=n),
@@ -86,7 +86,7 @@ def test_each_class_keeps_its_name(learner, labels, registry):
     assert default_grid(frame, recipe, registry)
 
 
-@pytest.mark.parametrize("learner", ["tree", "neural_net", "logistic"])
+@pytest.mark.parametrize("learner", ["tree", "neural_net", "logistic", "boosting", "lasso"])
 def test_slow_learners_stop_working_when_asked(learner, registry):
     class Impatient(Task):
         looks = 0

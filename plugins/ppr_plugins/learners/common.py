@@ -1,20 +1,23 @@
-"""What the learners taken from scikit-learn share. They keep arrays, so that predicting needs only numpy."""
-
-import warnings
+"""What several learners share. They keep arrays, so that predicting does not need the library that fitted them."""
 
 import numpy as np
 
-from ppr.plugin import Floats, Problem, State, figures, softmax
+from ppr.plugin import Floats, Problem, State, figures
+from ppr_plugins.learners.loss import to_mean
 
 BLOCK_ROWS = 2048  # centred at a time, so that a large table is not copied
+UNITS = {"identity": "prediction", "log": "log", "logit": "log odds", "softmax": "log odds"}
+
+
+def row_blocks(n_rows: int) -> list[slice]:
+    return [slice(start, start + BLOCK_ROWS) for start in range(0, n_rows, BLOCK_ROWS)]
 
 
 def standardisation(values: Floats, w: Floats) -> State:
     """Each column's weighted mean and standard deviation. A constant column gets a scale of one."""
     varies = np.ptp(values, axis=0) > 0
     centre = np.where(varies, w @ values / w.sum(), values[0])
-    blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, len(w), BLOCK_ROWS)]
-    scale = np.sqrt(sum(w[rows] @ (values[rows] - centre) ** 2 for rows in blocks) / w.sum())
+    scale = np.sqrt(sum(w[rows] @ (values[rows] - centre) ** 2 for rows in row_blocks(len(w))) / w.sum())
     return {"centre": centre, "scale": np.where(scale > 0, scale, 1.0)}
 
 
@@ -29,41 +32,48 @@ def mean_one(problem: Problem) -> Floats:
     return problem.w / problem.w.mean()
 
 
-def probabilities(logits: Floats) -> Floats:
-    """A single column is the log odds of the second of two classes."""
-    return softmax(np.column_stack([np.zeros(len(logits)), logits]) if logits.shape[1] == 1 else logits)
+class LinearSums:
+    """A learner whose state holds `weights` and `bias` on features standardised by `x`, and perhaps a `link`."""
 
+    link = "identity"  # where the state names none
 
-def allow_unconverged() -> None:
-    """An iteration limit is a setting here, not an accident. `catch_warnings` is not safe among threads."""
-    warnings.filterwarnings("ignore", "lbfgs failed to converge", module="sklearn")
+    def predict(self, state: State, x: Floats) -> Floats:
+        return to_mean(state.get("link", self.link), linear_scores(state, x))
 
-
-def linear_state(scaling: State, weights: Floats, bias: Floats) -> State:
-    """From scikit-learn's `coef_` and `intercept_` on standardised features."""
-    return {"x": scaling, "weights": np.atleast_2d(weights).T, "bias": np.atleast_1d(bias)}
+    def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
+        return linear_blocks({"link": self.link} | state, features, outputs)
 
 
 def linear_scores(state: State, x: Floats) -> Floats:
     return standardise(state["x"], x) @ state["weights"] + state["bias"]
 
 
-def linear_blocks(state: State, features: tuple[str, ...], outputs: tuple[str, ...], unit: str) -> list[figures.Block]:
-    """Coefficients in original units, and the largest of them per standard deviation."""
-    weights = state["weights"]
-    outputs = outputs[-weights.shape[1] :]
+def linear_blocks(
+    state: State, features: tuple[str, ...], outputs: tuple[str, ...], zeros: bool = True
+) -> list[figures.Block]:
+    """Coefficients in original units, and the largest of them per standard deviation. `zeros` lists those of zero."""
+    weights, link = state["weights"], state.get("link", "identity")
+    outputs, unit = outputs[-weights.shape[1] :], UNITS[link]
     per_unit = weights / state["x"]["scale"][:, None]
-    rows = [["Intercept", *(state["bias"] - state["x"]["centre"] @ per_unit).tolist()]]
-    rows += [[name, *row] for name, row in zip(features, per_unit.tolist(), strict=True)]
-    table = figures.Table(f"Coefficients ({unit} per unit)", ["Predictor", *outputs], rows)
+    values = np.vstack([state["bias"] - state["x"]["centre"] @ per_unit, per_unit])
+    columns = ["Predictor", *outputs]
+    if link == "log":
+        values = np.hstack([values, to_mean(link, values)])
+        columns += ["Factor"] if len(outputs) == 1 else [f"Factor for {name}" for name in outputs]
+    shown = [True, *(weights.any(axis=1) | zeros)]
+    rows = [
+        [name, *row] for name, row, show in zip(["Intercept", *features], values.tolist(), shown, strict=True) if show
+    ]
+    blocks: list[figures.Block] = []
+    if not state.get("converged", True):
+        blocks.append(figures.Text("The fit ran out of steps before it settled. A larger penalty would steady it."))
     if len(outputs) == 1:
-        label, values = f"Change in {unit} of {outputs[0]} per standard deviation", weights[:, 0]
+        label, sizes = f"Change in {unit} of {outputs[0]} per standard deviation", weights[:, 0]
     else:
-        label, values = (
-            f"Change in {unit} per standard deviation (root mean square)",
-            np.sqrt((weights**2).mean(axis=1)),
-        )
-    return [largest_bars("Largest effects", label, features, values), table]
+        label, sizes = f"Change in {unit} per standard deviation (root mean square)", np.sqrt((weights**2).mean(axis=1))
+    if sizes.any():
+        blocks.append(largest_bars("Largest effects", label, features, sizes))
+    return [*blocks, figures.Table(f"Coefficients ({unit} per unit)", columns, rows)]
 
 
 def largest_bars(title: str, label: str, names: tuple[str, ...], values: Floats, most: int = 15) -> figures.Bars:

@@ -1,64 +1,58 @@
-"""Least squares, linear discriminant analysis and logistic regression."""
+"""Generalised linear models, linear discriminant analysis and logistic regression."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ppr.plugin import Context, Floats, Problem, State, figures, hookimpl, option
-from ppr_plugins.learners.common import (
-    allow_unconverged,
-    linear_blocks,
-    linear_scores,
-    linear_state,
-    mean_one,
-    probabilities,
-    standardisation,
-    standardise,
-)
+from ppr.plugin import Context, Floats, Gaussian, Problem, State, hookimpl, option
+from ppr_plugins.learners.common import LinearSums, mean_one, standardisation, standardise
+from ppr_plugins.learners.glm import Glm, Ridge
 
 PENALTY = "Shrinks the standardised coefficients towards zero (a ridge penalty), which steadies them."
+TOLERANCE = 1e-10  # Newton's method doubles its digits with each step, so a tight one costs little
+ROUNDS = 5  # of logistic regression, with a look at Stop between them
+ROUND_STEPS = 100
 
 
 @dataclass(frozen=True)
-class Linear:
-    """Least squares. For classes it fits their indicators, and the classifier turns those into probabilities."""
+class Linear(LinearSums):
+    """The family's generalised linear model: least squares for any number, Poisson regression for a count, and so on.
+
+    For classes it fits their indicators by least squares, and the classifier turns those into probabilities.
+    """
 
     name = "linear"
     title = "Linear model"
     gives_scores = True
+    takes_family = True
+    takes_monotone = True
 
-    penalty: float = option(0.0, f"{PENALTY} Zero is ordinary least squares.", minimum=0)
+    penalty: float = option(0.0, f"{PENALTY} Zero is the ordinary fit.", minimum=0)
 
     def fit(self, problem: Problem, context: Context) -> State:
-        from sklearn.linear_model import Ridge
-
-        scaling = standardisation(problem.x, problem.w)
-        # A trace of penalty settles collinear features. LinearRegression would hold the GIL and stall the window.
-        model = Ridge(max(self.penalty, 1e-13 * problem.x.size), copy_X=False)
-        model.fit(standardise(scaling, problem.x), problem.y.copy(), mean_one(problem))
-        return linear_state(scaling, model.coef_, model.intercept_)
-
-    def predict(self, state: State, x: Floats) -> Floats:
-        return linear_scores(state, x)
+        glm = Glm(problem, context, Gaussian() if problem.classes else None)
+        signs = None
+        if problem.monotone is not None and problem.monotone.any():
+            signs = np.outer(problem.monotone, [-1, 1] if problem.classes else np.ones(len(glm.bias), dtype=int))
+        glm.fit(Ridge(self.penalty, signs), TOLERANCE)
+        return glm.state()
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
         return {"penalty": [0.0, 0.01, 1.0, 10.0, 100.0, 1000.0]}
 
-    def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
-        return linear_blocks(state, features, outputs, "prediction")
 
-
-class _LogOdds:
+class _LogOdds(LinearSums):
     """A model whose log odds are linear in the features."""
 
     tasks = ("classification",)
+    link = "softmax"
 
-    def predict(self, state: State, x: Floats) -> Floats:
-        return probabilities(linear_scores(state, x))
 
-    def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
-        return linear_blocks(state, features, outputs, "log odds")
+def _state(scaling: State, model: Any) -> State:
+    """From a scikit-learn model of standardised features."""
+    return {"x": scaling, "weights": model.coef_.T, "bias": model.intercept_}
 
 
 @dataclass
@@ -96,22 +90,10 @@ class Discriminant(_LogOdds):
         # scikit-learn's LDA takes no weights, so it is given the weighted moments. It wants more rows than classes.
         model = LinearDiscriminantAnalysis("lsqr", priors=priors, covariance_estimator=known)
         model.fit(np.tile(means, (2, 1)), np.tile(np.arange(len(means)), 2))
-        return linear_state(scaling, model.coef_, model.intercept_)
+        return _state(scaling, model)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
         return {"shrinkage": [0.0, 0.01, 0.1, 0.5]}
-
-
-@dataclass(frozen=True)
-class _Watch:
-    """A scikit-learn callback that ends the fit on Stop."""
-
-    context: Context
-
-    def setup(self, estimator: Any, context: Any) -> None:
-        self.context.task.check()
-
-    teardown = on_fit_task_begin = on_fit_task_end = setup
 
 
 @dataclass(frozen=True)
@@ -120,18 +102,28 @@ class Logistic(_LogOdds):
 
     name = "logistic"
     title = "Logistic regression"
+    takes_monotone = True
 
     penalty: float = option(1.0, PENALTY, minimum=0)
 
     def fit(self, problem: Problem, context: Context) -> State:
+        if len(problem.outputs) == 2:  # Newton's method is exact and quick here, and can keep signs
+            glm = Glm(problem, context)
+            signs = None if problem.monotone is None else problem.monotone[:, None]
+            glm.fit(Ridge(self.penalty / glm.stiffness[0], signs), TOLERANCE)
+            return glm.state()
         from sklearn.linear_model import LogisticRegression
 
-        allow_unconverged()
+        # The limit on steps is meant. `catch_warnings` is not safe among threads.
+        warnings.filterwarnings("ignore", "lbfgs failed to converge", module="sklearn")
         scaling = standardisation(problem.x, problem.w)
-        model = LogisticRegression(C=1 / self.penalty if self.penalty else np.inf, max_iter=500)
-        model.set_callbacks(_Watch(context))
-        model.fit(standardise(scaling, problem.x), problem.labels, mean_one(problem))
-        return linear_state(scaling, model.coef_, model.intercept_)
+        u = standardise(scaling, problem.x)
+        model = LogisticRegression(C=1 / max(self.penalty, 1e-12), max_iter=ROUND_STEPS, warm_start=True)
+        for _ in range(ROUNDS):
+            context.task.check()
+            if model.fit(u, problem.labels, mean_one(problem)).n_iter_.max() < ROUND_STEPS:
+                break
+        return _state(scaling, model)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
         return {"penalty": [0.01, 0.1, 1.0, 10.0, 100.0, 1000.0]}

@@ -1,19 +1,15 @@
 """A network with one hidden layer of sigmoid units."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ppr.plugin import Context, Floats, Problem, State, figures, hookimpl, option
-from ppr_plugins.learners.common import (
-    allow_unconverged,
-    largest_bars,
-    mean_one,
-    probabilities,
-    standardisation,
-    standardise,
-)
+from ppr_plugins.learners.common import largest_bars, mean_one, standardisation, standardise
+from ppr_plugins.learners.loss import to_mean
+from ppr_plugins.learners.neural_net_fit import Network
 
 SEARCH_ROWS = 5000  # starts are tried on this many; the best is then refined on all
 TRIAL = 6  # each start gets one in this many of the iterations
@@ -33,44 +29,33 @@ class NeuralNet:
     iterations: int = option(150, "The most steps that refine the weights.", minimum=1, maximum=100_000, advanced=True)
 
     def fit(self, problem: Problem, context: Context) -> State:
-        allow_unconverged()
         state = {"x": standardisation(problem.x, problem.w)}
         if not problem.classes:
             state["y"] = standardisation(problem.y, problem.w)
-        y = problem.labels if problem.classes else standardise(state["y"], problem.y)
-        rows = standardise(state["x"], problem.x), y[:, 0] if y.shape[1:] == (1,) else y, mean_one(problem)
+        x, w = standardise(state["x"], problem.x), mean_one(problem)
+        y = problem.y if problem.classes else standardise(state["y"], problem.y)
+        make = partial(Network, classes=problem.classes, size=self.size, decay=self.decay, task=context.task)
 
         rng = np.random.default_rng(context.seed)
         some = rng.permutation(len(y))[:SEARCH_ROWS]
         some = np.union1d(some, problem.y.argmax(axis=0)) if problem.classes else some  # with every class
-        sample = [array[some] for array in rows]
-        seeds = rng.integers(2**31, size=self.starts)
-        starts = [self._network(problem.classes, int(seed), context).fit(*sample) for seed in seeds]
-        best = min(starts, key=lambda network: network.loss_)
-        best.set_params(max_iter=self.iterations).fit(*sample)
+        network = make(x[some], y[some], w[some])
+        steps = max(1, self.iterations // TRIAL)
+        starts = [network.refine(network.start(rng), steps) for _ in range(self.starts)]
+        best = network.refine(min(starts, key=lambda start: network.loss(start)[0]), self.iterations)
         if len(some) < len(y):
             steps = max(FEWEST_ITERATIONS, self.iterations * 4 * SEARCH_ROWS // len(y))
-            best.set_params(max_iter=min(steps, self.iterations)).fit(*rows)
-        layers = [{"weights": w.copy(), "bias": b.copy()} for w, b in zip(best.coefs_, best.intercepts_, strict=True)]
-        return state | {"hidden": layers[0], "output": layers[1]}
-
-    def _network(self, classes: bool, seed: int, context: Context) -> Any:
-        from sklearn.neural_network import MLPClassifier, MLPRegressor
-
-        class Stoppable(MLPClassifier if classes else MLPRegressor):  # type: ignore[misc]
-            def _backprop(self, *args: Any) -> Any:  # these networks take no callbacks
-                context.task.check()
-                return super()._backprop(*args)
-
-        steps = max(1, self.iterations // TRIAL)
-        shape = {"hidden_layer_sizes": (self.size,), "activation": "logistic", "alpha": self.decay}
-        return Stoppable(**shape, solver="lbfgs", max_iter=steps, max_fun=10**6, warm_start=True, random_state=seed)
+            best = make(x, y, w).refine(best, min(steps, self.iterations))
+        hidden, output = (
+            {"weights": layer[:, :-1].T.copy(), "bias": layer[:, -1].copy()} for layer in network.layers(best)
+        )
+        return state | {"hidden": hidden, "output": output}
 
     def predict(self, state: State, x: Floats) -> Floats:
         hidden, output = state["hidden"], state["output"]
         units = 0.5 + 0.5 * np.tanh((standardise(state["x"], x) @ hidden["weights"] + hidden["bias"]) / 2)
         values = units @ output["weights"] + output["bias"]
-        return state["y"]["centre"] + state["y"]["scale"] * values if "y" in state else probabilities(values)
+        return state["y"]["centre"] + state["y"]["scale"] * values if "y" in state else to_mean("softmax", values)
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
         wide = max(1.0, len(problem.features) / 20)  # more inputs need more decay, at the top of the range most of all
