@@ -1,7 +1,9 @@
 import sys
 import zipfile
+from importlib.metadata import entry_points
 
 import numpy as np
+import psutil
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
@@ -67,6 +69,21 @@ def test_a_wheel_works_from_the_plugin_folder(wheel, ppr_home):
     wheel.unlink()
     module = reload_registry().get("learner", "neighbours").__module__
     assert sys.modules[module].__file__.startswith(str(ppr_home))
+
+
+def test_a_loaded_wheel_is_not_held_open_and_can_be_replaced_or_removed(wheel):
+    installed = install_plugin(wheel)
+    assert reload_registry().title("learner", "neighbours") == "Nearest neighbours"
+    entry_points(group="any")  # as libraries do; it keeps open every archive on the module path
+    assert str(installed) not in [file.path for file in psutil.Process().open_files()]
+
+    with zipfile.ZipFile(installed) as old, zipfile.ZipFile(wheel, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"Nearest neighbours", b"Second edition"))
+    install_plugin(wheel, replace=True)
+    assert default_registry().title("learner", "neighbours") == "Second edition"
+    installed.unlink()
+    assert "neighbours" not in default_registry().names("learner")
 
 
 def test_the_docs_match_the_example_and_the_bundle(examples):

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -42,3 +43,20 @@ def test_a_truncated_cache_heals(launch, ppr_home, pattern):
 def test_kernels_run_with_nowhere_to_cache(launch, ppr_home):
     (ppr_home / "cache").touch()
     assert not launch()
+
+
+def test_an_install_that_only_seems_writable_caches_in_the_users_folder(launch, ppr_home, tmp_path, monkeypatch):
+    """As on Windows, where `os.access` says yes and the write is then refused."""
+    touch = Path.touch
+
+    def refuse(path):
+        if path.is_relative_to(tmp_path):
+            raise PermissionError(path)
+        touch(path)
+
+    monkeypatch.delattr(sys, "frozen")
+    monkeypatch.setattr(Path, "touch", refuse)
+    assert not launch()
+    assert launch()
+    assert list(ppr_home.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.nbi"))
