@@ -10,7 +10,7 @@ from ppr.data import Encoder, Roles
 from ppr.data.variables import labels_like, positions
 from ppr.errors import InputError
 from ppr.pipeline import encode, group_codes, prepare
-from ppr.pipeline.copies import find_originals
+from ppr.pipeline.copies import find_copies
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,8 @@ class Cases:
 def _groups(used: pl.DataFrame, roles: Roles) -> Ints | None:
     """Without a group column, the copies of a row are a group: one held out while another trains would be a leak."""
     if roles.group is None and used[[*roles.targets, *roles.predictors]].hash_rows().n_unique() < used.height:
-        return find_originals(encode(used, roles)[1])
+        copies = find_copies(encode(used, roles)[1])
+        return copies and copies.together
     return group_codes(used, roles)
 
 
