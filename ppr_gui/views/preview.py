@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from ppr.data import COLUMN_TYPES, SEPARATORS, ReadOptions, type_of
 from ppr.data.wording import count, quote
 from ppr_gui.dialogs import Dialog, in_words
-from ppr_gui.importing import Reading, Receiver, read_source
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row, rule
+from ppr_gui.state.reading import Reading, Receiver, read_source
 from ppr_gui.tables import RowsView
 from ppr_gui.theme import MARGIN
 from ppr_gui.widgets import Banner, Choice, Form, button, label, tick_box

@@ -44,6 +44,11 @@ def _add_up(parts: pl.DataFrame) -> pl.Series:
     return parts.select(pl.when(valid).then(signed)).to_series()
 
 
+def fits_a_day(seconds: pl.Series) -> bool:
+    """Whether they could all be times of day."""
+    return seconds.is_between(0, SECONDS_A_DAY).all()
+
+
 def from_seconds(seconds: pl.Series, kind: ColumnType) -> pl.Series:
     """A column of times or of durations; null where that type cannot hold the value. 24:00 is midnight."""
     micro = (seconds.cast(pl.Float64) * 1e6).round().cast(pl.Int64, strict=False)

@@ -18,7 +18,8 @@ SHEET = "xl/worksheets/sheet1.xml"
 CELL_BYTES = 64  # of markup around a value, at most
 FIRST_DATE, DAY_OF_1970 = date(1900, 3, 1), 25_569  # before the first, Excel's calendar is wrong or absent
 DIGITS = 15  # Excel rounds a number that has more
-DATE, TIME = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
+DATE, MOMENT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
+TIME, DURATION = "hh:mm:ss", "[h]:mm:ss"
 DECIMALS = [f"{0:.{places}f}" for places in range(DIGITS)]
 _UNSPOKEN = [*range(9), *range(11, 32), 0xFFFE, 0xFFFF]  # XML has no way to hold these, so Excel has its own
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(code): f"_x{code:04X}_" for code in _UNSPOKEN}
@@ -57,7 +58,7 @@ def _empty_book(frame: pl.DataFrame) -> tuple[io.BytesIO, dict[str, int]]:
             width = min(40, max(19 if column.dtype == pl.Datetime else 11, len(column.name) + 2))
             sheet.write_string(0, position, column.name, bold)
             sheet.set_column(position, position, width)
-        formats = {text: book.add_format({"num_format": text}) for text in (DATE, TIME, *DECIMALS)}
+        formats = {text: book.add_format({"num_format": text}) for text in (DATE, MOMENT, TIME, DURATION, *DECIMALS)}
         for position, own in enumerate(formats.values()):
             sheet.write_blank(1, position, None, own)
     return packed, {text: own.xf_index for text, own in formats.items()}
@@ -67,8 +68,12 @@ def _cell(column: pl.Series, styles: dict[str, int]) -> pl.Expr:
     """All that follows a cell's address; null for a gap. Text is typed as text, so it is never a formula."""
     value = pl.col(column.name)
     if column.dtype in (pl.Date, pl.Datetime) and not (column.dt.date() < FIRST_DATE).any():
-        style, moment = (DATE, value) if column.dtype == pl.Date else (TIME, value.dt.replace_time_zone(None))
+        style, moment = (DATE, value) if column.dtype == pl.Date else (MOMENT, value.dt.replace_time_zone(None))
         return pl.format(f's="{styles[style]}"><v>{{}}</v>', moment.dt.epoch("ms") / 86_400e3 + DAY_OF_1970)
+    if column.dtype == pl.Time:
+        return pl.format(f's="{styles[TIME]}"><v>{{}}</v>', value.cast(pl.Int64) / 86_400e9)
+    if column.dtype == pl.Duration:
+        return pl.format(f's="{styles[DURATION]}"><v>{{}}</v>', value.dt.total_microseconds() / 86_400e6)
     if column.dtype == pl.String and _holds_amounts(column):
         places = value.str.extract(r"\.(.*)").str.len_bytes().fill_null(0)
         return pl.format(

@@ -37,6 +37,7 @@ class ReadOptions:
     types: Mapping[str, ColumnType] = field(default_factory=dict)  # cells that do not fit become missing
     expected: Mapping[str, ColumnType] = field(default_factory=dict)  # as `types`, for columns that may be absent
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # spellings such as NA that are not gaps
+    units: Mapping[str, str] = field(default_factory=dict)  # such as kg; an `expected` column may have no other
 
     def __post_init__(self) -> None:
         separator = "\t" if self.separator == r"\t" else SEPARATORS.get(self.separator or "", self.separator)
@@ -54,9 +55,14 @@ class ReadOptions:
             if wanted not in COLUMN_TYPES:
                 raise InputError(f"The type of '{name}' must be one of: {', '.join(COLUMN_TYPES)}.")
 
+    @property
+    def scoring(self) -> bool:
+        """Whether the rows are for a model that exists, so that each must come back with its prediction."""
+        return bool(self.expected)
+
     def is_extra(self, name: str) -> bool:
         """Whether a column only travels with the rows to be scored, and so must come back as it was written."""
-        return bool(self.expected) and name not in self.expected and name not in self.types
+        return self.scoring and name not in self.expected and name not in self.types
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,5 +70,5 @@ class Table:
     frame: pl.DataFrame
     name: str
     notes: tuple[str, ...] = ()  # all that reading did or doubted, in sentences
-    options: ReadOptions = field(default_factory=ReadOptions)  # as they were given
+    options: ReadOptions = field(default_factory=ReadOptions)  # as they were given, with the units that were found
     warnings: tuple[str, ...] = ()  # those of the notes that the user should act on

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import polars as pl
 
 from ppr.data.atomic import replacing
+from ppr.data.clock import clock_text
 from ppr.data.columns import unique_names
 from ppr.errors import InputError
 from ppr.task import Task
@@ -27,6 +28,9 @@ def write_table(frame: pl.DataFrame, path: str | Path, task: Task | None = None)
         if suffix == ".xlsx":
             from ppr.data.excel import write_excel
 
+            # Excel shows a negative duration as ####.
+            spans = (column for column in frame if column.dtype == pl.Duration)
+            frame = frame.with_columns(clock_text(span) for span in spans if (span.to_physical() < 0).any())
             write_excel(frame, stream, _parts(frame, task))
         elif suffix == ".parquet":
             packed = io.BytesIO()  # polars would report a full disk as an error of its own
@@ -44,8 +48,13 @@ def _defuse(text: pl.Series) -> pl.Series:
 
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     names = unique_names(_defuse(pl.Series(frame.columns, dtype=pl.String)).to_list())
-    columns = [_defuse(c.cast(pl.String)) if c.dtype in (pl.String, pl.Categorical, pl.Enum) else c for c in frame]
-    return pl.DataFrame(dict(zip(names, columns, strict=True)))
+    return pl.DataFrame(dict(zip(names, map(_spelled, frame), strict=True)))
+
+
+def _spelled(column: pl.Series) -> pl.Series:
+    if column.dtype in (pl.Time, pl.Duration):
+        return clock_text(column)
+    return _defuse(column.cast(pl.String)) if column.dtype in (pl.String, pl.Categorical, pl.Enum) else column
 
 
 def as_pasted(frame: pl.DataFrame) -> str:

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,13 @@ from ppr.data.read.delimited import read_delimited, read_text_file
 from ppr.data.read.log import Log
 from ppr.data.read.statistical import READERS, read_parquet, read_statistical
 from ppr.data.read.tidy import tidy
-from ppr.data.read.workbook import open_workbook, read_workbook
+from ppr.data.read.workbook import COMPOUND_FILE, open_workbook, read_workbook
 from ppr.data.table import ReadOptions, Table
 from ppr.errors import InputError
 from ppr.task import Task
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", *READERS)
-_WORKBOOK, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"  # how such files begin, whatever their suffix
+_WORKBOOK, _PARQUET = (b"PK\x03\x04", COMPOUND_FILE), b"PAR1"  # how such files begin, whatever their suffix
 
 
 def load_table(path: str | Path, options: ReadOptions | None = None, task: Task | None = None) -> Table:
@@ -30,7 +31,7 @@ def load_table(path: str | Path, options: ReadOptions | None = None, task: Task 
     task.progress(None, f"Reading {path.name}")
     with _naming(f"'{path.name}'"):
         frame = tidy(_read_cells(path, options, log, task), options, log, task)
-    return Table(frame, path.name, tuple(log.notes), options, tuple(log.warnings))
+    return _table(frame, path.name, options, log)
 
 
 def read_table(path: str | Path, **options: Any) -> pl.DataFrame:
@@ -48,7 +49,7 @@ def parse_text(text: str, options: ReadOptions | None = None, task: Task | None 
         check_bytes(len(text))
         text = text.encode(errors="replace").decode()  # a clipboard may hold half of a surrogate pair
         frame = tidy(read_delimited(io.StringIO(text, newline=None), len(text), options, log, task), options, log, task)
-    return Table(frame, "Pasted table", tuple(log.notes), options, tuple(log.warnings))
+    return _table(frame, "Pasted table", options, log)
 
 
 def sheet_names(path: str | Path) -> list[str]:
@@ -59,6 +60,11 @@ def sheet_names(path: str | Path) -> list[str]:
             return []
         with _library("workbook", Task()):
             return open_workbook(path).sheet_names
+
+
+def _table(frame: pl.DataFrame, name: str, options: ReadOptions, log: Log) -> Table:
+    found = options if options.scoring else replace(options, units=log.units)
+    return Table(frame, name, tuple(log.notes), found, tuple(log.warnings))
 
 
 def _signature(path: Path) -> bytes:

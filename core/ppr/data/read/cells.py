@@ -19,7 +19,8 @@ class Cells:
     header: tuple[str, ...]  # "" where it is blank; none at all if there is no header
     decimal: str | None = None  # the decimal mark, if the options or the cells prove it
     separator: str | None = None
-    from_sheet: bool = True  # laid out by a person, so it may hold totals and footnotes
+    from_sheet: bool = True  # laid out by a person, so it may hold totals and footnotes, and words for a gap
+    units: tuple[str, ...] = ()  # a second header row, which was skipped
 
 
 def is_unnamed(name: str) -> bool:

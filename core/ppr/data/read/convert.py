@@ -7,13 +7,15 @@ import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats
+from ppr.data.clock import fits_a_day, from_seconds, may_be_clock, read_seconds
 from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.read.dates import may_be_dates, read_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import ANYWHERE, blank_out, is_gap
-from ppr.data.read.numbers import OTHER_MARK, Numerals, holds_numbers, is_code, sample
+from ppr.data.read.numbers import OTHER_MARK, Numerals, holds_numbers, is_code, sample, unclear_number
+from ppr.data.read.units import check_unit
 from ppr.data.table import ColumnType, DateOrder, ReadOptions
-from ppr.data.wording import SHOWN, count, listing, quote
+from ppr.data.wording import SHOWN, count, listing, name_rows, quote
 from ppr.errors import InputError
 
 _TRUTHS = {"true": True, "false": False}
@@ -27,8 +29,13 @@ _LOOSE_TRUTHS = _TRUTHS | {
     "y": True,
     "n": False,
 }
+_SERIAL = r"^[0-9]{5}(\.[0-9]*)?$"  # a spreadsheet's number for a day from 1927 to 2173
 _SERIAL_OF_1970 = 25_569
-_PLURAL = {"number": "numbers", "date": "dates", "boolean": "true or false"}
+_NEAR_DAYS = 7305  # a day number within twenty years of the column's dates is taken for one of them
+_TICKS_A_DAY = {"ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
+_CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days from 1970
+_MINUTES_FIRST = "minutes:seconds"
+_PLURAL = {"number": "numbers", "date": "dates", "time": "times", "duration": "durations", "boolean": "true or false"}
 
 
 @dataclass(frozen=True)
@@ -37,12 +44,16 @@ class Converter:
     decimal: str | None  # what the table as a whole proves
     date_order: DateOrder | None
     separator: str | None
+    marks_gaps: bool  # whether the format has a missing value of its own, so that a word such as Null is just a word
     log: Log
 
     def convert(self, column: pl.Series) -> pl.Series:
         if self.options.is_extra(column.name) and column.dtype == pl.String:
             return _as_written(column, points=self.decimal == "." or self.separator == ",")
         wanted = self.options.types.get(column.name) or self.options.expected.get(column.name)
+        if isinstance(column.dtype, pl.Enum) and wanted in (None, "text"):
+            levels = [level for level in column.dtype.categories if level and level not in self.options.missing]
+            return column.cast(pl.String).cast(pl.Enum(levels), strict=False)
         if wanted not in (None, type_of(column)):
             column = as_labels(column)
         if column.dtype == pl.String:
@@ -51,18 +62,21 @@ class Converter:
 
     def _from_text(self, cells: pl.Series, wanted: ColumnType | None) -> pl.Series:
         some = sample(cells)
-        if wanted is None and not blank_out(cells, ANYWHERE).count():
+        if wanted is None and not blank_out(cells, () if self.marks_gaps else ANYWHERE).count():
             wanted = "number"
         kind = wanted or _likely_type(some, cells)
         if kind == "text":
             return self._text(cells)
         gaps = is_gap(cells)
         present = cells.set(gaps, None)
-        if wanted == "number" and _likely_type(some, cells) == "boolean":
+        written_as = _likely_type(some, cells) if wanted == "number" else kind
+        if wanted == "number" and written_as == "boolean":
             present = present.str.to_lowercase().replace({"true": "1", "false": "0"})
         if kind == "boolean":
             truths = _LOOSE_TRUTHS if wanted else _TRUTHS
             values = present.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        elif written_as in ("time", "duration"):
+            values = self._clock(present, kind)
         else:
             values = self._numbers(present) if kind == "number" else self._dates(present)
         misfits = (values.is_null() & ~gaps).arg_true()
@@ -73,7 +87,9 @@ class Converter:
         if wanted:
             self.log.warn(f"{name} must hold {_PLURAL[kind]}, so these count as missing: {named}.")
             return values
-        if kind != "boolean" and len(misfits) <= max(2, 0.2 * present.count()) and len(misfits) < values.count():
+        few = len(misfits) <= max(2, 0.2 * present.count()) and len(misfits) < values.count()
+        mixed = kind != "number" and holds_numbers(cells.gather(misfits))
+        if kind != "boolean" and (few or mixed):
             self.log.warn(
                 f"{name} is read as text, because {count(len(misfits), 'cell')} cannot be read as {_PLURAL[kind]}: "
                 f"{named}. Correct the file, or make the column's type {kind} to treat such cells as missing."
@@ -82,8 +98,13 @@ class Converter:
 
     def _text(self, cells: pl.Series) -> pl.Series:
         levels, kept = blank_out(cells, ANYWHERE).drop_nulls().unique(), self.options.levels.get(cells.name, ())
-        coded = not self.options.expected and len(levels) > 1 and levels.str.contains("^[A-Z]{2}$").all()
-        if coded and (cells == "NA").any():
+        coded = not self.options.scoring and len(levels) > 1 and levels.str.contains("^[A-Z]{2}$").all()
+        if self.marks_gaps:
+            kept = tuple(sorted(cells.filter(cells.is_in(ANYWHERE)).unique()))
+            if kept:
+                words = listing([*map(quote, kept)])
+                self.log.note(f"The file marks {words} in {quote(cells.name)} as text. If not, call it missing.")
+        elif coded and (cells == "NA").any():
             self.log.warn(f"'NA' in {quote(cells.name)} is kept as a code like the others. If not, call it missing.")
             kept = ("NA",)
         if len(alike := levels.filter(levels.str.to_lowercase().is_duplicated())) and len(levels) <= 1000:
@@ -105,7 +126,11 @@ class Converter:
             self.log.note(f"{quote(cells.name)} uses both a point and a comma as the decimal mark.")
             values = values.fill_null(numerals.read(OTHER_MARK[decimal]))
         units = numerals.units.set(values.is_null(), None)
-        return self._in_one_unit(values, units, cells) if units.count() else values
+        if not units.count():
+            return values
+        for unit in units.drop_nulls().unique(maintain_order=True):
+            check_unit(cells.name, unit, self.options)
+        return self._in_one_unit(values, units, cells)
 
     def _in_one_unit(self, values: pl.Series, units: pl.Series, cells: pl.Series) -> pl.Series:
         """5 kg is not 5 g, nor is 5% 5: cells in another unit than the commonest become misfits."""
@@ -117,7 +142,12 @@ class Converter:
             odd = odd.fill_null(values != 0)
         if not odd.any() and values.count() == cells.count():
             meaning = "fractions, so 12% is 0.12" if unit == "%" else f"numbers, without {quote(unit)}"
-            self.log.note(f"{quote(cells.name)} is read as {meaning}.")
+            text = f"{quote(cells.name)} is read as {meaning}."
+            if self.options.scoring and cells.name not in self.options.units:
+                self.log.warn(f"{text} The model does not know its own unit, so check that it is the same.")
+            else:
+                self.log.note(text)
+        self.log.units[cells.name] = unit
         return values.set(odd.fill_null(False), None)
 
     def _guess_decimal(self, numerals: Numerals, cells: pl.Series) -> str:
@@ -129,21 +159,60 @@ class Converter:
             money = numerals.units.str.contains(r"\p{Sc}").any()
             # Beside 950, the cell 1,234 is a thousand and more; beside 2, it may be a little over one.
             short = numerals.text.filter(~two_ways).str.contains("^-?[0-9]{3}$").any()
+            # And whoever pads 1.5 to 1.500 does not write a bare 12.
+            padded = numerals.text.filter(two_ways).str.ends_with("0").any()
+            mixed = padded and numerals.text.str.contains("^-?[1-9][0-9]*$").any()
             small = numerals.text.filter(two_ways).str.contains("^-?[0-9]{1,2}[.,]").all()
             if money or (short and small and (mark == ",") == (self.separator != ";")):
                 return OTHER_MARK[mark]
-            if (mark == ",") == (self.separator == ";") and not (short and small):
+            if (mark == ",") == (self.separator == ";") and not (short and small) and not mixed:
                 return mark
-        text = numerals.text[row]
-        raise InputError(
-            f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {text.replace(mark, '')} or "
-            f"{text.replace(mark, '.')}, and nothing in the table says which. Set the decimal mark to '.' or ','."
-        )
+        raise unclear_number(cells, cells.name)
+
+    def _clock(self, cells: pl.Series, kind: ColumnType) -> pl.Series:
+        seconds, name = read_seconds(cells), quote(cells.name)
+        short = cells.str.contains(r"^-?[0-9]+:[0-9]{2}$").fill_null(False)
+        if short.any() and self._minutes_first(seconds, short):
+            self.log.warn(f"{name} has durations with and without hours, so 59:30 is read as minutes and seconds.")
+            self.log.units[cells.name] = _MINUTES_FIRST
+            seconds = (seconds / 60).zip_with(short, seconds)
+            kind = "duration" if kind == "time" else kind
+        elif short.any() and kind == "duration":
+            self.log.note(f"{name} is read as durations, in which 20:30 is hours and minutes.")
+        if kind == "number":
+            self.log.note(f"{name} is read as a number of seconds.")
+            return seconds
+        return from_seconds(seconds, kind if fits_a_day(seconds) else "duration")
+
+    def _minutes_first(self, seconds: pl.Series, short: pl.Series) -> bool:
+        """Race times run from 59:30 to 1:02:10. Take the reading that lies nearer to the cells with three fields."""
+        sure = seconds.filter(~short).drop_nulls().abs()
+        if self.options.scoring and self.options.units.get(seconds.name) == _MINUTES_FIRST:
+            return True
+        unsure = seconds.filter(short).drop_nulls().abs()
+        return len(sure) > 0 and len(unsure) > 0 and bool(np.median(unsure) > 60**0.5 * np.max(sure.to_numpy()))
 
     def _dates(self, cells: pl.Series) -> pl.Series:
-        if cells.str.contains(r"^[0-9]{5}(\.[0-9]*)?$").all():  # a spreadsheet's day numbers, without their format
-            seconds = ((cells.cast(pl.Float64) - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64)
-            return (seconds * 1000).cast(pl.Datetime("ms"))
+        """A spreadsheet shows a date that has lost its format as a day number, in a whole column or in some cells."""
+        serial = cells.str.contains(_SERIAL).fill_null(False)
+        if not serial.any():
+            return self._written_dates(cells)
+        days = cells.set(~serial, None).cast(pl.Float64) - _SERIAL_OF_1970
+        dates = self._written_dates(cells.set(serial, None))
+        if dates.count():
+            known = as_numbers(dates.drop_nulls())
+            near = days.is_between(known.min() - _NEAR_DAYS, known.max() + _NEAR_DAYS)
+            days = days.set(~near.fill_null(False), None)
+        numbered = ((days * 86_400).round().cast(pl.Int64) * 1_000_000).cast(pl.Datetime("us"))
+        if dates.count() and numbered.count():
+            row = int(numbered.is_not_null().arg_true()[0])
+            self.log.warn(
+                f"{quote(cells.name)} has {count(numbered.count(), 'plain number')} among its dates, read as a "
+                f"spreadsheet counts days: {quote(cells[row])} in row {row + 1} is {numbered[row]:%d %B %Y}."
+            )
+        return dates.fill_null(numbered)
+
+    def _written_dates(self, cells: pl.Series) -> pl.Series:
         if self.options.date_order:
             return read_dates(cells, [self.options.date_order])[0]
         day, month, year = read_dates(cells)
@@ -159,10 +228,14 @@ class Converter:
 
     def _settle(self, column: pl.Series) -> pl.Series:
         """One type for the same values, whatever the format: whole numbers are integers, and midnights are dates."""
+        if type_of(column) == "date":
+            column = self._possible(column)
+        if column.dtype == pl.Duration:
+            return column.dt.cast_time_unit("us")
         if column.dtype == pl.Datetime:
             column = column.dt.cast_time_unit("us").dt.convert_time_zone("UTC").dt.replace_time_zone(None)
             return column.dt.date() if (column == column.dt.truncate("1d")).all() else column
-        if type_of(column) != "number" or column.dtype == pl.Duration:
+        if type_of(column) != "number":
             return column
         values = as_numbers(column)
         gaps = np.isinf(values)
@@ -176,6 +249,15 @@ class Converter:
         elif not (values >= 2.0**63).any():
             column = column.cast(pl.Int64, strict=False)
         return column.set(pl.Series(gaps), None) if gaps.sum() > column.null_count() else column
+
+    def _possible(self, dates: pl.Series) -> pl.Series:
+        ticks = _TICKS_A_DAY[dates.dtype.time_unit] if isinstance(dates.dtype, pl.Datetime) else 1
+        wrong = ~(dates.to_physical() // ticks).is_between(*_CALENDAR).fill_null(True)
+        if not wrong.any():
+            return dates
+        rows = name_rows(wrong.arg_true().to_numpy())
+        self.log.warn(f"{quote(dates.name)} has a date outside the years 1 to 9999 in {rows}, treated as missing.")
+        return dates.clone().scatter(wrong.arg_true(), None)
 
     @cached_property
     def _missing_codes(self) -> Floats:
@@ -210,10 +292,16 @@ def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:
         return _likely_type(rare, cells) if len(rare) else "text"
     if some.str.to_lowercase().is_in(list(_TRUTHS)).all():
         return "boolean"
+    if may_be_dates(some) and (dated := max(dates.count() for dates in read_dates(some))):
+        # One date among many amounts of five digits is a slip, and no sign that they are all days.
+        numbered = some.str.contains(_SERIAL).sum() if 10 * dated >= len(some) else 0
+        if 2 * (dated + numbered) >= len(some):
+            return "date"
+    if may_be_clock(some) and 2 * read_seconds(some).count() >= len(some):
+        spans = some.str.contains(r"(?i)^-?p|day|^[0-9]+:[0-9]+[.,]").any()
+        return "duration" if spans or not fits_a_day(read_seconds(some)) else "time"
     if holds_numbers(some):
         return "text" if is_code(cells) else "number"
-    if may_be_dates(some) and 2 * max(dates.count() for dates in read_dates(some)) >= len(some):
-        return "date"
     return "text"
 
 

@@ -1,5 +1,6 @@
 """Dates and times as people write them."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -14,12 +15,25 @@ _CLOCK = (
     r"(?:[ t:,]+(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:\.[0-9]+)?))? ?(?<half>[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:(?<sign>[-+])(?<zone>[0-9]{2}):?(?<part>[0-9]{2})?)?)?"
 )
+_FULL_YEAR = r"(?<year>(?:1[789]|2[01])[0-9]{2})"  # narrow, because 4711-03 is more likely a part number
 _SURE = (
     rf"(?<year>[0-9]{{4}})[-/.]{_NUMBER}[-/.]{_DAY}",
     rf"{_DAY}\. ?{_NUMBER}\. ?{_YEAR}",  # nobody who writes dots puts the month first
     rf"{_WEEKDAY}{_DAY}{_NTH}[- /]?{_WORD},?[- /]?{_YEAR}",
     rf"{_WEEKDAY}{_WORD}[- ]{_DAY}{_NTH},?[- ]{_YEAR}",
 )
+# A month or a quarter stands for its first day.
+_PERIODS = (
+    rf"{_FULL_YEAR}(?:[-/]|-? ?m)(?<month>[0-9]{{2}})",
+    rf"{_FULL_YEAR}m(?<month>[0-9])",
+    rf"{_NUMBER}/{_FULL_YEAR}",
+    rf"(?<month>[0-9]{{2}})-{_FULL_YEAR}",
+    rf"{_WORD},?[- /]?{_FULL_YEAR}",
+    rf"{_FULL_YEAR}[- /]{_WORD}",
+    rf"{_FULL_YEAR}[- /]?q(?<quarter>[1-4])",
+    rf"q(?<quarter>[1-4])[- /]?{_FULL_YEAR}",
+)
+_ANY_PERIOD = "(?i)^(?:" + re.sub(r"\?<[a-z]+>", "?:", "|".join(_PERIODS)) + ")$"
 _BY_ORDER = {
     "dmy": rf"{_DAY}[-/]{_NUMBER}[-/]{_YEAR}",
     "mdy": rf"{_NUMBER}[-/]{_DAY}[-/]{_YEAR}",
@@ -33,7 +47,13 @@ def _whole(form: str) -> str:
 
 def may_be_dates(cells: pl.Series) -> bool:
     """A quick look, to spare most columns the full reading."""
-    return cells.str.contains(rf"(?i)[0-9][-/.] ?[0-9]+[-/.] ?[0-9]|{_NAME}.*[0-9]{{2}}").any()
+    return cells.str.contains(rf"(?i)[0-9][-/.] ?[0-9]+[-/.] ?[0-9]|{_NAME}.*[0-9]{{2}}|{_ANY_PERIOD}").any()
+
+
+def _are_seasons(cells: pl.Series) -> bool:
+    """Whether cells such as 2010-11 and 2011-12 each name two years in a row, and so are not months."""
+    years = cells.str.extract_groups("^[0-9]{2}([0-9]{2})[-/]([0-9]{2})$").struct.unnest().drop_nulls().cast(pl.Int64)
+    return years.height > 1 and ((years.to_series(0) + 1) % 100 == years.to_series(1)).all()
 
 
 def is_date(cells: pl.Series) -> pl.Series:
@@ -46,6 +66,8 @@ def read_dates(cells: pl.Series, orders: Sequence[DateOrder] = DATE_ORDERS) -> l
     """For each order: times, in UTC where a zone is given, and null where a cell is no date in that order."""
     distinct = cells.drop_nulls().unique()
     sure = _read_forms(distinct, _SURE)
+    if distinct.str.contains(_ANY_PERIOD).any() and not _are_seasons(distinct):
+        sure += _read_forms(distinct, _PERIODS)
     return [_look_up(cells, _read_forms(distinct, [_BY_ORDER[order]]) + sure) for order in orders]
 
 
@@ -80,4 +102,8 @@ def _read(cells: pl.Series, pattern: str) -> pl.DataFrame:
     time = day + pl.duration(microseconds=(seconds * 1e6).round().cast(pl.Int64))
     valid = (number("hour") <= 24) & (number("minute") < 60) & year.is_between(1000, 9998)
     parts = cells.str.to_lowercase().str.extract_groups(pattern).struct.unnest()
+    if "quarter" in parts:
+        parts = parts.with_columns(month=(3 * pl.col("quarter").cast(pl.Int64) - 2).cast(pl.String))
+    if "day" not in parts:
+        parts = parts.with_columns(day=pl.lit("1"))
     return parts.select(cell=cells, time=pl.when(valid).then(time))

@@ -11,7 +11,8 @@ import polars as pl
 
 from ppr.data.limits import check_shape, fits
 from ppr.data.read.cells import Cells, compact, spelled_columns
-from ppr.data.read.dialect import BLOCK, find_encoding, find_separator, is_prose, next_block, regular, split_rows
+from ppr.data.read.dialect import BLOCK, empty_lines, find_separator, is_prose, next_block, regular, split_rows
+from ppr.data.read.encodings import explain_undecodable, find_encoding
 from ppr.data.read.layout import HEAD_ROWS, Layout, find_layout
 from ppr.data.read.log import Log
 from ppr.data.read.numbers import shared_decimal
@@ -36,7 +37,7 @@ def read_text_file(stream: BinaryIO, options: ReadOptions, log: Log, task: Task)
     try:
         return read_delimited(text, size, options, log, task)
     except UnicodeError as error:
-        raise InputError(f"It is not {encoding} text throughout. If it is text, set the encoding.") from error
+        raise InputError(explain_undecodable(stream, encoding, task)) from error
     finally:
         text.detach()
 
@@ -65,7 +66,17 @@ def read_delimited(text: TextIO, size: int, options: ReadOptions, log: Log, task
         piece = pieces.pop(name)
         columns[name] = (columns.pop(name) if name in late else pl.concat(piece)).rechunk()
     frame, names = source.fit_header(pl.DataFrame(columns))
-    return Cells(frame, names, decimal, source.separator)
+    if options.scoring and frame.width > 1:  # a row of gaps is scored, but an empty line is no row
+        frame = _without_empty_lines(frame, source)
+    units = ("",) * (len(names) - len(source.layout.names)) + source.layout.units
+    return Cells(frame, names, decimal, source.separator, units=units)
+
+
+def _without_empty_lines(frame: pl.DataFrame, source: "_Source") -> pl.DataFrame:
+    first = frame.to_series()
+    if not (first.has_nulls() or (first.dtype == pl.String and (first.str.strip_chars() == "").any())):
+        return frame
+    return frame.filter(~pl.concat(empty_lines(data, source.separator) for data in source.blocks()))
 
 
 @dataclass(frozen=True)
@@ -128,8 +139,8 @@ class _Source:
         shifted = spelled_columns(("", *names), self.width, options) if self.width == len(names) + 1 > 1 else set()
         return spelled_columns(names, self.width, options) | shifted
 
-    def parts(self) -> Iterator[pl.DataFrame]:
-        """The data as text, in columns called 0, 1, 2 and so on."""
+    def blocks(self) -> Iterator[bytes]:
+        """The lines of data, in the strict form that polars reads."""
         self.text.seek(0)
         line, done = self.first_line, 0
         for _ in range(line):
@@ -139,16 +150,21 @@ class _Source:
             self.task.progress(min(1.0, done / max(1, self.size)), "Reading rows")
             data = regular(block.removeprefix("\ufeff").rstrip("\0\x1a"), self.separator, line).encode()
             if data:
-                yield pl.read_csv(
-                    data,
-                    has_header=False,
-                    separator=self.separator,
-                    schema={str(position): pl.String for position in range(self.width + _SPARE)},
-                    missing_columns="insert",
-                    extra_columns="ignore",
-                    truncate_ragged_lines=True,
-                )
+                yield data
             line, done = line + data.count(b"\n"), done + len(block)
+
+    def parts(self) -> Iterator[pl.DataFrame]:
+        """The data as text, in columns called 0, 1, 2 and so on."""
+        for data in self.blocks():
+            yield pl.read_csv(
+                data,
+                has_header=False,
+                separator=self.separator,
+                schema={str(position): pl.String for position in range(self.width + _SPARE)},
+                missing_columns="insert",
+                extra_columns="ignore",
+                truncate_ragged_lines=True,
+            )
 
     def fit_header(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, tuple[str, ...]]:
         """Match cells to names, and refuse rows that have more cells than there are names."""

@@ -1,12 +1,11 @@
-"""How a text file is written: its encoding, its separator, and its use of quotation marks."""
+"""How a text file is written: its separator, and its use of quotation marks."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import BinaryIO, TextIO
+from typing import TextIO
 
 import polars as pl
 
@@ -14,17 +13,6 @@ from ppr.data.read.layout import HEAD_ROWS
 from ppr.errors import InputError
 
 BLOCK = 4_000_000  # characters; also the longest that a line or a quoted cell may be
-
-
-def find_encoding(stream: BinaryIO) -> str:
-    """Judged by the first stretch of the file that is not plain ASCII."""
-    while (block := stream.read(BLOCK)).isascii():
-        if not block:
-            return "utf-8"
-    from bs4 import UnicodeDammit
-
-    block += b"" if block[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else stream.readline(BLOCK)
-    return UnicodeDammit(block, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
 
 
 def next_block(text: TextIO) -> str:
@@ -99,3 +87,10 @@ def regular(block: str, separator: str, line: int) -> str:
     except csv.Error as error:
         raise InputError(f"Line {line + end + 1} has a quotation mark that is unclosed or out of place.") from error
     return rewritten.getvalue()
+
+
+def empty_lines(data: bytes, separator: str) -> pl.Series:
+    """For each row of a `regular` block, whether it has nothing at all, not even a separator."""
+    lines = re.sub(b'"[^"]*"', b"x", data).removesuffix(b"\n").split(b"\n")
+    blanks = b" \t".replace(separator.encode(), b"")
+    return pl.Series([not line.strip(blanks) for line in lines])

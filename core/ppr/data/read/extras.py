@@ -9,6 +9,7 @@ from ppr.data.read.log import Log
 from ppr.data.read.missing import is_gap
 from ppr.data.read.numbers import holds_numbers
 from ppr.data.read.totals import find_totals
+from ppr.data.table import ReadOptions
 from ppr.data.wording import count, quote
 
 _TAIL = 12  # footnotes are looked for in this many last rows
@@ -18,14 +19,19 @@ _FOOTNOTE = (
 )
 
 
-def drop_extras(frame: pl.DataFrame, header: tuple[str, ...], decimal: str, keep_all: bool, log: Log) -> pl.DataFrame:
-    """Text cells are trimmed by now, and null where they were blank."""
+def drop_extras(
+    frame: pl.DataFrame, header: tuple[str, ...], decimal: str, options: ReadOptions, log: Log
+) -> pl.DataFrame:
+    """Text cells are trimmed by now, and null where they were blank.
+
+    Rows to be scored are left out only on proof, and blank ones stay, so that predictions line up with the file.
+    """
     filled = np.zeros(frame.height, np.int16)
     for column in frame:
         filled += column.is_not_null().to_numpy()
     keep = filled > 0
 
-    if gaps := np.count_nonzero(~np.trim_zeros(keep)):
+    if not options.scoring and (gaps := np.count_nonzero(~np.trim_zeros(keep))):
         log.note(f"Left out {count(int(gaps), 'blank row')} within the table.")
 
     def drop(rows: Ints | list[int], what: str) -> None:
@@ -34,10 +40,15 @@ def drop_extras(frame: pl.DataFrame, header: tuple[str, ...], decimal: str, keep
             first = next(cell for cell in frame.row(int(rows[0])) if cell is not None)
             log.warn(f"Left out {count(len(rows), f'{what} row')}, starting with {quote(first)}.")
 
-    if not keep_all and keep.any():
+    if not options.keep_all and keep.any():
         drop(np.flatnonzero(_headers(frame, header)), "repeated header")
-        drop(np.flatnonzero(_remarks(frame, filled) & keep), "comment or footnote")
-        drop(find_totals(frame, np.flatnonzero(keep), decimal), "total or summary")
+        drop(np.flatnonzero(_remarks(frame, filled, options.scoring) & keep), "comment or footnote")
+        drop(find_totals(frame, np.flatnonzero(keep), decimal, options.scoring), "total or summary")
+    if options.scoring:
+        dropped = np.flatnonzero(~keep & (filled > 0))
+        end = int(np.flatnonzero(keep)[-1]) + 1 if keep.any() else 0
+        footer = len(dropped) > 0 and dropped[-1] >= end  # blank rows then only set it apart
+        keep[: end if footer else None] |= filled[: end if footer else None] == 0
     return frame if keep.all() else frame.filter(pl.Series(keep))
 
 
@@ -48,7 +59,7 @@ def _headers(frame: pl.DataFrame, header: tuple[str, ...]) -> Bools:
     return np.logical_and.reduce([as_mask(column == name) for column, name in named])
 
 
-def _remarks(frame: pl.DataFrame, filled: Ints) -> Bools:
+def _remarks(frame: pl.DataFrame, filled: Ints, strict: bool) -> Bools:
     """Comments and rules anywhere, and lines of prose under the table."""
     used = [column for column in frame if column.count()]
     if len(used) < 2 or used[0].dtype != pl.String:
@@ -66,7 +77,7 @@ def _remarks(frame: pl.DataFrame, filled: Ints) -> Bools:
     apart = holds_numbers(first)
     for row in range(start, end):
         if not filled[row]:
-            apart = True
+            apart = apart or not strict
         elif not any(isinstance(cell, float) for cell in frame.row(row)):
             # A comma spreads a remark over a second cell.
             found[row] |= first[row : row + 1].str.contains(_FOOTNOTE).item() or (apart and filled[row] <= 2)

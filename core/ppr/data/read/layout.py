@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from ppr.arrays import Bools
+from ppr.data.clock import may_be_clock, read_seconds
 from ppr.data.read.dates import is_date, may_be_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import BLANKS, is_gap
@@ -19,6 +21,7 @@ from ppr.data.wording import count, quote
 from ppr.errors import InputError
 
 HEAD_ROWS = 200  # how many rows the layout is judged by
+_YEARS = np.arange(1800, 2101)
 _RULE = re.compile(r"[-=:+_ ]*[-=_]{2}[-=:+_ ]*|```\w*")
 
 Rows = Sequence[Sequence[str | None]]
@@ -28,17 +31,19 @@ Rows = Sequence[Sequence[str | None]]
 class Layout:
     names: tuple[str, ...]  # "" where the header is blank; none at all if there is no header
     start: int  # the first row of data
+    units: tuple[str, ...] = ()  # the words of a second header row that did not go into the names
 
 
 @dataclass(frozen=True, eq=False)
 class _Head:
-    """The first rows, with each cell sorted into blank, value (a number or a date), word or gap."""
+    """The first rows, with each cell sorted into blank, value (a number, date or time), word or gap."""
 
     text: np.ndarray
     filled: Bools
     values: Bools
     words: Bools
     numeric: Bools  # by column
+    dates: Bools  # those of the values that are dates or times
 
     @classmethod
     def of(cls, rows: Rows, missing: tuple[str, ...]) -> "_Head":
@@ -52,14 +57,16 @@ class _Head:
         # "1 year" and "2 years" may well be headers, so a unit in words does not make a value here.
         values = numerals.numeric() & ~numerals.units.str.contains(r"^\p{L}+$").fill_null(False)
         values |= flat.str.to_lowercase().is_in(["true", "false"])
-        if may_be_dates(flat):
-            values |= is_date(flat)
+        dates = is_date(flat) if may_be_dates(flat) else values & False
+        if may_be_clock(flat):
+            dates |= read_seconds(flat).is_not_null()
+        values |= dates
         words = ~values & ~is_gap(flat) & ~flat.is_in(missing)
         is_value, is_word = (mask.to_numpy().reshape(text.shape) for mask in (values, words))
         lower = np.flatnonzero((text != "").any(axis=1))
         lower = lower[len(lower) // 3 :]
         numeric = (is_value[lower].sum(axis=0) >= is_word[lower].sum(axis=0)) & is_value[lower].any(axis=0)
-        return cls(text, text != "", is_value, is_word, numeric)
+        return cls(text, text != "", is_value, is_word, numeric, dates.to_numpy().reshape(text.shape))
 
     def recurs(self, row: int) -> Bools:
         """Which of the row's cells appear again further down their column."""
@@ -74,7 +81,13 @@ def find_layout(rows: Rows, options: ReadOptions, log: Log, prose: Collection[in
     used = [int(row) for row in np.flatnonzero(head.filled.any(axis=1))]
     given = options.skip_rows is not None
     top, header = (used[0], _is_header(head, used[0])) if given else _find_top(head, used, prose)
-    named = bool(set(options.expected) & set(head.text[top]))
+    known = [len(options.expected.keys() & set(head.text[row])) for row in used]
+    if max(known) > max(1, known[used.index(top)]) and not given:
+        top = used[known.index(max(known))]  # the model's own names outweigh any other sign of a header
+    named = known[used.index(top)] > 0
+    two_rows = (header or named) and options.header is not False and not options.keep_all
+    if two_rows and top - 1 in used and _is_split_header(head, top - 1):
+        top -= 1
     if options.header is None and not (header or named):
         log.warn("The first row looks like data, so the columns are called x1, x2 and so on. If not, set the header.")
     if above := [row for row in used if row < top]:
@@ -82,17 +95,70 @@ def find_layout(rows: Rows, options: ReadOptions, log: Log, prose: Collection[in
         log.note(f"Skipped {count(len(above), 'row')} above the table, starting with {quote(first)}.")
     if not (header or named if options.header is None else options.header):
         return Layout((), top)
-    names = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in head.text[top][: len(rows[top])]]
+    names = _names(head, top)[: len(rows[top])]
     if names[0] == "#" and not head.filled[top + 1 :, len(names) - 1].any():
         del names[0]  # the comment mark before a header whose names are separated by spaces
-    start = next((row for row in used if row > top), top + 1)
-    if start in used[:-1] and not options.keep_all and _is_second_header(head, start):
-        below = head.text[start][: len(names)]
-        names = [name or " ".join(cell.split()) for name, cell in zip(names, below, strict=True)]
-        first = quote(next(filter(None, head.text[start])))
-        log.warn(f"Skipped a second header row, starting with {first}. If it holds the names, set the rows to skip.")
-        start += 1
-    return Layout(tuple(names), start)
+    below = next((row for row in used if row > top), top + 1)
+    if below in used[:-1] and not options.keep_all:
+        first = quote(next(filter(None, head.text[below])))
+        if below == top + 1 and _is_split_header(head, top):
+            log.warn(f"The names come from two header rows. The second starts with {first}.")
+            return Layout(_joined(_names(head, top), _names(head, below)), below + 1)
+        # A row to be scored may have words for its numbers, and must not be lost unless training had such a row too.
+        plausible = not options.scoring or bool(options.units) or _is_units(head, below)
+        if plausible and _is_second_header(head, below):
+            log.warn(
+                f"Skipped a second header row, starting with {first}. If it holds the names, set the rows to skip."
+            )
+            cells = _names(head, below)[: len(names)]
+            units = [
+                cell if name and word else "" for name, cell, word in zip(names, cells, head.words[below], strict=False)
+            ]
+            return Layout(tuple(name or cell for name, cell in zip(names, cells, strict=True)), below + 1, tuple(units))
+    # Between the header and the data may lie a rule, which is no row, or rows of gaps, which are scored.
+    ruled = [
+        row for row in range(top + 1, min(below, len(rows))) if any((cell or "").strip(BLANKS) for cell in rows[row])
+    ]
+    return Layout(tuple(names), max([top, *ruled]) + 1 if options.scoring else below)
+
+
+def _names(head: _Head, row: int) -> list[str]:
+    return [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in head.text[row]]
+
+
+def _is_split_header(head: _Head, row: int) -> bool:
+    """Whether it takes this row and the next to name the columns, as when a question spans its answers."""
+    data = head.filled[row + 2 :]
+    if not data.any():
+        return False
+    used = data.any(axis=0) | head.filled[row + 1]
+    upper, lower = head.text[row, used], head.text[row + 1, used]
+    headings, lowers = [cell for cell in upper if cell], [cell for cell in lower if cell]
+    if len(headings) < 2 or not all(above or below for above, below in zip(upper[1:], lower[1:], strict=True)):
+        return False
+    # The upper row must leave some columns to the lower; that over the first may be blank for row names.
+    if all(upper[1:]) and len(set(headings)) == len(headings):
+        return False
+    if len(set(lowers)) == len(lowers) and (all(lower) or all(upper[: len(headings)])):
+        return False  # the lower row does alone, under a title or the names of groups
+    # The lower row must not be data: it has words where numbers belong, or a blank where no other row has.
+    if head.values[row + 1].any():
+        return False
+    blank = ~head.filled[row + 1] & data[data.any(axis=1)].all(axis=0)
+    return bool(head.words[row + 1, head.numeric].any() or (blank.any() and not head.numeric.any()))
+
+
+def _joined(upper: list[str], lower: list[str]) -> tuple[str, ...]:
+    """A heading that covers several columns, by a merged cell or by repeating, is followed by each one's own word."""
+    headings = list(upper)
+    for position in range(1, len(headings)):
+        if lower[position] and not headings[position]:
+            headings[position] = headings[position - 1]
+    spans = Counter(headings)
+    return tuple(
+        f"{heading}: {word}" if heading and word and spans[heading] > 1 else heading or word
+        for heading, word in zip(headings, lower, strict=True)
+    )
 
 
 def _find_top(head: _Head, used: list[int], prose: Collection[int]) -> tuple[int, bool]:
@@ -154,8 +220,29 @@ def _is_header(head: _Head, row: int) -> bool:
         below = [cell for cell in head.text[row + 1 :, column] if cell]
         if len(below) >= 8 and len(set(below)) <= len(below) / 4 and not recurs[text].any():
             return True
+    if not recurs[text].any() and _labels_columns(head, row):
+        return True
     below_row = head.text[min(row + 1, len(head.text) - 1), head.numeric]
     return _counts_up(head.text[row, head.numeric]) and not _counts_up(below_row) and not recurs[text].any()
+
+
+def _labels_columns(head: _Head, row: int) -> bool:
+    """Whether the row's values are of another sort than those below: dates over numbers, or a series of their own."""
+    columns = head.numeric & head.filled[row]
+    if columns.sum() < 2:
+        return False
+    if (head.dates[row] & ~head.dates[row + 1 :].any(axis=0))[columns].sum() >= 2:
+        return True
+    cells = pl.Series(head.text[row:, columns].ravel().tolist(), dtype=pl.String).str.replace(",", ".", literal=True)
+    numbers = cells.cast(pl.Float64, strict=False).to_numpy().reshape(-1, columns.sum())
+    labels, below = numbers[0], numbers[1:][np.isfinite(numbers[1:])]
+    if not (len(below) and np.isfinite(labels).all() and ((np.diff(labels) > 0).all() or (np.diff(labels) < 0).all())):
+        return False
+    rest = head.filled[row + 1 :][head.filled[row + 1 :].any(axis=1)]
+    corner = not head.filled[row, 0] and not head.numeric[0] and rest[:, 0].all() and len(rest) >= 3
+    years = np.isin(labels, _YEARS).all() and np.isin(below, _YEARS).mean() < 0.5
+    apart = len(labels) >= 3 and len(rest) >= 3 and labels.min() - below.max() > np.ptp(below)
+    return bool((corner and len(labels) >= 3) or years or apart)
 
 
 def _counts_up(cells: np.ndarray) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 class Log:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)  # by column
 
     def note(self, text: str) -> None:
         self.notes.append(text)

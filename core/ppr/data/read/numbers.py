@@ -8,6 +8,8 @@ import polars as pl
 
 from ppr.arrays import Ints
 from ppr.data.read.missing import is_gap
+from ppr.data.wording import quote
+from ppr.errors import InputError
 
 SAMPLE = 1000
 OTHER_MARK = {".": ",", ",": "."}
@@ -71,6 +73,17 @@ class Numerals:
         if percent.any():
             digits = (digits + "e-2").zip_with(percent, digits)  # dividing by 100 would round twice
         return digits.cast(pl.Float64, strict=False).set(~self.fits(decimal), None)
+
+
+def unclear_number(cells: pl.Series, name: str) -> InputError:
+    """The question to ask about the first cell that can be read with either decimal mark."""
+    numerals = Numerals.of(cells)
+    row = int(numerals.two_ways().arg_true()[0])
+    pointed = numerals.text[row].replace(",", ".")
+    return InputError(
+        f"{quote(cells[row])} in row {row + 1} of {quote(name)} may mean {pointed.replace('.', '')} or {pointed}, "
+        "and nothing in the table says which. Set the decimal mark to '.' or ','."
+    )
 
 
 def sample(cells: pl.Series) -> pl.Series:

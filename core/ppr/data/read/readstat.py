@@ -1,7 +1,7 @@
 """A program that reads one SPSS, Stata or SAS file, because a damaged one can crash pyreadstat's C code.
 
-Its arguments are the format, the path and an encoding or "". It writes a line of JSON, with either the value labels
-or what went wrong, and then the table as an Arrow stream.
+Its arguments are the format, the path and an encoding or "". It writes a line of JSON, with either what the
+file says of its columns or what went wrong, and then the table as an Arrow stream.
 """
 
 import json
@@ -23,9 +23,10 @@ def _read(kind: str, path: str, encoding: str) -> tuple[dict[str, Any], pl.DataF
         _, about = read(stream, metadataonly=True, output_format="dict", **extra)
         check_shape(about.number_rows or 0, about.number_columns)
         stream.seek(0)
-        values, about = read(stream, output_format="dict", **extra)
+        values, about = read(stream, output_format="dict", disable_datetime_conversion=True, **extra)
     labels = {name: [list(known), list(known.values())] for name, known in about.variable_value_labels.items() if known}
-    return {"labels": labels}, pl.DataFrame({name: pl.Series(values.pop(name), strict=False) for name in list(values)})
+    columns = {"labels": labels, "formats": about.original_variable_types, "measures": about.variable_measure}
+    return columns, pl.DataFrame({name: pl.Series(values.pop(name), strict=False) for name in list(values)})
 
 
 def main() -> None:

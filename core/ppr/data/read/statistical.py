@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import polars as pl
 
 from ppr.data.columns import as_labels
 from ppr.data.limits import check_bytes, check_shape
+from ppr.data.read.calendars import with_calendar
 from ppr.data.read.cells import Cells
 from ppr.data.read.log import Log
 from ppr.data.table import ReadOptions
@@ -20,6 +22,8 @@ from ppr.process import running
 from ppr.task import Task
 
 READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
+_PROGRAMS = {"sav": "spss", "por": "spss", "dta": "stata", "sas7bdat": "sas", "xport": "sas"}
+_FILLERS = " .-_…"  # a label of only these marks a point between the named ends of a scale
 
 
 def read_parquet(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
@@ -38,22 +42,48 @@ def read_parquet(path: Path, options: ReadOptions, log: Log, task: Task) -> Cell
 
 
 def read_statistical(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
-    frame, value_labels = _read_apart(path, options.encoding, task)
-    labelled, wanted = [], {**options.expected, **options.types}
-    for name, (codes, labels) in value_labels.items():
+    frame, about = _read_apart(path, options.encoding, task)
+    program, wanted = _PROGRAMS[READERS[path.suffix.lower()]], {**options.expected, **options.types}
+    columns, labelled = [], []
+    for column in frame:
+        name = column.name
         if wanted.get(name) != "number":
-            column, codes = as_labels(frame[name]), as_labels(pl.Series(codes, strict=False))
-            # A scale that names only its ends, or only its code for "refused", stays a number.
-            if wanted.get(name) == "text" or column.is_in(codes.to_list()).all():
-                frame = frame.with_columns(column.replace(codes, pl.Series(labels, dtype=pl.String)).alias(name))
+            column = with_calendar(column, program, about["formats"].get(name) or "")
+        if name in about["labels"] and wanted.get(name) != "number" and not column.dtype.is_temporal():
+            ordered = about["measures"].get(name) in ("ordinal", "scale")
+            levels = _labelled(column, *about["labels"][name], ordered=ordered, always=wanted.get(name) == "text")
+            if levels is not None:
+                column = levels
                 labelled.append(quote(name))
+        columns.append(column)
     if labelled:
         log.note(f"The codes of {listing(labelled)} were replaced by their labels.")
-    return _cells(frame, options)
+    return _cells(pl.DataFrame(columns), options)
+
+
+def _labelled(column: pl.Series, codes: list[Any], labels: list[str], ordered: bool, always: bool) -> pl.Series | None:
+    """Labels in place of codes, so that different codes stay different. None if the codes are better kept."""
+    cells = as_labels(column)
+    given = dict(zip(as_labels(pl.Series(codes, strict=False)), (label.strip() for label in labels), strict=True))
+    present = as_labels(column.drop_nulls().unique().sort()).to_list()
+    repeats = Counter(given.values())
+    names = {}
+    for code in present:
+        label = given.get(code, "")
+        if not label.strip(_FILLERS):
+            names[code] = code
+        else:
+            names[code] = label if repeats[label] == 1 and label not in given.keys() - {code} else f"{label} ({code})"
+    # A scale that names only its ends, or only its code for "refused", stays a number.
+    named = sum(name == given.get(code) for code, name in names.items())
+    if not always and (set(present) - given.keys() or (named < len(names) and named <= max(2, len(names) / 2))):
+        return None
+    levels = cells.replace_strict(names, default=None, return_dtype=pl.String)
+    return levels.cast(pl.Enum(dict.fromkeys(names.values()))) if ordered else levels
 
 
 def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFrame, dict[str, Any]]:
-    """The table, and each column's codes and labels."""
+    """The table, and its columns' codes and labels, display formats and levels of measurement."""
     with running("ppr.data.read.readstat", READERS[path.suffix.lower()], str(path), encoding or "") as child:
         output = None
         while output is None:
@@ -65,7 +95,7 @@ def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFr
     about = json.loads(output.readline())
     if "labels" not in about:
         raise InputError(about["refusal"]) if "refusal" in about else ValueError(about["damage"])
-    return pl.read_ipc_stream(output.read()), about["labels"]
+    return pl.read_ipc_stream(output.read()), about
 
 
 def _cells(frame: pl.DataFrame, options: ReadOptions) -> Cells:

@@ -1,5 +1,7 @@
 """Finding rows of totals. "Average" may be a rating and "Total" a company, so the numbers must mostly agree."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -8,13 +10,15 @@ from ppr.data.columns import as_mask, as_numbers
 from ppr.data.read.numbers import Numerals, holds_numbers
 
 _SUM = r"(?:grand |sub-?)?totals?|sum|summe|gesamt(?:ergebnis)?|insgesamt|totaal|total[et]|suma|somme|合計|合计|итого"
-_SUMMARY = rf"{_SUM}|all|overall|mean|average|avg|median|min|max|count|sd|std|mittelwert|moyenne"
+_MEAN = "mean|average|avg|mittelwert|moyenne"
+_EITHER = "all|overall"
+_SUMMARY = rf"{_SUM}|{_MEAN}|{_EITHER}|median|min|max|count|sd|std"
 _LABEL_COLUMNS, _CHECKED_COLUMNS, _MOST_SUBTOTALS = 3, 8, 10_000
 _ROUNDING = 2e-3
 
 
-def find_totals(frame: pl.DataFrame, rows: Ints, decimal: str) -> list[int]:
-    """Which of `rows` sum up others."""
+def find_totals(frame: pl.DataFrame, rows: Ints, decimal: str, strict: bool) -> list[int]:
+    """Which of `rows` sum up others. If `strict`, neither a label alone nor an agreement with the mean is enough."""
     numeric = {column.name: column for column in frame if holds_numbers(column)}
     if not numeric or len(rows) < 3:
         return []
@@ -26,7 +30,7 @@ def find_totals(frame: pl.DataFrame, rows: Ints, decimal: str) -> list[int]:
             values = _values(checked, rows, decimal)
             others = [column.gather(rows) for column in texts if column.name != labels.name]
             found = _subtotals(named, values)
-            found = _last_rows(named, labels.name in numeric, others, values, found)
+            found = _last_rows(named, labels.name in numeric, others, values, found, strict)
             if found.any():
                 return rows[found].tolist()
     last = int(rows[-1])
@@ -62,18 +66,24 @@ def _subtotals(labels: pl.Series, values: Floats) -> Bools:
     return found
 
 
-def _last_rows(labels: pl.Series, among_numbers: bool, texts: list[pl.Series], values: Floats, found: Bools) -> Bools:
+def _last_rows(
+    labels: pl.Series, among_numbers: bool, texts: list[pl.Series], values: Floats, found: Bools, strict: bool
+) -> Bools:
     """Adds the closing rows that are called a total, a mean or the like, and are the only ones so called."""
     called, found = as_mask(labels.str.contains(rf"(?i)^(?:{_SUMMARY})\b")), found.copy()
     data = ~called & ~found
     end = int(np.flatnonzero(data)[-1]) + 1 if data.any() else len(labels)
     for row in range(max(end, len(labels) - 12), len(labels)):
-        plain = labels[row : row + 1].str.contains(rf"(?i)^(?:{_SUM})\W*$").item()
-        evident = (
-            among_numbers or (plain and all(column[row] is None for column in texts)) or (row > end and found[row - 1])
-        )
-        if (labels == labels[row]).sum() == 1:
-            found[row] |= evident or _agreement(values[row], values[:end][~found[:end]], or_mean=True) > 0.5
+        label = labels[row]
+        if (labels == label).sum() > 1:
+            continue
+        plain = re.fullmatch(rf"(?i)(?:{_SUM})\W*", label) and all(column[row] is None for column in texts)
+        evident = among_numbers or (bool(plain) and not strict) or (row > end and found[row - 1])
+        # The numbers must be what the label says: a person called Min may well be of the mean age.
+        above = values[:end][~found[:end]]
+        summed = re.match(rf"(?i)(?:{_SUM}|{_EITHER})\b", label) and _agreement(values[row], above) > 0.5
+        averaged = re.match(rf"(?i)(?:{_SUM}|{_MEAN}|{_EITHER})\b", label) and not strict
+        found[row] |= evident or bool(summed) or bool(averaged and _agreement(values[row], above, or_mean=True) > 0.5)
     return found
 
 

@@ -3,14 +3,15 @@
 import re
 import zipfile
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 import polars as pl
 
 from ppr.data.limits import MAX_CELLS, check_bytes, check_shape
-from ppr.data.read.cells import Cells, column_names, compact, spelled_columns
+from ppr.data.read.cells import Cells, column_names, spelled_columns
 from ppr.data.read.layout import HEAD_ROWS, find_layout
 from ppr.data.read.log import Log
+from ppr.data.read.sheet import Sheet, find_times, settle_numbers, with_clock_text
 from ppr.data.table import ReadOptions
 from ppr.data.wording import listing, quote
 from ppr.errors import InputError
@@ -19,6 +20,9 @@ from ppr.task import Task
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how an .xls file begins
+# The record that opens an Excel 97 workbook, and soon after it the record of the code page.
+_CODE_PAGE = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12,400}?\x42\x00\x02\x00..", re.DOTALL)
 _TABLE_CELLS = 20  # a sheet with fewer is read only if no other has more
 _MIDNIGHT = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$"  # as text, fastexcel gives every date a time
 
@@ -28,7 +32,7 @@ def open_workbook(path: Path) -> "ExcelReader":
 
     if zipfile.is_zipfile(path):
         _check_size(path)
-    return fastexcel.read_excel(path.read_bytes())  # from bytes, the content decides the format and not the suffix
+    return fastexcel.read_excel(_as_unicode(path.read_bytes()))  # from bytes, the content decides the format
 
 
 def _check_size(path: Path) -> None:
@@ -38,21 +42,34 @@ def _check_size(path: Path) -> None:
         for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
             with archive.open(name) as sheet:
                 letters, rows = _far_corner(sheet)
-            if rows * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) > MAX_CELLS:
+            if _area(letters, rows) > MAX_CELLS:
                 raise InputError(f"A sheet reaches to cell {letters.decode()}{rows}; the limit is {MAX_CELLS:,} cells.")
 
 
 def _far_corner(sheet: IO[bytes]) -> tuple[bytes, int]:
-    """The last column and row: as the sheet declares them, or as its cells show, since some programs declare none."""
+    """The last column and row. Some programs declare none, and some the whole sheet: then the cells must show it."""
     block = sheet.read(4096)
-    if corner := re.search(rb'dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"', block):
-        return corner[1], int(corner[2])
+    declared = re.search(rb'dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"', block)
+    if declared and _area(declared[1], int(declared[2])) <= MAX_CELLS:
+        return declared[1], int(declared[2])
     columns, rows = {b"A"}, 0
     while block:
-        columns.update(re.findall(rb'<c r="([A-Z]{1,3})[0-9]', block))
-        rows = max([rows, *map(int, re.findall(rb'<row r="([0-9]{1,9})"', block))])
-        block = sheet.read(1 << 18)
+        filled = re.findall(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*><[^/]', block)  # not those with only a style
+        columns.update(letters for letters, _ in filled)
+        rows = max([rows, *(int(row) for _, row in filled)])
+        more = sheet.read(1 << 18)
+        block = more and block[-200:] + more  # a cell may lie across two blocks
     return max(columns, key=lambda letters: (len(letters), letters)), rows
+
+
+def _area(letters: bytes, rows: int) -> int:
+    return rows * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _as_unicode(data: bytes) -> bytes:
+    """Text in Excel 97's format is always Unicode, but fastexcel would decode it by any code page that is declared."""
+    found = _CODE_PAGE.search(data) if data.startswith(COMPOUND_FILE) else None
+    return data[: found.end() - 2] + (1200).to_bytes(2, "little") + data[found.end() :] if found else data
 
 
 def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
@@ -61,27 +78,33 @@ def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cel
     if len(book.sheet_names) > 1 and options.sheet is None:
         others = listing([quote(other) for other in book.sheet_names if other != name])
         log.warn(f"Read the sheet {quote(name)}. The workbook also has {others}.")
+    open_document = _is_open_document(path)
+    if open_document:
+        head = with_clock_text(head, Sheet(book, name, 0, task, head.columns, head.height).load("duration"))
     layout = find_layout(head.slice(skipped).rows(), options, log)
-
-    def load(dtypes: Any) -> pl.DataFrame:
-        task.check()
-        start = skipped + layout.start
-        sheet = book.load_sheet(name, header_row=None, skip_rows=start, schema_sample_rows=None, dtypes=dtypes)
-        return sheet.to_polars()
+    sheet = Sheet(book, name, skipped + layout.start, task, head.columns)
+    names = column_names(layout.names, head.width, options)
+    wanted = {**options.expected, **options.types}
 
     # Turning numbers into text holds the GIL, so columns that start with numbers keep the type that they have.
     leave = spelled_columns(layout.names, head.width, options)
-    some = head.slice(skipped + layout.start)
-    numeric = [str(p) not in leave and c.cast(pl.Float64, strict=False).count() > 0 for p, c in enumerate(some)]
-    extra = map(options.is_extra, column_names(layout.names, head.width, options))  # these keep Excel's types too
-    body = load({name: "string" for name, *typed in zip(head.columns, numeric, extra, strict=True) if not any(typed)})
-    if any(column.dtype == pl.String and column.cast(pl.Float64, strict=False).count() for column in body):
-        floats = load("float")
-        body = pl.DataFrame([_exact(c, floats[c.name]) if c.dtype == pl.String else c for c in body])
+    some = head.slice(sheet.start)
+    numeric = {str(p) for p, cells in enumerate(some) if cells.cast(pl.Float64, strict=False).count()} - leave
+    extra = {str(p) for p, name in enumerate(names) if options.is_extra(name)}  # these keep Excel's types too
+    body = sheet.load_typed(numeric | extra)
+    # A column that is wanted as dates keeps Excel's calendar, in which a time of day falls on its day zero.
+    dated = {str(position) for position, name in enumerate(names) if wanted.get(name) == "date"}
+    body = find_times(body, sheet, open_document, dated)
     body = body.with_columns(pl.col(pl.String).str.replace(_MIDNIGHT, "$1"))
-    body.columns = [str(position) for position in range(body.width)]
-    leave |= {column.name for column in body if column.dtype != pl.String}
-    return Cells(compact(body, ".", leave), layout.names, options.decimal)
+    body, decimal = settle_numbers(body, sheet, names, leave, options.decimal)
+    return Cells(body, layout.names, decimal, units=layout.units)
+
+
+def _is_open_document(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return "content.xml" in archive.namelist()
 
 
 def _choose_sheet(book: "ExcelReader", options: ReadOptions, task: Task) -> tuple[str, pl.DataFrame]:
@@ -101,9 +124,3 @@ def _choose_sheet(book: "ExcelReader", options: ReadOptions, task: Task) -> tupl
     _, name, head, height = max(found, key=lambda entry: entry[0])
     check_shape(height, head.width)
     return name, head
-
-
-def _exact(text: pl.Series, floats: pl.Series) -> pl.Series:
-    """Among text, fastexcel rounds numbers to nine decimals. Undo that."""
-    rounded = (text.cast(pl.Float64, strict=False) != floats).fill_null(False)
-    return floats.cast(pl.String).zip_with(rounded, text)
