@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -20,6 +20,7 @@ from ppr_gui.widgets import FIELD_GAP, Banner, Choice, Disclosure, Form, as_type
 
 # Choices that read badly when merely capitalised.
 _WORDS = {"kfold": "K-fold", "one_se": "One standard error", **CRITERIA} | {k: m.label for k, m in METRICS.items()}
+_EMPTY = {"max_predictors": "no limit"}  # what an empty field means, where that is not "auto"
 
 
 def _text(option: Option, value: Any) -> str:
@@ -74,7 +75,7 @@ class NumberBox(QAbstractSpinBox):
 class OptionsForm(QWidget):
     """`changed` fires on each edit. A field that names a plugin needs `registry`, and brings that plugin's fields.
 
-    Advanced fields fold away under the others, or go into the layout `aside`.
+    Advanced fields fold away under the others, or go into the layout `aside`. `tucked` names more of them.
     """
 
     changed = Signal()
@@ -85,8 +86,10 @@ class OptionsForm(QWidget):
         values: Mapping[str, Any] | None = None,
         registry: Registry | None = None,
         aside: QLayout | None = None,
+        tucked: Collection[str] = (),
     ) -> None:
         super().__init__()
+        self._tucked = tucked
         self._cls, self._registry, self._values = cls, registry, dict(values or {})
         self._problems: dict[str, str] = {}
         self._banner = Banner()
@@ -115,13 +118,14 @@ class OptionsForm(QWidget):
         for option in options:
             if option.name in nests:
                 continue
-            self._add(advanced if option.advanced else plain, option, "")
+            self._add(advanced if option.advanced or option.name in self._tucked else plain, option, "")
             for inner in self._inner_options(option):
                 self._add(advanced if option.advanced or inner.advanced else plain, inner, f"{option.name}_options")
         for layout, form in ((self._plain, plain), (self._advanced, advanced)):
             clear(layout)
             if form.rowCount():
                 layout.addWidget(holder(form))
+        self.has_plain_fields = plain.rowCount() > 0
         if self._more:
             self._more.setVisible(advanced.rowCount() > 0)
 
@@ -151,7 +155,7 @@ class OptionsForm(QWidget):
             field = NumberBox(option) if option.kind in ("int", "float") else QLineEdit()
             editor = field.editor if isinstance(field, NumberBox) else field
             editor.setText(_text(option, value))
-            editor.setPlaceholderText("auto" if option.optional else "")
+            editor.setPlaceholderText(_EMPTY.get(option.name, "auto") if option.optional else "")
             editor.textChanged.connect(edited)
         self.fields[key] = field
         form.add(as_typed(option.label), field, option.help or f"Enter {option.wanted}.")

@@ -1,6 +1,6 @@
 """A frame of any length in a table. Only the cells on screen are ever turned into text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPai
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from ppr.arrays import Bools, Ints
-from ppr.data import as_pasted
+from ppr.data import as_labels, as_pasted, type_of
 from ppr.digits import number_writer
 from ppr_gui.theme import colours
 from ppr_gui.widgets import tip
@@ -27,6 +27,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 TOP = QModelIndex()
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
+FLAG = "!"
 BLOCK = 32  # rows fetched at a time
 WIDEST = 260  # pixels
 LONGEST = 300  # characters shown of a cell
@@ -35,7 +36,8 @@ MOST_COPIED = 200_000  # cells
 
 def _cells(frame: pl.DataFrame, order: Ints | None, block: int, column: int) -> list[str | None]:
     series, rows = frame.to_series(column), slice(block * BLOCK, (block + 1) * BLOCK)
-    values = (series[rows] if order is None else series.gather(order[rows])).to_list()
+    shown = series[rows] if order is None else series.gather(order[rows])
+    values = (as_labels(shown) if type_of(shown) in ("time", "duration") else shown).to_list()
     write = number_writer(series.head(8 * BLOCK).to_numpy()) if series.dtype.is_float() else _one_line
     return [None if value is None or value != value else write(value) for value in values]
 
@@ -49,6 +51,7 @@ class RowsModel(QAbstractTableModel):
         super().__init__()
         self.marked: Bools | None = None  # by table row; drawn as selected
         self.dimmed: Bools | None = None
+        self.remarks: Mapping[int, str] = {}  # by table row; such a row's number is flagged
         self.headings: list[str] = []
         self.stressed = 0  # how many leading columns stand out
         self.set_frame(pl.DataFrame())
@@ -58,7 +61,7 @@ class RowsModel(QAbstractTableModel):
         self.beginResetModel()
         self.frame, self.order = frame, order
         self._shape = frame.height if order is None else len(order), frame.width
-        self._aligns = [RIGHT if dtype.is_numeric() else LEFT for dtype in frame.dtypes]
+        self._aligns = [RIGHT if dtype.is_numeric() or dtype == pl.Duration else LEFT for dtype in frame.dtypes]
         self._cells = lru_cache(512)(partial(_cells, frame, order))
         self.endResetModel()
 
@@ -107,6 +110,11 @@ class RowsModel(QAbstractTableModel):
         across = orientation == Qt.Orientation.Horizontal
         if not 0 <= section < self._shape[across]:
             return None
+        remark = "" if across else self.remarks.get(self.table_row(section), "")
+        if remark and role == Role.ToolTipRole:
+            return tip(remark)
+        if remark and role == Role.DisplayRole:
+            return f"{FLAG} {self.table_row(section) + 1}"
         if role == Role.DisplayRole:
             return self.headings[section] if across else str(self.table_row(section) + 1)
         if role == Role.TextAlignmentRole:
@@ -160,7 +168,7 @@ class RowsView(Grid):
         self.rows.headings = [f"{name}\n{line}" for name, line in zip(names, notes, strict=True)] if notes else names
         self.rows.set_frame(frame)
         self.verticalHeader().setVisible(frame.width > 0)
-        self.verticalHeader().setFixedWidth(width("0" * max(3, len(str(frame.height)))) + 18)
+        self.verticalHeader().setFixedWidth(width(f"{FLAG} " + "0" * max(3, len(str(frame.height)))) + 14)
         for column, heading in enumerate(self.rows.headings):
             # Cells of far columns are not looked at, so that a wide table opens as fast as a narrow one.
             cells = [self.rows.cell(row, column) or "missing" for row in range(min(frame.height, 20) * (column < 30))]

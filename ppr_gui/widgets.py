@@ -123,6 +123,10 @@ class Choice(QComboBox):
         self.clear()
         self.addItems([text for _, text in pairs])
 
+    def explain(self, value: Any, hint: str) -> None:
+        """Give one item of the open list a tooltip."""
+        self.setItemData(self._values.index(value), tip(hint), Qt.ItemDataRole.ToolTipRole)
+
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
 

@@ -51,7 +51,15 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.status = StatusBar(self.jobs)
         self.setStatusBar(self.status)
-        self.menus = Menus(self)
+        self.menus = Menus(
+            self,
+            session=self.session,
+            jobs=self.jobs,
+            documents=self.documents,
+            handover=self.handover,
+            workspace=lambda: self.workspace,
+            paste=self.paste,
+        )
         self.session.subscribe(Change.SAVED, self._follow)
         self.jobs.failed.connect(self._report)
         self.setWindowTitle(APP_NAME)

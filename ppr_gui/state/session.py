@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ppr.errors import InputError
+from ppr_gui.state.history import History, Step
 from ppr_gui.state.sources import Source, without_suffix
 
 if TYPE_CHECKING:  # the window paints before numpy and polars are imported
@@ -27,6 +31,7 @@ if TYPE_CHECKING:  # the window paints before numpy and polars are imported
 
 class Change(Flag):
     DATA = auto()  # another table or project; every other flag comes with it
+    COLUMNS = auto()  # a derived column came, went or has another formula
     ROLES = auto()
     RECIPE = auto()  # the settings being edited, roles included
     REVIEW = auto()  # what the roles amount to has been worked out
@@ -59,7 +64,9 @@ class Session:
         self.test_file: Path | None = None  # scored in place of the plan's held-out rows
         self.live: LiveFit | None = None
         self.rows: Ints | None = None  # selected table rows
+        self.history = History()  # of roles, exclusions and deleted models
         self._project: Project | None = None
+        self._frame: pl.DataFrame | None = None
         self._saved: Project | None = None
         self._keys: list[int] = []
         self._new_keys = count()
@@ -108,7 +115,14 @@ class Session:
 
     @property
     def frame(self) -> pl.DataFrame:
-        return self.project.table.frame
+        """The table, with the derived columns of the settings."""
+        from ppr.data.formulas import add_derived
+
+        if self._frame is None:
+            self._frame = self.project.table.frame
+            with suppress(InputError):  # the review says what is wrong
+                self._frame = add_derived(self._frame, self.roles.derived)
+        return self._frame
 
     @property
     def recipe(self) -> Recipe:
@@ -117,6 +131,11 @@ class Session:
     @property
     def roles(self) -> Roles:
         return self.recipe.roles
+
+    @property
+    def roles_in_force(self) -> Roles:
+        """With the group, time and count that a fit would recognise, once the review has found them."""
+        return self.review.settled if self.review and self.review.roles == self.roles else self.roles
 
     @property
     def entry(self) -> Entry | None:
@@ -148,7 +167,8 @@ class Session:
         self._project, self._saved, self.path = project, None if unsaved else project, path
         self._keys = [next(self._new_keys) for _ in project.entries] if project else []
         self.source, self.sample = source, sample
-        self.live = self.rows = self.review = self.test_file = None
+        self.live = self.rows = self.review = self.test_file = self._frame = None
+        self.history = History()
         self._announce(~Change(0))
 
     def mark_saved(self, project: Project, path: Path) -> None:
@@ -161,21 +181,37 @@ class Session:
         self._announce(changes | Change.SAVED)
 
     def set_recipe(self, recipe: Recipe) -> None:
-        if recipe != self.recipe:
-            self._edit(Change.RECIPE | (Change.ROLES if recipe.roles != self.roles else Change(0)), recipe=recipe)
+        """A change of roles can be undone, together with the settings that changed with it."""
+        from ppr_gui.state.roles import name_of_edit
+
+        before = vars(self.recipe)
+        new = {name: value for name, value in vars(recipe).items() if value != before[name]}
+        if "roles" in new:
+            old = {name: before[name] for name in new}
+            name = name_of_edit(self.roles, recipe.roles)
+            self.history.perform(Step(name, undo=partial(self._set_fields, old), redo=partial(self._set_fields, new)))
+        elif new:
+            self._set_fields(new)
+
+    def _set_fields(self, fields: dict[str, Any]) -> None:
+        recipe = replace(self.recipe, **fields)
+        changes = Change.RECIPE | Change.ROLES if "roles" in fields else Change.RECIPE
+        if recipe.roles.derived != self.roles.derived:
+            self._frame = None
+            changes |= Change.COLUMNS
+        self._edit(changes, recipe=recipe)
 
     def edit_recipe(self, **fields: Any) -> None:
         self.set_recipe(replace(self.recipe, **fields))
 
-    def edit_roles(self, roles: Roles) -> None:
-        """Settings that speak of one target's classes or responses do not carry over to another."""
+    def edit_roles(self, roles: Roles, **fields: Any) -> None:
+        """Settings that speak of one target do not carry over to another. `fields` of the recipe are set as well."""
         from ppr.pipeline import Decision
 
-        if (roles.targets, roles.task) == (self.roles.targets, self.roles.task):
-            self.edit_recipe(roles=roles)
-        else:
+        if (roles.targets, roles.task) != (self.roles.targets, self.roles.task):
             options = {name: value for name, value in self.recipe.options.items() if name != "response_weights"}
-            self.edit_recipe(roles=roles, decision=Decision(), options=options)
+            fields = {"decision": Decision(), "options": options, "family": "auto", "family_options": {}} | fields
+        self.edit_recipe(roles=roles, **fields)
 
     def set_decision(self, decision: Decision) -> None:
         """A decision needs no new fit, so it also applies at once to the selected model, if that has these classes."""
@@ -197,8 +233,16 @@ class Session:
         self.update_entry(self.entry_key, trained=entry.trained.with_decision(decision), validation=validation)
 
     def has_roles_of(self, recipe: Recipe) -> bool:
-        """Whether the settings name the same columns and rows as a recipe that has been run, and so knows its task."""
-        return recipe.roles in (self.roles, replace(self.roles, task=recipe.roles.task))
+        """Whether the settings name the same columns and rows as a recipe that has been run, and so is settled."""
+        from ppr_gui.state.roles import settles_to
+
+        if self.review and self.review.roles == self.roles and not self.review.problem:
+            return recipe.roles in (self.roles, self.review.settled)
+        return settles_to(self.roles, recipe.roles)
+
+    def has_settings_of(self, recipe: Recipe) -> bool:
+        """Whether Fit would run this recipe again."""
+        return self.has_roles_of(recipe) and replace(recipe, roles=self.roles) == self.recipe
 
     def set_review(self, review: Review) -> None:
         self.review = review
@@ -239,9 +283,30 @@ class Session:
         if key is None or key not in self._keys:
             return
         position = self._keys.index(key)
-        entries = self.project.entries[:position] + self.project.entries[position + 1 :]
+        taken: list[Entry] = []  # as it was when last taken out, with any results that came after an undo
+        self.history.perform(
+            Step(
+                f"deleting {self.project.entries[position].name}",
+                undo=lambda: self._put_back(key, position, taken.pop()),
+                redo=lambda: taken.append(self._take_out(key)),
+            )
+        )
+
+    def _take_out(self, key: int) -> Entry:
+        entries, position = list(self.project.entries), self._keys.index(key)
+        entry = entries.pop(position)
         del self._keys[position]
-        self._edit(Change.ENTRIES | Change.ENTRY, entries=entries, selected=max(position - 1, 0) if entries else None)
+        selected = max(position - 1, 0) if entries else None
+        self._edit(Change.ENTRIES | Change.ENTRY, entries=tuple(entries), selected=selected)
+        return entry
+
+    def _put_back(self, key: int, position: int, entry: Entry) -> None:
+        entries = list(self.project.entries)
+        while any(entry.name == other.name for other in entries):
+            entry = replace(entry, name=f"{entry.name} (restored)")
+        entries.insert(position, entry)
+        self._keys.insert(position, key)
+        self._edit(Change.ENTRIES | Change.ENTRY, entries=tuple(entries), selected=position)
 
     def select_entry(self, position: int) -> None:
         """Looking at another model is no edit, so it leaves a saved project saved."""

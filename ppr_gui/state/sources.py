@@ -52,6 +52,14 @@ def new_project(table: Table, roles: Roles | None = None) -> Project:
     from ppr.selection import Plan
     from ppr.store import Project
 
-    if roles is None or not {*roles.columns, *roles.kinds, *roles.transforms} <= set(table.frame.columns):
+    if roles is None or not _suit(roles, table):
         roles = suggest_roles(table.frame).roles
     return Project(table, Recipe(replace(roles, excluded_rows=())), Plan())
+
+
+def _suit(roles: Roles, table: Table) -> bool:
+    from ppr.data.formulas import source_columns
+
+    named = [*roles.columns, *roles.kinds, *roles.transforms, *roles.orders, *roles.derived]
+    present = set(table.frame.columns)
+    return present.issuperset(source_columns(roles.derived, named)) and present.isdisjoint(roles.derived)

@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeySequence, QPainter
 from PySide6.QtWidgets import QInputDialog, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from ppr.store import Entry
-from ppr_gui.dialogs import Message
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Change, Session
@@ -24,8 +23,11 @@ def _detail(entry: Entry) -> str:
     trained = entry.trained
     target = trained.recipe.roles.targets[0] if trained.classes else ", ".join(trained.encoder.outputs)
     smoother = trained.recipe.options.get("smoother", "").replace("_", " ")
+    family = "" if trained.classes or trained.family == "gaussian" else trained.family
+    if "quantile" in trained.family_options:
+        family = f"{trained.family_options['quantile']:g} quantile"
     stopped = "stopped early" if trained.path and trained.path.stopped else ""
-    return " · ".join(filter(None, [target, smoother, stopped, "validated" if entry.validation else ""]))
+    return " · ".join(filter(None, [target, family, smoother, stopped, "validated" if entry.validation else ""]))
 
 
 def _line_height(metrics: QFontMetrics) -> int:
@@ -92,7 +94,7 @@ class ModelsList(View):
         for text, action, key in [
             ("Use its settings", self.use_settings, "Return"),
             ("Rename…", self.rename, "F2"),
-            ("Delete…", self.delete, "Del"),
+            ("Delete", self.delete, "Del"),
         ]:
             item = QAction(text, self.list, shortcut=QKeySequence(key))
             item.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -159,7 +161,5 @@ class ModelsList(View):
 
     def delete(self) -> None:
         if entry := self.session.entry:
-            key = self.session.entry_key
-            answers = {"Cancel": None, "Delete": lambda: self.session.remove_entry(key)}
-            text = f"{entry.trained.title} and its results will be removed from the project."
-            Message(self, f"Delete {entry.name}?", text, answers).open()
+            self.session.remove_entry(self.session.entry_key)
+            self.jobs.noticed.emit(f"Deleted {entry.name}. Edit > Undo brings it back.")

@@ -7,65 +7,65 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox
 
 from ppr.data import type_of
+from ppr.data.roles import TaskName
+from ppr.data.table import QUANTITIES
 from ppr.data.wording import count
 from ppr.pipeline import learners_for
-from ppr.plugin.hooks import Kind
+from ppr.plugin.options import describe_options
 from ppr_gui.jobs import Jobs
-from ppr_gui.layout import clear, column, holder
-from ppr_gui.options_form import OptionsForm, plugin_choices
+from ppr_gui.layout import column, holder
+from ppr_gui.options_form import about_plugin, plugin_choices
 from ppr_gui.state import Change, Session
-from ppr_gui.state.roles import TRANSFORM_NAMES, retarget, with_transform
+from ppr_gui.state.roles import TRANSFORM_NAMES, assign, retarget, with_transform
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.costs import CostsDialog
-from ppr_gui.widgets import FIELD_GAP, FIELD_HEIGHT, Banner, Choice, Disclosure, Form, button, label, tip
+from ppr_gui.views.plugin_fields import PluginFields
+from ppr_gui.widgets import FIELD_GAP, FIELD_HEIGHT, Banner, Choice, Disclosure, Form, button, label, tick_box, tip
 
-TASKS = [("regression", "A number"), ("classification", "Classes")]
-
-
-class PluginFields:
-    """The place of one plugin's generated form, which is rebuilt only when it no longer shows the recipe."""
-
-    def __init__(self, session: Session, kind: Kind, field: str) -> None:
-        self._session, self._kind, self._field = session, kind, field
-        self.plain, self.advanced = column(), column()
-        self.form: OptionsForm | None = None
-        self._name = ""
-
-    def show(self, name: str, rebuild: bool) -> None:
-        values, registry = getattr(self._session.recipe, self._field), self._session.registry
-        if not rebuild and name == self._name and self.form and self.form.values() == values:
-            return
-        clear(self.plain)
-        clear(self.advanced)
-        self._name, self.form = name, None
-        if name in registry.names(self._kind):
-            form = self.form = OptionsForm(registry.get(self._kind, name), values, registry, self.advanced)
-            form.changed.connect(lambda: self._session.edit_recipe(**{self._field: form.values()}))
-            self.plain.addWidget(form)
+AUTO, CLASSES = "auto", "multinomial"  # two of the choices under "Predict as"; the rest are families of numbers
+AIMS = {1: "One readable model", 10: "The most accurate"}  # by the number of fits that are averaged
+HINTS = {
+    "family": "What kind of value the target is. Automatic decides from the values and from held-out error, and says "
+    "why after the fit. Classes is classification, with probabilities.",
+    "aim": "One model can be read term by term. The most accurate is the average of ten different fits: it takes "
+    "longer, and is harder to read.",
+    "exposure": "A column that the target grows in proportion to, such as years insured. The model is then of a rate.",
+    "automatic": "Lets a fit recognise a repeating identifier as the group, a date as the time, and a weight as a "
+    "count. It says so when it does.",
+}
 
 
 class SettingsPanel(View):
-    watches = Change.DATA | Change.RECIPE | Change.REVIEW | Change.PLUGINS
+    watches = Change.DATA | Change.RECIPE | Change.REVIEW | Change.PLUGINS | Change.ENTRIES
     columns_wanted = Signal()
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
         self.alert = Banner()  # the workspace places it, beside Fit
         self._earlier_options: dict[str, dict[str, Any]] = {}
-        self.target, self.task, self.transform = Choice(), Choice(TASKS), Choice(TRANSFORM_NAMES.items())
+        self.target = Choice()
+        self.family = Choice()
+        self.family_fields = PluginFields(session, "family", "family_options")
+        self.family_reason = label(role="muted", wrap=True)
+        self.exposure = Choice()
+        self.transform = Choice(TRANSFORM_NAMES.items())
+        self.aim = Choice()
+        self.automatic = tick_box(True)
         self.predictors = button("", self.columns_wanted.emit, "link")
         self.predictors.setMinimumHeight(FIELD_HEIGHT)
         self.method, self.positive, self.classifier = Choice(), Choice(), Choice()
         self.costs = button("", self._edit_costs, "link")
         self.costs.setMinimumHeight(FIELD_HEIGHT)
-        self.learner_fields = PluginFields(session, "learner", "options")
+        self.learner_fields = PluginFields(session, "learner", "options", tucked=["n_average"])
         self.classifier_fields = PluginFields(session, "classifier", "classifier_options")
         self.seed = QSpinBox(maximum=2**31 - 1)
 
-        self._question = form = Form()
+        self._answer = form = Form()
         form.add("&Target", self.target, "The column to predict. For several, set their roles in the Data tab.")
-        form.add("Predict as", self.task, "A number is regression. Classes is classification, with probabilities.")
+        form.add("Predict as", self.family, HINTS["family"])
+        self._question = form = Form()
+        form.add("Exposure", self.exposure, HINTS["exposure"])
         form.add(
             "Transform",
             self.transform,
@@ -75,18 +75,21 @@ class SettingsPanel(View):
         form.add("Predictors", self.predictors, "The columns to predict from. Change their roles in the Data tab.")
         form.add("Positive class", self.positive, "The class you are looking for, such as a default or a disease.")
         form.add("Priors, costs", self.costs, "How common each class is in real use, and what each mistake costs.")
-        method = Form()
+        self._method = method = Form()
         method.add("&Method", self.method, "PPR, or another kind of model. The Compare tab tries them all.")
+        method.add("Aim", self.aim, HINTS["aim"])
         self._classifier = form = Form()
         form.add("Classifier", self.classifier, "How the model's scores become probabilities and decisions.")
         seed = Form()
+        seed.add("Recognise roles", self.automatic, HINTS["automatic"])
         seed.add("Seed", self.seed, "Fixes the random choices in a fit: the same seed gives the same model.")
         own, learner = self.classifier_fields, self.learner_fields
-        self.advanced = Disclosure(
-            "Advanced", holder(column(form, own.plain, own.advanced, learner.advanced, seed, gap=FIELD_GAP))
-        )
+        family = self.family_fields
+        rest = column(family.advanced, form, own.plain, own.advanced, learner.advanced, seed, gap=FIELD_GAP)
+        self.advanced = Disclosure("Advanced", holder(rest))
+        question = column(self._answer, self.family_reason, family.plain, self._question, gap=FIELD_GAP)
         sections = column(
-            column(label("Question", "strong"), self._question),
+            column(label("Question", "strong"), question),
             column(label("Model", "strong"), column(method, learner.plain, self.advanced, gap=FIELD_GAP)),
             None,
             gap=12,
@@ -95,7 +98,10 @@ class SettingsPanel(View):
         self.setLayout(sections)
 
         self.target.chosen.connect(self._set_target)
-        self.task.chosen.connect(self._set_task)
+        self.family.chosen.connect(self._set_family)
+        self.exposure.chosen.connect(self._set_exposure)
+        self.aim.chosen.connect(self._set_aim)
+        self.automatic.clicked.connect(lambda on: session.edit_roles(replace(session.roles, automatic=on)))
         self.transform.chosen.connect(self._set_transform)
         self.method.chosen.connect(self._set_method)
         self.positive.chosen.connect(self._set_positive)
@@ -110,6 +116,7 @@ class SettingsPanel(View):
         if Change.REVIEW in changes:
             self._keep_method_suited()
         self._show_question()
+        self._show_family(rebuild=Change.PLUGINS in changes)
         self._show_model(rebuild=Change.PLUGINS in changes)
         self._show_classes(rebuild=Change.PLUGINS in changes)
         review = self.session.review
@@ -121,7 +128,7 @@ class SettingsPanel(View):
 
     def show_mistake(self) -> bool:
         """Whether a field holds a mistake, which a fit would silently pass over. If so, say so."""
-        forms = [fields.form for fields in (self.learner_fields, self.classifier_fields)]
+        forms = [fields.form for fields in (self.family_fields, self.learner_fields, self.classifier_fields)]
         problems = [form.problem for form in forms if form and form.problem]
         if problems:
             self.jobs.noticed.emit(f"Not fitted. {problems[0]}")
@@ -132,8 +139,17 @@ class SettingsPanel(View):
         review, roles = self.session.review, self.session.roles
         if review:
             return review.task
-        categories = roles.targets and roles.kind(self.session.frame[roles.targets[0]]) == "category"
-        return "classification" if categories else "regression"
+        return "classification" if roles.targets and not self._is_numeric else "regression"
+
+    @property
+    def _is_numeric(self) -> bool:
+        """Whether the target can be predicted as a number."""
+        targets, frame = self.session.roles.targets, self.session.frame
+        return bool(targets) and targets[0] in frame and type_of(frame[targets[0]]) in QUANTITIES
+
+    def _link(self, family: str) -> str | None:
+        registry = self.session.registry
+        return registry.get("family", family).link if family in registry.names("family") else None
 
     def _keep_method_suited(self) -> None:
         """When the target turns from classes to a number or back, a method for the other kind gives way."""
@@ -147,18 +163,54 @@ class SettingsPanel(View):
         several = [(None, count(len(roles.targets), "target"))] if len(roles.targets) > 1 else []
         self.target.offer([*several, *((name, name) for name in frame.columns)])
         self.target.set_value(roles.targets[0] if len(roles.targets) == 1 else None)
-        numeric = bool(roles.targets) and type_of(frame[roles.targets[0]]) == "number"
-        self.task.set_value(self._task)
-        self._question.setRowVisible(self.task, numeric and not several)
-        self.transform.set_value(roles.transforms.get(roles.targets[0]) if roles.targets else None)
-        self._question.setRowVisible(self.transform, numeric and self._task == "regression")
+        numbers = self._is_numeric and self._task == "regression"
+        link = self._link(self.session.recipe.family)
+        transform = roles.transforms.get(roles.targets[0]) if roles.targets else None
+        self.transform.set_value(transform)
+        may_transform = numbers and link in (None, "identity") and roles.exposure is None
+        self._question.setRowVisible(self.transform, may_transform or transform is not None)
+        needs_choice = (numbers and link == "log") or roles.exposure is not None
+        self._question.setRowVisible(self.exposure, needs_choice)
+        if needs_choice:
+            amounts = [each.name for each in frame if type_of(each) in ("number", "duration")]
+            names = dict.fromkeys(name for name in (*amounts, roles.exposure) if name and name not in roles.targets)
+            self.exposure.offer([(None, "None"), *((name, name) for name in names)])
+            self.exposure.set_value(roles.exposure)
         self.predictors.setText(f"{len(roles.predictors):,} of {count(frame.width - len(roles.targets), 'column')}")
+
+    def _show_family(self, rebuild: bool) -> None:
+        recipe, registry = self.session.recipe, self.session.registry
+        names = [name for name in registry.names("family") if name != CLASSES]
+        families = plugin_choices(registry, "family", names[0] if recipe.family == AUTO else recipe.family, names)
+        classes = [(CLASSES, "Classes")] if len(recipe.roles.targets) == 1 else []
+        self.family.offer([(AUTO, "A number (automatic)"), *families, *classes])
+        for name in names:
+            self.family.explain(name, about_plugin(registry.get("family", name)))
+        numbers = self._is_numeric and self._task == "regression"
+        self.family.set_value(recipe.family if numbers else CLASSES)
+        self._answer.setRowVisible(self.family, self._is_numeric)
+        self.family_fields.show(recipe.family if numbers else "", rebuild)
+        self.family_reason.setText(self._reason_for_auto() if numbers and recipe.family == AUTO else "")
+        self.family_reason.setVisible(bool(self.family_reason.text()))
+
+    def _reason_for_auto(self) -> str:
+        """Only from a model of these very roles and rows: on others, the choice might be another."""
+        models = [entry.trained for entry in reversed(self.session.project.entries)]
+        same = (model for model in models if model.recipe.family == AUTO and self.session.has_roles_of(model.recipe))
+        return next((model.family_reason for model in same), "")
 
     def _show_model(self, rebuild: bool) -> None:
         recipe, registry = self.session.recipe, self.session.registry
         self.method.offer(plugin_choices(registry, "learner", recipe.learner, learners_for(self._task, registry)))
         self.method.set_value(recipe.learner)
         self.learner_fields.show(recipe.learner, rebuild)
+        loaded = recipe.learner in registry.names("learner")
+        options = describe_options(registry.get("learner", recipe.learner)) if loaded else []
+        self._method.setRowVisible(self.aim, any(option.name == "n_average" for option in options))
+        fits = recipe.options.get("n_average", 1)
+        self.aim.offer([*AIMS.items(), *([] if fits in AIMS else [(fits, f"An average of {fits} fits")])])
+        self.aim.set_value(fits)
+        self.automatic.setChecked(recipe.roles.automatic)
         self.seed.blockSignals(True)
         if self.seed.value() != recipe.seed:
             self.seed.setValue(min(recipe.seed, self.seed.maximum()))
@@ -188,11 +240,29 @@ class SettingsPanel(View):
             set_aside = session.review.set_aside if session.review else ()
             session.edit_roles(retarget(session.roles, session.frame.columns, name, set_aside))
 
-    def _set_task(self, task: Any) -> None:
-        roles = self.session.roles
+    def _set_family(self, family: str) -> None:
+        session = self.session
+        roles = session.roles
+        task: TaskName = "classification" if family == CLASSES else "regression"
         if task != self._task:
             kinds = {name: kind for name, kind in roles.kinds.items() if name not in roles.targets}
-            self.session.edit_roles(replace(with_transform(roles, roles.targets, None), kinds=kinds, task=task))
+            roles = replace(roles, kinds=kinds, task=task)
+        if self._link(family) not in (None, "identity"):  # the link does what a transform would
+            roles = with_transform(roles, roles.targets, None)
+        family = AUTO if family == CLASSES else family
+        options = session.recipe.family_options if family == session.recipe.family else {}
+        session.edit_roles(roles, family=family, family_options=options)
+
+    def _set_exposure(self, name: str | None) -> None:
+        roles, columns = self.session.roles, self.session.frame.columns
+        if name is not None:
+            self.session.edit_roles(assign(roles, columns, [name], "exposure"))
+        elif roles.exposure is not None:
+            self.session.edit_roles(assign(roles, columns, [roles.exposure], "predictor"))
+
+    def _set_aim(self, fits: int) -> None:
+        options = {name: value for name, value in self.session.recipe.options.items() if name != "n_average"}
+        self.session.edit_recipe(options=options if fits == 1 else {**options, "n_average": fits})
 
     def _set_transform(self, transform: Any) -> None:
         self.session.edit_roles(with_transform(self.session.roles, self.session.roles.targets, transform))

@@ -18,7 +18,7 @@ from ppr_gui.state.review import review_roles
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.models import ModelsList
 from ppr_gui.views.settings import SettingsPanel
-from ppr_gui.widgets import button
+from ppr_gui.widgets import button, label, tip
 
 
 class Workspace(QSplitter):
@@ -50,7 +50,13 @@ class Workspace(QSplitter):
         self.tabs.tabBar().setAccessibleName("Views")
         hint = "The selected model, its validation and the comparison, as one web page or PDF (Ctrl+Shift+R)."
         self.report_button = button("Save report…", self.report_wanted.emit, "link", hint)
-        corner = row(self.report_button)
+        self.earlier = label("Fitted with earlier settings", "muted")
+        self.earlier.setToolTip(
+            tip(
+                "The tabs show the selected model, which has other settings than those on the left. Press Fit to use them."
+            )
+        )
+        corner = row(self.earlier, self.report_button, gap=12)
         corner.setContentsMargins(0, 0, MARGIN - 4, 1)
         self.tabs.setCornerWidget(holder(corner))
         self._pages = {tab: column() for tab in TABS}
@@ -65,6 +71,9 @@ class Workspace(QSplitter):
         jobs.changed.connect(self._show_activity)
         session.subscribe(Change.ROLES, self._follow)
         session.subscribe(Change.ENTRY, lambda _: self._show_activity())
+        session.subscribe(Change.ENTRY | Change.RECIPE | Change.REVIEW | Change.LIVE, lambda _: self._mark_earlier())
+        self.tabs.currentChanged.connect(self._mark_earlier)
+        self._mark_earlier()
         self._follow(Change.DATA)
         self._show_activity()
 
@@ -120,6 +129,12 @@ class Workspace(QSplitter):
         self._jobs.start("review", lambda task: review_roles(frame, roles, earlier, task), session.set_review)
         if Change.DATA in changes:
             self.show_tab("Fit" if session.entry else "Data")
+
+    def _mark_earlier(self) -> None:
+        """Say so when a tab shows a model that the settings beside it would not give."""
+        session, entry = self._session, self._session.entry
+        shows_model = self.current not in ("Data", "Compare") and session.live is None
+        self.earlier.setVisible(shows_model and entry is not None and not session.has_settings_of(entry.trained.recipe))
 
     def _show_activity(self) -> None:
         self.stop_button.setEnabled(self._jobs.stoppable)

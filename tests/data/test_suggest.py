@@ -36,7 +36,8 @@ def test_useless_columns_are_set_aside_with_a_reason():
 @pytest.mark.parametrize("sample", samples(), ids=lambda sample: sample.key)
 def test_ordinary_tables_raise_no_alarm(sample):
     suggestion = suggest_roles(load_sample(sample.key).frame.sort(sample.target))
-    assert suggestion.roles == sample.roles and suggestion.notes == []
+    assert suggestion.roles.targets == sample.roles.targets and suggestion.notes == []
+    assert set(suggestion.roles.columns) == set(sample.roles.columns) and not suggestion.roles.kinds
 
 
 def test_predictors_that_give_the_target_away_are_pointed_out():

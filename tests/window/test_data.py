@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from ppr.data import Table
 from ppr_gui.state.sources import new_project
 from ppr_gui.tables import RowsModel
-from ppr_gui.views.data.columns import HISTOGRAM, KIND, ROLE, SUMMARY
+from ppr_gui.views.data.column_lines import HISTOGRAM, KIND, ROLE, SUMMARY
 from ppr_gui.views.preview import ImportPreview
 
 

@@ -5,6 +5,7 @@ import polars as pl
 
 from ppr.arrays import Floats, Ints
 from ppr.data.columns import as_labels, as_numbers
+from ppr.data.formulas import ingredients
 from ppr.data.roles import Roles
 from ppr.data.wording import quote
 
@@ -29,6 +30,16 @@ def find_leaks(frame: pl.DataFrame, roles: Roles) -> dict[str, str]:
                     "target, or is known only afterwards, leave it out."
                 )
     return leaks
+
+
+def relatives_of_targets(roles: Roles) -> dict[str, str]:
+    """The columns that a formula ties to a target, each with how."""
+    sources = {used for target in roles.targets for used in ingredients(roles.derived, target)}
+    tied = sources | set(roles.targets)
+    made = [name for name in roles.derived if tied.intersection(ingredients(roles.derived, name))]
+    reasons = dict.fromkeys(made, "it is derived from the target, or from a part of it")
+    reasons |= dict.fromkeys(sorted(sources), "the target is derived from it")
+    return {name: why for name, why in reasons.items() if name not in roles.targets}
 
 
 def _values(column: pl.Series, roles: Roles) -> tuple[Floats, bool]:

@@ -1,14 +1,16 @@
 """Each column at a glance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
 
-from ppr.arrays import Ints
+from ppr.arrays import Floats, Ints
+from ppr.data.clock import show_seconds
 from ppr.data.columns import as_labels, as_numbers, type_of
-from ppr.data.table import ColumnType
+from ppr.data.table import QUANTITIES, ColumnType
 from ppr.data.wording import count, listing
 from ppr.figures import show
 from ppr.task import Task
@@ -37,7 +39,7 @@ def summarise(frame: pl.DataFrame, task: Task | None = None) -> tuple[ColumnSumm
     for position, column in enumerate(frame):
         task.check()
         task.progress(position / frame.width, "Summarising columns")
-        summaries.append(_numbers(column) if type_of(column) in ("number", "date") else _levels(column))
+        summaries.append(_numbers(column) if type_of(column) in QUANTITIES else _levels(column))
     return tuple(summaries)
 
 
@@ -53,7 +55,8 @@ def _numbers(column: pl.Series) -> ColumnSummary:
     whole = high - low < BINS and bool((values == np.round(values)).all())
     share = np.linspace(0, 1, (int(high - low) + 1 if whole else BINS if distinct > 1 else 1) + 1)[1:-1]
     counts = np.diff(np.searchsorted(values, low * (1 - share) + high * share), prepend=0, append=len(values))
-    least, most, middle = (_day(value) if kind == "date" else show(value) for value in (low, high, median))
+    write = _WRITERS.get(kind) or (_year if _are_years(values) else show)
+    least, most, middle = map(write, (low, high, median))
     text = f"{least} to {most}, median {middle}" if distinct > 1 else f"always {least}"
     missing = len(column) - len(values)
     return ColumnSummary(column.name, kind, missing, distinct, text, counts, (), low, high, median, mean, sd)
@@ -61,6 +64,17 @@ def _numbers(column: pl.Series) -> ColumnSummary:
 
 def _day(days: float) -> str:
     return (datetime(1970, 1, 1) + timedelta(days=min(max(days, -719_162), 2_932_896))).date().isoformat()
+
+
+def _year(value: float) -> str:
+    return f"{value:.0f}"
+
+
+def _are_years(ordered: Floats) -> bool:
+    return bool(ordered[0] >= 1500 and ordered[-1] <= 2300 and (ordered == np.round(ordered)).all())
+
+
+_WRITERS: dict[ColumnType, Callable[[float], str]] = {"date": _day, "time": show_seconds, "duration": show_seconds}
 
 
 def _levels(column: pl.Series) -> ColumnSummary:

@@ -1,155 +1,66 @@
-"""One line for each column: its role, type and transform to choose, and its values at a glance."""
+"""The list of columns, in which their roles, types, transforms and effects are chosen."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QIcon, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QMenu
 
 from ppr.data import ColumnSummary, type_of
+from ppr.data.wording import quote
+from ppr.errors import InputError
+from ppr_gui.dialogs import Message
 from ppr_gui.state import Session
-from ppr_gui.state.roles import ROLES, TRANSFORM_NAMES, assign, role_by_column, with_kind, with_transform
-from ppr_gui.tables import LEFT, RIGHT, TOP, Grid, Index, Role
-from ppr_gui.theme import ASSETS, colours
+from ppr_gui.state import roles as edits
+from ppr_gui.tables import Grid, Index
+from ppr_gui.views.data.column_lines import (
+    CHOICES,
+    EFFECT,
+    HEADINGS,
+    HISTOGRAM,
+    KIND,
+    MISSING,
+    NAME,
+    ROLE,
+    TRANSFORM,
+    ColumnsModel,
+    Marks,
+)
+from ppr_gui.views.data.formula import FormulaDialog
+from ppr_gui.views.data.levels import MOST_LEVELS, LevelsDialog
 from ppr_gui.widgets import tip
 
-NAME, ROLE, KIND, TRANSFORM, HISTOGRAM, MISSING, SUMMARY = range(7)
-HEADINGS = {
-    "Name": "",
-    "Role": "Target: what to predict. Predictor: what to predict it from. Weight: how much each row counts. "
-    "Group: rows that must stay together in validation, such as one patient's. Ignored: left out.",
-    "Type": "A number has order and distance. A category has levels, each with its own effect.",
-    "Transform": "A log or square root evens out a column with a long tail of large values.",
-    "Distribution": "A histogram, or the commonest levels.",
-    "Missing": "Gaps in a predictor are filled and flagged. Rows without a target are left out of the fit.",
-    "Summary": "",
+HINTS = {
+    "target": "What to predict.",
+    "predictor": "What to predict it from.",
+    "weight": "How much each row matters beside the others, as in a survey.",
+    "count": "How many identical cases each row stands for.",
+    "exposure": "What the target grows in proportion to, such as years insured. The model is then of a rate.",
+    "group": "Rows that share this value, such as one patient's, are held out together in validation.",
+    "time": "Puts the rows in order, so that validation predicts later rows from earlier ones.",
+    "predicting time": "As Time, and the model may also use it, for a trend, a season or a weekday.",
+    "ignored": "Left out.",
+    "ordered": "A category whose levels run from low to high. You set the order.",
 }
-CHOICES: dict[int, dict[Any, str]] = {
-    ROLE: ROLES,
-    KIND: {"number": "Number", "category": "Category"},
-    TRANSFORM: TRANSFORM_NAMES,
-}
-
-
-class ColumnsModel(QAbstractTableModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.names: list[str] = []
-        self.summaries: Sequence[ColumnSummary] = ()
-        self.roles: dict[str, str] = {}
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return len(self.names)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(HEADINGS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        if role == Role.TextAlignmentRole:
-            return RIGHT if section == MISSING else LEFT
-        heading = list(HEADINGS)[section]
-        return heading if role == Role.DisplayRole else tip(HEADINGS[heading]) if role == Role.ToolTipRole else None
-
-    def choice(self, row: int, field: int) -> Any:
-        """The key in `CHOICES[field]` that the column has now."""
-        name, roles = self.names[row], self._session.roles
-        if field == ROLE:
-            return self.roles.get(name, "ignored")
-        return roles.kind(self._session.frame[name]) if field == KIND else roles.transforms.get(name)
-
-    def can_choose(self, row: int, field: int) -> bool:
-        return field in CHOICES and (field != TRANSFORM or self.choice(row, KIND) == "number")
-
-    def remark(self, name: str, field: int) -> str:
-        """Why a column is set aside, which takes the place of its histogram and summary, or that it leaks."""
-        review, role = self._session.review, self.roles.get(name)
-        if review and field == SUMMARY and name in review.leaks and role == "predictor":
-            return "May give the target away"
-        if review and field == HISTOGRAM and name in review.set_aside and role is None:
-            return f"Set aside: {review.set_aside[name]}"
-        return ""
-
-    def _text(self, row: int, field: int) -> str:
-        name, summary = self.names[row], self.summaries[row] if self.summaries else None
-        if field in CHOICES:
-            if field == KIND and summary and summary.type == "date" and self.choice(row, KIND) == "number":
-                return "Date"
-            return CHOICES[field][self.choice(row, field)] if self.can_choose(row, field) else ""
-        if remark := self.remark(name, field):
-            return remark
-        if field == SUMMARY:
-            return summary.text if summary else ""
-        if field == MISSING:
-            return f"{summary.missing:,}" if summary else ""
-        return name if field == NAME else ""
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        row, field = index.row(), index.column()
-        if not self._session.is_open or role not in _ROLES_ANSWERED:
-            return None
-        name = self.names[row]
-        if role == Role.DisplayRole:
-            return self._text(row, field)
-        if role == Role.ToolTipRole:
-            return tip(self._text(row, field)) if field in (NAME, HISTOGRAM, SUMMARY) else None
-        if role == Role.TextAlignmentRole:
-            return RIGHT if field == MISSING else LEFT
-        if role == Role.FontRole:
-            return _bold() if field <= ROLE and self.roles.get(name) == "target" else None
-        if self.remark(name, field):
-            return QColor(colours().warning)
-        quiet = name not in self.roles or field == SUMMARY or (field > KIND and self._text(row, field) in ("None", "0"))
-        return QColor(colours().muted) if quiet else None
-
-
-_ROLES_ANSWERED = {Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole, Role.FontRole, Role.ForegroundRole}
-
-
-def _bold() -> QFont:
-    font = QFont()
-    font.setBold(True)
-    return font
-
-
-class _Marks(QStyledItemDelegate):
-    """Adds the histogram, and a chevron to each cell that offers a choice."""
-
-    def __init__(self, model: ColumnsModel) -> None:
-        super().__init__(model)
-        self._model, self._chevron = model, QIcon(str(ASSETS / "down.svg"))
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        model, row, rect = self._model, index.row(), option.rect
-        if model.can_choose(row, index.column()):
-            self._chevron.paint(painter, QRect(rect.right() - 22, rect.center().y() - 4, 10, 10))
-        elif index.column() == HISTOGRAM and model.summaries and not index.data():
-            counts = model.summaries[row].counts
-            area, most = QRectF(rect).adjusted(6, 4, -6, -4), counts.max(initial=1)
-            colour = QColor(colours().accent if model.names[row] in model.roles else colours().faint)
-            colour.setAlpha(190)
-            step = min(int(area.width() / max(len(counts), 1)), 20)
-            for k, rows in enumerate(counts.tolist()):
-                height = max(round(area.height() * rows / most), rows > 0)
-                painter.fillRect(QRectF(area.left() + k * step, area.bottom() - height, step - 1, height), colour)
 
 
 class ColumnsView(Grid):
     numbers_wanted = Signal(object)  # the names of text columns that should be read as numbers
+    column_picked = Signal(str)
 
     def __init__(self, session: Session) -> None:
         super().__init__("Columns", padding=11)
         self._session, self.lines = session, ColumnsModel(session)
         self.lines.setParent(self)
         self.setModel(self.lines)
-        marks = _Marks(self.lines)
+        marks = Marks(self.lines)
         for field in (*CHOICES, HISTOGRAM):
             self.setItemDelegateForColumn(field, marks)
-        self.setAccessibleDescription("Press Space to change the role, type or transform of the selected columns.")
+        self.setAccessibleDescription(
+            "Press Space to change the role, type, transform or effect of the selected columns."
+        )
         self.setProperty("role", "lines")
         self.setShowGrid(False)
         self.verticalHeader().hide()
@@ -157,8 +68,17 @@ class ColumnsView(Grid):
         self.horizontalHeader().setSectionsClickable(False)
         width = self.fontMetrics().horizontalAdvance
         for field, choices in CHOICES.items():
-            self.setColumnWidth(field, max(map(width, choices.values())) + 40)
-        self.setColumnWidth(HISTOGRAM, 112)
+            self.setColumnWidth(field, max(map(width, [*choices.values(), "Time of day" * (field == KIND)])) + 38)
+        self.setColumnWidth(HISTOGRAM, 100)
+
+    def currentChanged(self, current: Index, previous: Any) -> None:
+        super().currentChanged(current, previous)
+        if current.isValid():
+            self.column_picked.emit(self.lines.names[current.row()])
+
+    def point_at(self, name: str) -> None:
+        self.selectRow(self.lines.names.index(name))
+        self.scrollTo(self.currentIndex())
 
     def show_table(self) -> None:
         self.lines.beginResetModel()
@@ -174,7 +94,9 @@ class ColumnsView(Grid):
         self.viewport().update()
 
     def show_roles(self) -> None:
-        self.lines.roles = role_by_column(self._session.roles)
+        review = self._session.review
+        self.lines.roles = edits.role_by_column(self._session.roles_in_force)
+        self.lines.set_aside = {**review.set_aside, **review.relatives} if review else {}
         self.clearSpans()
         for row, name in enumerate(self.lines.names):
             if self.lines.remark(name, HISTOGRAM):
@@ -183,15 +105,59 @@ class ColumnsView(Grid):
 
     def change(self, names: list[str], field: int, value: Any) -> None:
         """Give these columns a key of `CHOICES[field]`."""
-        session, roles, frame = self._session, self._session.roles, self._session.frame
+        session = self._session
+        roles, frame = session.roles, session.frame
         if field == ROLE:
-            session.edit_roles(assign(roles, frame.columns, names, value))
+            roles = edits.overrule(roles, session.roles_in_force, frame.columns, names, value)
+            session.edit_roles(edits.without_relatives(roles, frame.columns) if value == "target" else roles)
         elif field == TRANSFORM:
-            session.edit_roles(with_transform(roles, [n for n in names if roles.kind(frame[n]) == "number"], value))
+            numbers = [name for name in names if roles.kind(frame[name]) == "number"]
+            session.edit_roles(edits.with_transform(roles, numbers, value))
+        elif field == EFFECT:
+            self._direct([name for name in names if name in roles.predictors], value)
+        elif value == "ordered":
+            self._ask_order(names[0], roles.monotone.get(names[0]))
         elif value == "number" and session.source and (texts := [n for n in names if type_of(frame[n]) == "text"]):
             self.numbers_wanted.emit(texts)
         else:
-            session.edit_roles(with_kind(roles, frame, names, value))
+            session.edit_roles(edits.with_kind(roles, frame, names, value))
+
+    def _direct(self, names: list[str], sign: int | None) -> None:
+        """A category can only rise along an order, so one that has none is asked for it."""
+        roles, frame = self._session.roles, self._session.frame
+        able = [n for n in names if not sign or roles.kind(frame[n]) == "number" or edits.order_of(roles, frame[n])]
+        if names and not able:
+            self._ask_order(names[0], sign)
+        else:
+            self._session.edit_roles(edits.with_direction(roles, able, sign))
+
+    def _ask_order(self, name: str, sign: int | None) -> None:
+        session = self._session
+        if session.frame[name].n_unique() > MOST_LEVELS:
+            text = f"{quote(name)} has more than {MOST_LEVELS} different values. Use it as a number instead."
+            Message(self, "Too many levels to put in order", text, {"Close": None}).open()
+            return
+
+        def use(levels: list[str]) -> None:
+            roles = edits.with_order(session.roles, session.frame, name, levels)
+            session.edit_roles(edits.with_direction(roles, [name], sign))
+
+        dialog = LevelsDialog(self, name, edits.levels_of(session.roles, session.frame[name]))
+        dialog.ordered.connect(use)
+        dialog.open()
+
+    def edit_formula(self, name: str | None = None) -> None:
+        """Of a derived column, or with no name of a new one."""
+        dialog = FormulaDialog(self, self._session, name)
+        dialog.accepted.connect(lambda: self.point_at(dialog.column_name))
+        dialog.open()
+
+    def remove(self, name: str) -> None:
+        session = self._session
+        try:
+            session.edit_roles(edits.without_formula(session.roles, session.frame.columns, name))
+        except InputError as error:
+            Message(self, "The column is still needed", str(error), {"Close": None}).open()
 
     def _offer(self, row: int, field: int, at: QPoint) -> None:
         """A menu for one field of the selected columns, or for all fields."""
@@ -200,16 +166,24 @@ class ColumnsView(Grid):
         names = [self.lines.names[each] for each in self.selected_rows()]
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for each in [field] if field in CHOICES else CHOICES:
-            part = menu if each in (field, ROLE) else menu.addMenu(list(HEADINGS)[each])
-            for value, text in CHOICES[each].items():
-                action = part.addAction(text)
-                action.setCheckable(True)
-                action.setChecked(value == self.lines.choice(row, each))
-                action.setEnabled(len(names) == 1 or value not in ("weight", "group"))
-                action.triggered.connect(lambda _=False, each=each, value=value: self.change(names, each, value))
-            menu.addSeparator()
+        for each in [field] if self.lines.can_choose(row, field) else CHOICES:
+            if self.lines.can_choose(row, each):
+                self._fill(menu if each in (field, ROLE) else menu.addMenu(list(HEADINGS)[each]), row, each, names)
+                menu.addSeparator()
+        if field not in CHOICES and len(names) == 1 and names[0] in self._session.roles.derived:
+            menu.addAction("Change the formula…", partial(self.edit_formula, names[0]))
+            menu.addAction("Remove this column", partial(self.remove, names[0]))
         menu.popup(self.viewport().mapToGlobal(at))
+
+    def _fill(self, menu: QMenu, row: int, field: int, names: list[str]) -> None:
+        menu.setToolTipsVisible(True)
+        for value in CHOICES[field]:
+            action = menu.addAction(self.lines.wording(row, field, value) + "…" * (value == "ordered"))
+            action.setToolTip(tip(HINTS.get(value, "")))
+            action.setCheckable(True)
+            action.setChecked(value == self.lines.choice(row, field))
+            action.setEnabled(len(names) == 1 or value not in (*edits.SINGLE, "predicting time", "ordered"))
+            action.triggered.connect(lambda _=False, value=value: self.change(names, field, value))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
@@ -222,6 +196,11 @@ class ColumnsView(Grid):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (index := self.indexAt(event.pos())).isValid():
             self._offer(index.row(), NAME, event.pos())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        if index.isValid() and (name := self.lines.names[index.row()]) in self._session.roles.derived:
+            self.edit_formula(name)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index = self.currentIndex()

@@ -13,13 +13,14 @@ from ppr_gui.layout import column, row
 from ppr_gui.state import Change, Session
 from ppr_gui.tables import RowsView
 from ppr_gui.views.base import View
-from ppr_gui.widgets import Choice, button, label
+from ppr_gui.widgets import Banner, Choice, button, label, tip
 
+REASONS_SHOWN = 3
 FILTERS = [("all", "All rows"), ("selected", "Selected rows"), ("excluded", "Excluded rows")]
 
 
 class RowsPanel(View):
-    watches = Change.DATA | Change.ROLES | Change.ROWS
+    watches = Change.DATA | Change.COLUMNS | Change.ROLES | Change.ROWS | Change.ENTRY
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
@@ -29,6 +30,8 @@ class RowsPanel(View):
         self._count = label(role="muted")
         self.exclude = button("Exclude", lambda: self._set_excluded(True), hint="Leave the selected rows out of fits.")
         self.include = button("Include", lambda: self._set_excluded(False), hint="Use the selected rows again.")
+        self.unusual = button("", self._select_unusual, "link")
+        self.reasons = Banner()
         self._own: Ints | None = None  # the selection that was made here rather than in a plot
         self._excluded: tuple[int, ...] = ()
         header = self.grid.horizontalHeader()
@@ -36,8 +39,9 @@ class RowsPanel(View):
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._arrange)
         self.grid.selectionModel().selectionChanged.connect(self._share_selection)
-        heading = row(label("Rows", "heading"), self._count, None, row(self.exclude, self.include, self.filter), gap=12)
-        self.setLayout(column(heading, self.grid))
+        heading = row(label("Rows", "heading"), None, self.exclude, self.include, self.filter)
+        self._count.setMinimumWidth(1)
+        self.setLayout(column(heading, self.reasons, self.grid, row(self._count, None, self.unusual), gap=6))
 
     def refresh(self, changes: Change) -> None:
         session, model = self.session, self.grid.rows
@@ -45,8 +49,11 @@ class RowsPanel(View):
             model.marked = model.dimmed = None
             self._excluded = ()
             self.filter.set_value("all")
+        if Change.COLUMNS in changes:
+            model.marked = None if session.rows is None else self._mask(session.rows)
             self.grid.show_frame(session.frame)
             self.grid.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self._arrange()
         if session.roles.excluded_rows is not self._excluded:
             self._excluded = session.roles.excluded_rows
             model.dimmed = self._mask(np.array(self._excluded, int))
@@ -58,6 +65,25 @@ class RowsPanel(View):
             self._arrange()
         self.grid.viewport().update()
         self._show_counts()
+        self._show_unusual()
+
+    def _show_unusual(self) -> None:
+        """The rows that the selected model named, and their reasons once they are selected."""
+        entry, selected = self.session.entry, self.session.rows
+        reasons = self.grid.rows.remarks = {each.row: each.reason for each in entry.trained.unusual} if entry else {}
+        self.grid.verticalHeader().viewport().update()
+        self.unusual.setVisible(bool(reasons))
+        if entry:
+            self.unusual.setText(f"Select {count(len(reasons), 'unusual row')}")
+            self.unusual.setToolTip(tip(f"The rows that {entry.name} set aside, or that pull hard on it."))
+        named = [] if selected is None or len(selected) > len(reasons) else selected.tolist()
+        lines = [f"Row {position + 1}: {reasons[position]}" for position in named if position in reasons]
+        if len(lines) > REASONS_SHOWN:
+            lines[REASONS_SHOWN - 1 :] = ["For the other reasons, rest the pointer on a row's number."]
+        self.reasons.say("\n".join(lines))
+
+    def _select_unusual(self) -> None:
+        self.session.select_rows(np.array(sorted(self.grid.rows.remarks), int))
 
     def _mask(self, rows: Ints) -> Bools:
         mask = np.zeros(self.session.frame.height, bool)

@@ -1,4 +1,4 @@
-"""The columns above the rows, with what there is to know about the table."""
+"""The columns above the rows and a plot, with what there is to know about the table."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSplitter
 
 from ppr.data import ReadOptions, summarise
 from ppr.data.wording import count
-from ppr_gui.dialogs import Message
+from ppr_gui.dialogs import Dialog, Message
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row
 from ppr_gui.preferences import recall, remember
@@ -15,20 +15,27 @@ from ppr_gui.state import Change, Session
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.data.columns import ColumnsView
+from ppr_gui.views.data.formula import FormulaDialog
+from ppr_gui.views.data.levels import LevelsDialog
 from ppr_gui.views.data.rows import RowsPanel
+from ppr_gui.views.data.scatter import ScatterPanel
 from ppr_gui.widgets import Banner, button, label
 
 SHOWN = 2  # warnings above the tables; the rest are under Notes
 
 
 class DataView(View):
-    watches = Change.DATA | Change.ROLES | Change.REVIEW
+    watches = Change.DATA | Change.COLUMNS | Change.ROLES | Change.REVIEW
     reimport_wanted = Signal(object)  # a Source
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
         self.warnings = Banner()
-        self.columns, self.rows = ColumnsView(session), RowsPanel(session, jobs)
+        self.recognised = Banner()
+        self.columns = ColumnsView(session)
+        self.rows = RowsPanel(session, jobs)
+        self.scatter = ScatterPanel(session, jobs)
+        self.columns.column_picked.connect(self.scatter.show_column)
         self.columns.numbers_wanted.connect(self._read_as_numbers)
         self.summary = label(role="muted")
         self.summary.setMinimumWidth(1)
@@ -39,48 +46,65 @@ class DataView(View):
             "link",
             "Read the file again with another sheet, separator, header or column type.",
         )
-        heading = row(label("Columns", "heading"), self.summary, None, self.notes, self._reimport, gap=12)
-        top = column(heading, self.warnings, self.columns)
+        self.add = button(
+            "Add a column…", self.add_column, "link", "Derive a column from others by a formula (Ctrl+D)."
+        )
+        heading = row(label("Columns", "heading"), self.summary, None, self.notes, self.add, self._reimport, gap=12)
+        top = column(heading, self.warnings, self.recognised, self.columns)
+        below = QSplitter(handleWidth=12)
+        below.setProperty("role", "bare")
+        below.addWidget(self.rows)
+        below.addWidget(self.scatter)
+        below.setSizes([5600, 4400])  # in proportion
         top.setContentsMargins(0, 0, 0, 4)
         split = self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=8)
         split.setProperty("role", "bare")
         split.addWidget(holder(top))
-        split.addWidget(self.rows)
+        split.addWidget(below)
         split.splitterMoved.connect(lambda: remember("data split", split.saveState()))
         layout = column(split)
         layout.setContentsMargins(MARGIN, 12, MARGIN, MARGIN)
         self.setLayout(layout)
 
+    def add_column(self) -> None:
+        self.columns.edit_formula()
+
     def refresh(self, changes: Change) -> None:
         session, frame = self.session, self.session.frame
-        if Change.DATA in changes:
+        if Change.COLUMNS in changes:
+            for dialog in self.window().findChildren(Dialog) if Change.DATA in changes else ():
+                if isinstance(dialog, FormulaDialog | LevelsDialog):  # it speaks of the former table
+                    dialog.reject()
             self.columns.show_table()
             self.jobs.start("summaries", lambda task: summarise(frame, task), self.columns.show_summaries)
+        if Change.DATA in changes:
             QTimer.singleShot(0, self, self._divide)
             self._reimport.setVisible(session.source is not None)
         self.columns.show_roles()
-        roles = session.roles
+        roles = session.roles_in_force
         parts = [count(len(roles.targets), "target"), count(len(roles.predictors), "predictor")]
         if ignored := frame.width - len(set(roles.columns)):
             parts.append(f"{ignored:,} ignored")
-        gaps = sum(frame[name].has_nulls() for name in roles.predictors)
+        gaps = sum(frame[name].has_nulls() for name in roles.predictors if name in frame)
         filled = f". Gaps in {count(gaps, 'predictor')} are filled in, and their rows kept." if gaps else ""
         self.summary.setText(", ".join(parts) + filled)
         warnings = [*(session.review.leaks.values() if session.review else ()), *session.project.table.warnings]
         self.warnings.say("\n".join(warnings[:SHOWN]), "warning")
+        self.recognised.say("\n".join(session.review.recognised[:SHOWN]) if session.review else "")
         self.notes.setText(count(len(self._notes()), "note"))
         self.notes.setVisible(bool(self._notes()))
 
     def _divide(self) -> None:
-        """Until the user moves the divider, the columns get what they need, up to a little over half."""
+        """Until the user moves the divider, the columns get what they need, up to half."""
         if not self._split.restoreState(recall("data split", QByteArray())):
-            total, needed = self._split.height(), self.columns.verticalHeader().length() + 124
-            share = min(needed, int(0.58 * total))
+            total, needed = self._split.height(), self.columns.verticalHeader().length() + 110
+            share = min(needed, int(0.5 * total))
             self._split.setSizes([share, total - share])
 
     def _notes(self) -> list[str]:
         review = self.session.review
-        return [*self.session.project.table.notes, *((*review.notes, *review.leaks.values()) if review else ())]
+        on_roles = (*review.recognised, *review.notes, *review.leaks.values()) if review else ()
+        return [*self.session.project.table.notes, *on_roles]
 
     def _show_notes(self) -> None:
         Message(self, f"Notes on {self.session.name}", "\n\n".join(self._notes()), {"Close": None}).open()

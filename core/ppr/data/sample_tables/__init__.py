@@ -1,6 +1,7 @@
 """The tables that ship with the product, each with its credit."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 
 import numpy as np
@@ -24,10 +25,14 @@ class Sample:
     credit: str
     target: str
     note: str = ""  # to be shown wherever the sample is offered
+    exposure: str | None = None
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def roles(self) -> Roles:
-        return Roles((self.target,), tuple(name for name in load_sample(self.key).frame.columns if name != self.target))
+        columns = load_sample(self.key).frame.columns
+        predictors = tuple(name for name in columns if name not in (self.target, self.exposure))
+        return Roles((self.target,), predictors, exposure=self.exposure, orders=self.orders)
 
 
 _SAMPLES = (
@@ -59,6 +64,15 @@ _SAMPLES = (
         "The species of 344 penguins, from their measurements, with gaps.",
         "Gorman, Williams and Fraser (2014), by way of the R package modeldata.",
         "species",
+    ),
+    Sample(
+        "insurance_claims",
+        "Car insurance claims",
+        "Claims in 64 groups of drivers, with the number of policy holders as the exposure.",
+        "Baxter, Coutts and Ross (1980), by way of the R package MASS; districts renamed from 1-4 to A-D.",
+        "Claims",
+        exposure="Holders",
+        orders={"Group": ("<1l", "1-1.5l", "1.5-2l", ">2l"), "Age": ("<25", "25-29", "30-35", ">35")},
     ),
     *(
         Sample(
