@@ -52,9 +52,7 @@ class Workspace(QSplitter):
         self.report_button = button("Save report…", self.report_wanted.emit, "link", hint)
         self.earlier = label("Fitted with earlier settings", "muted")
         self.earlier.setToolTip(
-            tip(
-                "The tabs show the selected model, which has other settings than those on the left. Press Fit to use them."
-            )
+            tip("The selected model has other settings than those on the left. Press Fit to use these.")
         )
         corner = row(self.earlier, self.report_button, gap=12)
         corner.setContentsMargins(0, 0, MARGIN - 4, 1)

@@ -77,7 +77,7 @@ def test_costs_apply_to_the_selected_model_and_go_with_their_target(opened):
 def test_tab_walks_down_the_settings(opened):
     settings, fields = opened.settings, opened.settings.learner_fields.form.fields
     settings.method.setFocus()
-    for expected in (fields["n_terms"], fields["smoother"]):
+    for expected in (settings.aim, fields["n_terms"], fields["smoother"]):
         opened.qtbot.keyClick(opened.window.focusWidget(), Qt.Key.Key_Tab)
         assert opened.window.focusWidget() is expected
 
@@ -104,3 +104,46 @@ def test_the_theme_and_the_size_are_remembered(user, new_user):
     user.window.close()
     other = new_user()
     assert other.window.menus.actions["Dark"].isChecked() and other.window.height() == 610
+
+
+def test_predict_as_offers_every_family_and_classes(opened):
+    session, settings = opened.session, opened.settings
+    titles = {settings.family.itemText(k) for k in range(settings.family.count())}
+    assert titles > {session.registry.title("family", name) for name in session.registry.names("family")}
+    settings.family.choose("quantile")
+    settings.family_fields.form.fields["quantile"].editor.setText("0.9")
+    assert (session.recipe.family, session.recipe.family_options) == ("quantile", {"quantile": 0.9})
+    settings.transform.choose("log")
+    settings.family.choose("gamma")
+    assert not (session.recipe.family_options or session.roles.transforms or settings.transform.isVisible())
+    settings.exposure.choose("area")
+    assert session.roles.exposure == "area" and "area" not in session.roles.predictors
+    settings.exposure.choose(None)
+    settings.target.choose("age")
+    assert session.recipe.family == "auto" and "area" in session.roles.predictors
+    settings.family.choose("multinomial")
+    assert (session.roles.task, session.recipe.family) == ("classification", "auto")
+
+
+def test_the_reason_for_the_family_is_shown_only_beside_its_own_settings(opened):
+    settings, workspace = opened.settings, opened.window.workspace
+    trained = opened.fit("linear").trained
+    assert settings.family_reason.isVisible() and settings.family_reason.text() == trained.family_reason
+    assert not workspace.earlier.isVisible()
+    settings.target.choose("age")
+    assert not settings.family_reason.isVisible() and workspace.earlier.isVisible()
+    opened.menu("Undo")
+    assert settings.family_reason.isVisible() and not workspace.earlier.isVisible()
+
+
+def test_the_aim_sets_the_number_of_fits_and_follows_it(opened):
+    settings = opened.settings
+    settings.learner_fields.form.fields["max_predictors"].editor.setText("2")
+    settings.aim.choose(10)
+    assert opened.session.recipe.options == {"max_predictors": 2, "n_average": 10}
+    settings.learner_fields.form.fields["n_average"].editor.setText("4")
+    assert settings.aim.currentText() == "An average of 4 fits"
+    settings.aim.choose(1)
+    assert opened.session.recipe.options == {"max_predictors": 2}
+    settings.method.choose("linear")
+    assert not settings.aim.isVisible()
