@@ -30,7 +30,7 @@ class RowsPanel(View):
         self._count = label(role="muted")
         self.exclude = button("Exclude", lambda: self._set_excluded(True), hint="Leave the selected rows out of fits.")
         self.include = button("Include", lambda: self._set_excluded(False), hint="Use the selected rows again.")
-        self.unusual = button("", self._select_unusual, "link")
+        self.unusual = button("Select unusual rows", self._select_unusual, "link")
         self.reasons = Banner()
         self._own: Ints | None = None  # the selection that was made here rather than in a plot
         self._excluded: tuple[int, ...] = ()
