@@ -118,9 +118,10 @@ class OptionsForm(QWidget):
         for option in options:
             if option.name in nests:
                 continue
-            self._add(advanced if option.advanced or option.name in self._tucked else plain, option, "")
+            form = advanced if option.advanced or option.name in self._tucked else plain
+            self._add(form, option, "")
             for inner in self._inner_options(option):
-                self._add(advanced if option.advanced or inner.advanced else plain, inner, f"{option.name}_options")
+                self._add(advanced if inner.advanced else form, inner, f"{option.name}_options")
         for layout, form in ((self._plain, plain), (self._advanced, advanced)):
             clear(layout)
             if form.rowCount():

@@ -26,7 +26,7 @@ from ppr_gui.widgets import FIELD_GAP, FIELD_HEIGHT, Banner, Choice, Disclosure,
 AUTO, CLASSES = "auto", "multinomial"  # two of the choices under "Predict as"; the rest are families of numbers
 AIMS = {1: "One readable model", 10: "The most accurate"}  # by the number of fits that are averaged
 HINTS = {
-    "family": "What kind of value the target is. Automatic decides from the values and from held-out error, and says "
+    "family": "What kind of value the target is. Auto decides from the values and from held-out error, and says "
     "why after the fit. Classes is classification, with probabilities.",
     "aim": "One model can be read term by term. The most accurate is the average of ten different fits: it takes "
     "longer, and is harder to read.",
@@ -57,7 +57,7 @@ class SettingsPanel(View):
         self.method, self.positive, self.classifier = Choice(), Choice(), Choice()
         self.costs = button("", self._edit_costs, "link")
         self.costs.setMinimumHeight(FIELD_HEIGHT)
-        self.learner_fields = PluginFields(session, "learner", "options", tucked=["n_average"])
+        self.learner_fields = PluginFields(session, "learner", "options", tucked=["n_average", "smoother"])
         self.classifier_fields = PluginFields(session, "classifier", "classifier_options")
         self.seed = QSpinBox(maximum=2**31 - 1)
 
@@ -183,7 +183,7 @@ class SettingsPanel(View):
         names = [name for name in registry.names("family") if name != CLASSES]
         families = plugin_choices(registry, "family", names[0] if recipe.family == AUTO else recipe.family, names)
         classes = [(CLASSES, "Classes")] if len(recipe.roles.targets) == 1 else []
-        self.family.offer([(AUTO, "A number (automatic)"), *families, *classes])
+        self.family.offer([(AUTO, "A number (auto)"), *families, *classes])
         for name in names:
             self.family.explain(name, about_plugin(registry.get("family", name)))
         numbers = self._is_numeric and self._task == "regression"

@@ -89,6 +89,7 @@ class StartPage(QFrame):
 
         grid, surfaces = QGridLayout(), row()
         grid.setSpacing(12)
+        last = [sample for sample in samples if sample.key not in SURFACES][-1]  # it fills its line
         for sample in samples:
             action = partial(self._documents.open_sample, sample.key)
             if sample.key in SURFACES:
@@ -99,7 +100,8 @@ class StartPage(QFrame):
                 text.addWidget(label(sample.note or sample.credit.partition(", by way")[0], "muted", wrap=True))
                 text.addStretch()
                 made = Card(sample.title, text, action)
-                grid.addWidget(made, *divmod(grid.count(), 2))
+                line, place = divmod(grid.count(), 2)
+                grid.addWidget(made, line, place, 1, 2 - place if sample is last else 1)
             made.setToolTip(tip(f"{sample.description}\nSource: {sample.credit}"))
             self.samples[sample.key] = made
         about = label("Noisy points on a known function of two predictors: see how close a fit gets.", "muted")

@@ -45,7 +45,7 @@ class Workspace(QSplitter):
         side = column(self._scroll, actions, rule(), self.models, gap=0)
         side.setStretch(0, 1)
         sidebar = self._sidebar = holder(side)
-        sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 24 + 148)
+        sidebar.setMinimumWidth(self.fontMetrics().averageCharWidth() * 26 + 152)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views")
         hint = "The selected model, its validation and the comparison, as one web page or PDF (Ctrl+Shift+R)."

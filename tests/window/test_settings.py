@@ -77,7 +77,7 @@ def test_costs_apply_to_the_selected_model_and_go_with_their_target(opened):
 def test_tab_walks_down_the_settings(opened):
     settings, fields = opened.settings, opened.settings.learner_fields.form.fields
     settings.method.setFocus()
-    for expected in (settings.aim, fields["n_terms"], fields["smoother"]):
+    for expected in (settings.aim, fields["n_terms"], fields["max_predictors"]):
         opened.qtbot.keyClick(opened.window.focusWidget(), Qt.Key.Key_Tab)
         assert opened.window.focusWidget() is expected
 

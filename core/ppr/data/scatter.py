@@ -29,6 +29,17 @@ class _Values:
     log: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class _Drawn:
+    rows: Ints
+    weights: Floats  # of those rows, in a mean or a share
+    note: str
+
+    def means(self, groups: Ints, values: Floats) -> Floats:
+        totals = np.bincount(groups, self.weights)
+        return np.bincount(groups, self.weights * values) / np.where(totals > 0, totals, 1)
+
+
 def against_target(frame: pl.DataFrame, roles: Roles, name: str) -> Block | None:
     """Of the first target, for each unit of any exposure. Excluded rows are left out. None if no row has both."""
     target = frame[roles.targets[0]]
@@ -37,20 +48,24 @@ def against_target(frame: pl.DataFrame, roles: Roles, name: str) -> Block | None
     if roles.exposure is not None and not y.levels:
         with np.errstate(all="ignore"):
             y = _Values(f"{y.name} / {roles.exposure}", y.values / as_numbers(frame[roles.exposure]))
-    drawn = np.isfinite(x.values) & np.isfinite(y.values)
-    drawn[list(roles.excluded_rows)] = False
-    rows = np.flatnonzero(drawn)
+    weights = np.ones(frame.height)
+    for factor in filter(None, (roles.weight, roles.count, roles.exposure)):
+        weights *= as_numbers(frame[factor])
+    usable = np.isfinite(x.values) & np.isfinite(y.values) & np.isfinite(weights) & (weights > 0)
+    usable[list(roles.excluded_rows)] = False
+    rows = np.flatnonzero(usable)
     if not len(rows):
         return None
     left_out = frame.height - len(rows)
     note = f"{count(left_out, 'row')} not drawn: excluded, without a value, or of a rare level." if left_out else ""
+    drawn = _Drawn(rows, weights[rows], note)
     if x.levels and y.levels:
-        return _levels_by_class(x, y, rows, note)
+        return _levels_by_class(x, y, drawn)
     if x.levels or y.levels:
         category, number = (x, y) if x.levels else (y, x)
         draw = _strips if len(category.levels) <= ABREAST else _sideways
-        return draw(category, number, rows, note)
-    return _scatter(x, y, rows, note)
+        return draw(category, number, drawn)
+    return _scatter(x, y, drawn)
 
 
 def _values(column: pl.Series, roles: Roles, category: bool) -> _Values:
@@ -68,13 +83,13 @@ def _values(column: pl.Series, roles: Roles, category: bool) -> _Values:
     return _Values(column.name, positions, tuple(levels), ordered=bool(order))
 
 
-def _scatter(x: _Values, y: _Values, rows: Ints, note: str) -> Chart:
-    across, up = x.values[rows], y.values[rows]
-    layers: list[Layer] = [Points(across, up, rows=rows)]
-    if len(rows) >= 4 * SLICES:
+def _scatter(x: _Values, y: _Values, drawn: _Drawn) -> Chart:
+    across, up = x.values[drawn.rows], y.values[drawn.rows]
+    layers: list[Layer] = [Points(across, up, rows=drawn.rows)]
+    if len(drawn.rows) >= 4 * SLICES:
         edges = np.unique(np.quantile(across, np.linspace(0, 1, SLICES + 1)[:-1]))
         slices = np.unique(np.searchsorted(edges, across, side="right"), return_inverse=True)[1]
-        layers.append(Line(_means(slices, across), _means(slices, up), "Mean", markers=True))
+        layers.append(Line(drawn.means(slices, across), drawn.means(slices, up), "Mean", markers=True))
     return Chart(
         f"{y.name} against {x.name}",
         x.name,
@@ -85,34 +100,41 @@ def _scatter(x: _Values, y: _Values, rows: Ints, note: str) -> Chart:
         whole_x=x.kind == "number" and bool((across == np.round(across)).all()),
         x_kind=x.kind,
         y_kind=y.kind,
-        note=note,
+        note=drawn.note,
     )
 
 
-def _strips(category: _Values, number: _Values, rows: Ints, note: str) -> Chart:
-    codes, values = category.values[rows].astype(int), number.values[rows]
-    shifts = np.random.default_rng(0).uniform(-JITTER, JITTER, len(category.values))[rows]
-    layers: list[Layer] = [Points(codes + shifts, values, rows=rows)]
-    means = _means(codes, values)
+def _strips(category: _Values, number: _Values, drawn: _Drawn) -> Chart:
+    codes, values = category.values[drawn.rows].astype(int), number.values[drawn.rows]
+    shifts = np.random.default_rng(0).uniform(-JITTER, JITTER, len(category.values))[drawn.rows]
+    layers: list[Layer] = [Points(codes + shifts, values, rows=drawn.rows)]
+    means = drawn.means(codes, values)
     for k, code in enumerate(np.unique(codes)):
         ends = code + np.array([-JITTER, JITTER])
         layers.append(Line(ends, np.full(2, means[code]), label="" if k else "Mean"))
     title = f"{number.name} by {category.name}"
     return Chart(
-        title, category.name, number.name, layers, category.levels, log_y=number.log, y_kind=number.kind, note=note
+        title,
+        category.name,
+        number.name,
+        layers,
+        category.levels,
+        log_y=number.log,
+        y_kind=number.kind,
+        note=drawn.note,
     )
 
 
-def _sideways(category: _Values, number: _Values, rows: Ints, note: str) -> Bars:
+def _sideways(category: _Values, number: _Values, drawn: _Drawn) -> Bars:
     value = pl.col("value")
-    pairs = pl.DataFrame({"code": category.values[rows].astype(int), "value": number.values[rows]})
+    pairs = pl.DataFrame({"code": category.values[drawn.rows].astype(int), "value": number.values[drawn.rows]})
     levels = pairs.group_by("code").agg(
         median=value.median(), low=value.quantile(0.25, "linear"), high=value.quantile(0.75, "linear")
     )
     levels = levels.sort("code") if category.ordered else levels.sort("median", "code", descending=[True, False])
     return Bars(
         f"{number.name} by {category.name}",
-        f"{number.name}: median and middle half",
+        f"{number.name}: median and middle half of the rows",
         [category.levels[code] for code in levels["code"]],
         levels["median"].to_numpy(),
         levels["low"].to_numpy(),
@@ -120,23 +142,19 @@ def _sideways(category: _Values, number: _Values, rows: Ints, note: str) -> Bars
         dots=True,
         from_base=False,
         kind=number.kind,
-        note=note,
+        note=drawn.note,
     )
 
 
-def _levels_by_class(x: _Values, y: _Values, rows: Ints, note: str) -> Bars | Table:
-    cells = (x.values[rows] * len(y.levels) + y.values[rows]).astype(int)
-    counts = np.bincount(cells, minlength=len(x.levels) * len(y.levels)).reshape(len(x.levels), -1)
+def _levels_by_class(x: _Values, y: _Values, drawn: _Drawn) -> Bars | Table:
+    cells = (x.values[drawn.rows] * len(y.levels) + y.values[drawn.rows]).astype(int)
+    counts = np.bincount(cells, drawn.weights, len(x.levels) * len(y.levels)).reshape(len(x.levels), -1)
     present = np.flatnonzero(counts.sum(axis=1))
     title = f"{y.name} by {x.name}"
     if len(y.levels) != 2:
-        return Table(f"{title}, in rows", [x.name, *y.levels], [[x.levels[k], *counts[k].tolist()] for k in present])
+        return Table(f"{title}, in cases", [x.name, *y.levels], [[x.levels[k], *counts[k].tolist()] for k in present])
     rarer = int(counts.sum(axis=0).argmin())
     shares = counts[present, rarer] / counts[present].sum(axis=1)
     order = np.arange(len(present)) if x.ordered else np.argsort(-shares, kind="stable")
     names = [x.levels[k] for k in present[order]]
-    return Bars(title, f"Share of {y.levels[rarer]}", names, shares[order], kind="percent", note=note)
-
-
-def _means(groups: Ints, values: Floats) -> Floats:
-    return np.bincount(groups, values) / np.maximum(np.bincount(groups), 1)
+    return Bars(title, f"Share of {y.levels[rarer]}", names, shares[order], kind="percent", note=drawn.note)

@@ -1,6 +1,6 @@
 """Each column at a glance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from ppr.arrays import Floats, Ints
 from ppr.data.clock import show_seconds
-from ppr.data.columns import as_labels, as_numbers, type_of
+from ppr.data.columns import as_labels, as_numbers, level_order, type_of
 from ppr.data.table import QUANTITIES, ColumnType
 from ppr.data.wording import count, listing
 from ppr.figures import show
@@ -26,7 +26,7 @@ class ColumnSummary:
     distinct: int
     text: str  # "0.26 to 1.95, median 1.2", or "3 levels: Oslo, Lima and Bern"
     counts: Ints  # a histogram: even bins from `low` to `high`, or the rows of each of `levels`
-    levels: tuple[str, ...] = ()  # the commonest first
+    levels: tuple[str, ...] = ()  # in their order, or else the commonest first
     low: float | None = None
     high: float | None = None
     median: float | None = None
@@ -34,12 +34,15 @@ class ColumnSummary:
     sd: float | None = None
 
 
-def summarise(frame: pl.DataFrame, task: Task | None = None) -> tuple[ColumnSummary, ...]:
+def summarise(
+    frame: pl.DataFrame, task: Task | None = None, orders: Mapping[str, Sequence[str]] | None = None
+) -> tuple[ColumnSummary, ...]:
     task, summaries = task or Task(), []
     for position, column in enumerate(frame):
         task.check()
         task.progress(position / frame.width, "Summarising columns")
-        summaries.append(_numbers(column) if type_of(column) in QUANTITIES else _levels(column))
+        order = (orders or {}).get(column.name) or level_order(column) or ()
+        summaries.append(_numbers(column) if type_of(column) in QUANTITIES and not order else _levels(column, order))
     return tuple(summaries)
 
 
@@ -77,10 +80,11 @@ def _are_years(ordered: Floats) -> bool:
 _WRITERS: dict[ColumnType, Callable[[float], str]] = {"date": _day, "time": show_seconds, "duration": show_seconds}
 
 
-def _levels(column: pl.Series) -> ColumnSummary:
+def _levels(column: pl.Series, order: Sequence[str]) -> ColumnSummary:
     labels = as_labels(column)
     tally = labels.drop_nulls().rename("level").value_counts(name="rows")
-    top = tally.sort(["rows", "level"], descending=[True, False]).head(BINS)
+    place = pl.col("level").cast(pl.Enum(list(dict.fromkeys(order))), strict=False).to_physical()
+    top = tally.sort([place, "rows", "level"], descending=[False, True, False], nulls_last=True).head(BINS)
     levels, counts = tuple(top["level"]), top["rows"].to_numpy().astype(int)
     text = f"{count(tally.height, 'level')}: {listing(levels, tally.height)}" if levels else "empty"
     return ColumnSummary(column.name, type_of(column), labels.null_count(), tally.height, text, counts, levels)

@@ -43,7 +43,7 @@ class FormulaDialog(Dialog):
         about.setFixedWidth(WIDTH + 80)
         buttons = row(None, button("Cancel", self.reject), self.ok)
         self.setLayout(column(form, about, self.outcome, None, buttons, margin=MARGIN + 4, gap=12))
-        self.setMinimumHeight(self.sizeHint().height() + 7 * self.fontMetrics().height())
+        self.setMinimumHeight(self.sizeHint().height() + 4 * self.fontMetrics().height())
         self.insert.picked.connect(self._insert)
         self.formula.textChanged.connect(self._try)
         self.name.textChanged.connect(self._try)

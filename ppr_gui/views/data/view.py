@@ -1,5 +1,6 @@
 """The columns above the rows and a plot, with what there is to know about the table."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
@@ -12,6 +13,7 @@ from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row
 from ppr_gui.preferences import recall, remember
 from ppr_gui.state import Change, Session
+from ppr_gui.state.roles import SINGLE
 from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.views.data.columns import ColumnsView
@@ -30,6 +32,7 @@ class DataView(View):
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
+        self._orders: Mapping[str, tuple[str, ...]] = {}  # as the summaries have them
         self.warnings = Banner()
         self.recognised = Banner()
         self.columns = ColumnsView(session)
@@ -76,13 +79,16 @@ class DataView(View):
                 if isinstance(dialog, FormulaDialog | LevelsDialog):  # it speaks of the former table
                     dialog.reject()
             self.columns.show_table()
-            self.jobs.start("summaries", lambda task: summarise(frame, task), self.columns.show_summaries)
+        if Change.COLUMNS in changes or self._orders != session.roles.orders:
+            orders = self._orders = session.roles.orders
+            self.jobs.start("summaries", lambda task: summarise(frame, task, orders), self.columns.show_summaries)
         if Change.DATA in changes:
             QTimer.singleShot(0, self, self._divide)
             self._reimport.setVisible(session.source is not None)
         self.columns.show_roles()
         roles = session.roles_in_force
         parts = [count(len(roles.targets), "target"), count(len(roles.predictors), "predictor")]
+        parts += [f"1 {role}" for role in SINGLE if getattr(roles, role) not in (None, *roles.predictors)]
         if ignored := frame.width - len(set(roles.columns)):
             parts.append(f"{ignored:,} ignored")
         gaps = sum(frame[name].has_nulls() for name in roles.predictors if name in frame)
