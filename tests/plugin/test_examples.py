@@ -88,7 +88,8 @@ def test_a_loaded_wheel_is_not_held_open_and_can_be_replaced_or_removed(wheel):
 
 def test_the_docs_match_the_example_and_the_bundle(examples):
     root = examples.parents[1]
-    assert (examples / "kernel.py").read_text("utf-8") in (root / "docs" / "plugin-tutorial.md").read_text("utf-8")
+    for name in ("kernel.py", "negative_binomial.py"):
+        assert (examples / name).read_text("utf-8") in (root / "docs" / "plugin-tutorial.md").read_text("utf-8")
     reference = (root / "docs" / "plugin-reference.md").read_text("utf-8")
     for module in (root / "packaging" / "plugin-imports.txt").read_text().split():
         assert f"`{module.split('.')[-1]}`" in reference
