@@ -12,7 +12,7 @@ from ppr.data.roles import Roles
 from ppr.data.wording import count
 from ppr.figures import Bars, Block, Chart, Layer, Line, Points, Table
 
-ABREAST = 8  # levels whose names fit side by side
+ABREAST = 64  # characters of levels' names that fit side by side
 LISTED = 60  # levels that are shown at all: the commonest
 JITTER = 0.3  # of the distance between levels, either way
 SLICES = 12  # of the rows, each with its mean
@@ -63,7 +63,8 @@ def against_target(frame: pl.DataFrame, roles: Roles, name: str) -> Block | None
         return _levels_by_class(x, y, drawn)
     if x.levels or y.levels:
         category, number = (x, y) if x.levels else (y, x)
-        draw = _strips if len(category.levels) <= ABREAST else _sideways
+        widest = max(len(level) + 3 for level in category.levels)
+        draw = _strips if widest * len(category.levels) <= ABREAST or len(category.levels) <= 3 else _sideways
         return draw(category, number, drawn)
     return _scatter(x, y, drawn)
 

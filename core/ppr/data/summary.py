@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 
-from ppr.arrays import Floats, Ints
+from ppr.arrays import Ints
 from ppr.data.clock import show_seconds
 from ppr.data.columns import as_labels, as_numbers, level_order, type_of
 from ppr.data.table import QUANTITIES, ColumnType
@@ -58,7 +58,7 @@ def _numbers(column: pl.Series) -> ColumnSummary:
     whole = high - low < BINS and bool((values == np.round(values)).all())
     share = np.linspace(0, 1, (int(high - low) + 1 if whole else BINS if distinct > 1 else 1) + 1)[1:-1]
     counts = np.diff(np.searchsorted(values, low * (1 - share) + high * share), prepend=0, append=len(values))
-    write = _WRITERS.get(kind) or (_year if _are_years(values) else show)
+    write = _WRITERS.get(kind, show)
     least, most, middle = map(write, (low, high, median))
     text = f"{least} to {most}, median {middle}" if distinct > 1 else f"always {least}"
     missing = len(column) - len(values)
@@ -67,14 +67,6 @@ def _numbers(column: pl.Series) -> ColumnSummary:
 
 def _day(days: float) -> str:
     return (datetime(1970, 1, 1) + timedelta(days=min(max(days, -719_162), 2_932_896))).date().isoformat()
-
-
-def _year(value: float) -> str:
-    return f"{value:.0f}"
-
-
-def _are_years(ordered: Floats) -> bool:
-    return bool(ordered[0] >= 1500 and ordered[-1] <= 2300 and (ordered == np.round(ordered)).all())
 
 
 _WRITERS: dict[ColumnType, Callable[[float], str]] = {"date": _day, "time": show_seconds, "duration": show_seconds}
