@@ -138,7 +138,7 @@ class Mars:
         return np.clip(out, *state["y_bounds"])
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:
-        return {"degree": [1, 2], "n_terms": [5, 10, 20, 40]}
+        return {"degree": [1, 2], "n_terms": [10, None]}
 
     def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
         products, rss, scores = _products(state), state["rss"], state["gcv"]

@@ -7,10 +7,12 @@ import numpy as np
 
 from ppr.plugin import Floats, Ints
 from ppr_plugins.learners.mars_basis import Hinge, Product, evaluate
-from ppr_plugins.learners.mars_kernels import best_hinge, open_parent
+from ppr_plugins.learners.mars_kernels import Knots, open_parent, score_hinges
 
 MAX_KNOTS = 200
 RISK = 0.05  # the chance, in Friedman's rules for spacing knots, that a run of noise passes for a bend
+SHORTLIST = 24  # a parent tries only its best so many predictors again, which spares most of the work on a wide table
+REVIEW = 0.25  # it tries them all again when the error falls to this share, since weak effects then stand out
 
 
 @dataclass(eq=False)
@@ -21,7 +23,9 @@ class Parent:
     rows: Ints
     values: Floats
     table: Floats
-    seen: int = 0  # how many of the model's columns `table` allows for
+    seen: Ints  # for each predictor, how many of the model's columns `table` allows for
+    shortlist: Ints  # the predictors worth trying
+    reviewed: float = np.inf  # the error when all were last tried
 
 
 class ForwardPass:
@@ -49,20 +53,33 @@ class ForwardPass:
         size = len(self.products)
         if size + 1 == self.max_terms:
             toll = np.inf  # there is no room for a pair
-        stacks = {
-            seen: np.vstack([self.basis[seen:size], self.residual]).T.copy() for seen in {p.seen for p in self.parents}
-        }
+        error = self.error
         best: tuple[float, Product, Hinge] = 0.0, (), Hinge(0, 0.0, 1)
+        stacks: dict[int, Floats] = {}
+        everything = np.arange(len(self.columns))
         for parent in self.parents:
             self.check()
-            columns = stacks[parent.seen].take(parent.rows, axis=0)
-            columns *= parent.values[:, None]
-            gain, j, k = best_hinge(
-                parent.rows, columns, size - parent.seen, self.bins, self.offsets, self.gaps, toll, parent.table
-            )
-            parent.seen = size
-            if gain > best[0] * (1 + 1e-9):  # of equal gains take the first, so that rounding does not choose
-                best = gain, parent.product, Hinge(j, float(self.knots[j, k]), 1)
+            review = not parent.product or error <= REVIEW * parent.reviewed
+            features = everything if review else parent.shortlist
+            gains, places = np.zeros(len(everything)), np.zeros(len(everything), dtype=int)
+            seen_before = parent.seen[features]
+            for seen in set(seen_before.tolist()):
+                if seen not in stacks:
+                    stacks[seen] = np.vstack([self.basis[seen:size], self.residual]).T.copy()
+                columns = stacks[seen].take(parent.rows, axis=0)
+                columns *= parent.values[:, None]
+                some = features[seen_before == seen]
+                gains[some], places[some] = score_hinges(
+                    parent.rows, columns, size - seen, self.binned, some, toll, parent.table
+                )
+            parent.seen[features] = size
+            if review:
+                parent.shortlist = np.sort(np.argsort(-gains, kind="stable")[:SHORTLIST])
+                parent.reviewed = error
+            # Of equal gains take the first, so that rounding does not choose.
+            j = int(np.argmax(gains * (1 + 1e-9) >= gains.max()))
+            if gains[j] > best[0] * (1 + 1e-9):
+                best = float(gains[j]), parent.product, Hinge(j, float(self.knots[j, places[j]]), 1)
         return best
 
     def add_pair(self, parent: Product, hinge: Hinge) -> bool:
@@ -94,16 +111,18 @@ class ForwardPass:
         p, n = self.columns.shape
         count = max(min(n // max(spacing, 1), MAX_KNOTS), min(n, 8))
         ranks = np.arange(count) * n // count
-        self.knots, self.bins, self.offsets = np.empty((p, count)), np.empty((p, n), np.uint8), np.empty((p, n))
+        self.knots = np.empty((p, count))
+        counts, bins, offsets = np.empty(p, dtype=int), np.empty((p, n), np.uint8), np.empty((p, n))
         for j, (column, ordered) in enumerate(zip(self.columns, np.sort(self.columns), strict=True)):
             self.check()
             knots = _distinct(ordered)
             if len(knots) > count:
                 knots = _distinct(ordered[ranks])
-            bins = knots.searchsorted(column, side="right") - 1
-            self.knots[j, : len(knots)], self.knots[j, len(knots) :] = knots, ordered[-1]
-            self.bins[j], self.offsets[j] = bins, column - knots[bins]
-        self.gaps = np.diff(self.knots, append=self.knots[:, -1:])
+            counts[j] = len(knots)
+            self.knots[j] = np.append(knots, np.full(count - len(knots), ordered[-1]))
+            bins[j] = knots.searchsorted(column, side="right") - 1
+            offsets[j] = column - knots[bins[j]]
+        self.binned = Knots(counts, np.diff(self.knots, append=self.knots[:, -1:]), bins, offsets)
 
     def _add(self, product: Product) -> bool:
         size, values = len(self.products), evaluate(product, self.columns) * self.root
@@ -117,15 +136,16 @@ class ForwardPass:
         self.residual -= (self.residual @ self.basis[size])[:, None] * self.basis[size]
         self.products.append(product)
         if len(product) < self.degree:
-            rows, table = np.flatnonzero(values), np.empty((*self.gaps.shape, 3))
+            rows, table = np.flatnonzero(values), np.empty((*self.knots.shape, 3))
             # A product resting on few rows is the likeliest way to fit noise, so it needs twice as many.
             end_span = self.end_span * (2 if product else 1)
-            open_parent(rows, values[rows], self.bins, self.offsets, self.gaps, end_span, table)
+            open_parent(rows, values[rows], self.binned, end_span, table)
             if product:
                 table[[hinge.feature for hinge in product], :, 2] = np.inf
             else:
                 table[:, 0, 2] = 1e-8 * table[:, 0, 0]  # a rare level may enter by itself
-            self.parents.append(Parent(product, rows, values[rows], table))
+            seen = np.zeros(len(table), dtype=int)
+            self.parents.append(Parent(product, rows, values[rows], table, seen, shortlist=seen[:0]))
         return True
 
 

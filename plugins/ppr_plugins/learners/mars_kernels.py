@@ -5,22 +5,32 @@ then give the product of any column with the hinge at each knot. Knot 0 is the p
 the linear term.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ppr.plugin import Floats, Ints, kernel
 
 
+class Knots(NamedTuple):
+    """Every array runs over the predictors first."""
+
+    counts: Ints
+    gaps: Floats  # from each knot to the next, and from the last to the maximum
+    bins: Ints
+    offsets: Floats
+
+
 @kernel
-def open_parent(
-    rows: Ints, parent: Floats, bins: Ints, offsets: Floats, gaps: Floats, end_span: int, table: Floats
-) -> None:
+def open_parent(rows: Ints, parent: Floats, knots: Knots, end_span: int, table: Floats) -> None:
     """Fill `table[j, k]` for the hinge of predictor j at knot k, times the parent.
 
     The entries are its squared length, its product with the linear term, and the squared length under which it
     counts as already in the model. That is infinite where fewer than `end_span` rows lie on a side of the knot.
     """
-    n_knots = gaps.shape[1]
+    counts, gaps, bins, offsets = knots
     for j in range(len(bins)):
+        n_knots = counts[j]
         sums = np.zeros((n_knots, 5))
         for at in range(len(rows)):
             k, offset, square = bins[j, rows[at]], offsets[j, rows[at]], parent[at] ** 2
@@ -47,26 +57,25 @@ def open_parent(
 
 
 @kernel
-def best_hinge(
-    rows: Ints, columns: Floats, n_new: int, bins: Ints, offsets: Floats, gaps: Floats, toll: float, table: Floats
-) -> tuple[float, int, int]:
-    """The largest fall in the residual sum of squares, with its predictor and knot. A knot must pay `toll`.
+def score_hinges(
+    rows: Ints, columns: Floats, n_new: int, knots: Knots, features: Ints, toll: float, table: Floats
+) -> tuple[Floats, Ints]:
+    """For each of `features`, the largest fall in the residual sum of squares and its knot. A knot must pay `toll`.
 
     `columns` holds, times the parent, the `n_new` orthonormal columns that the model has gained since the last
     call and then the residuals. `table` keeps only the part of each hinge that lies outside the model.
     """
-    n_knots, width = gaps.shape[1], columns.shape[1]
-    best, best_j, best_k = 0.0, 0, 0
-    sums = np.zeros((n_knots, 2, width))
-    for j in range(len(bins)):
+    counts, gaps, bins, offsets = knots
+    width = columns.shape[1]
+    gains, places = np.zeros(len(features)), np.zeros(len(features), np.int64)
+    sums = np.zeros((gaps.shape[1], 2, width))
+    for f in range(len(features)):
+        j = features[f]
         if table[j, 0, 2] == np.inf:
             continue
-        sums[:] = 0.0
-        for at in range(len(rows)):
-            k, offset = bins[j, rows[at]], offsets[j, rows[at]]
-            for c in range(width):
-                sums[k, 0, c] += columns[at, c]
-                sums[k, 1, c] += columns[at, c] * offset
+        n_knots = counts[j]
+        sums[:n_knots] = 0.0
+        _sum_bins(rows, columns, bins[j], offsets[j], sums)
         for k in range(n_knots - 2, -1, -1):
             for c in range(width):
                 sums[k, 1, c] += sums[k + 1, 1, c] + gaps[j, k] * sums[k + 1, 0, c]
@@ -89,6 +98,28 @@ def best_hinge(
                 per_line, line = 1 / length, gain
             else:
                 gain += line - toll
-            if gain > best * (1 + 1e-9):
-                best, best_j, best_k = gain, j, k
-    return best, best_j, best_k
+            if gain > gains[f] * (1 + 1e-9):
+                gains[f], places[f] = gain, k
+    return gains, places
+
+
+@kernel
+def _sum_bins(rows: Ints, columns: Floats, bins: Ints, offsets: Floats, sums: Floats) -> None:
+    """Add each row of `columns` to its bin, and again times its offset."""
+    width = columns.shape[1]
+    for at in range(len(rows)):
+        row = np.uint64(rows[at])  # an unsigned index needs no check for counting from the end
+        k, offset = bins[row], offsets[row]
+        if k == 0 and offset == 0:
+            continue  # every hinge is zero at the minimum, where most rows of an indicator lie
+        if width <= 3:  # the usual step, for which setting up a loop would cost more than the sums
+            for c in range(3):
+                if c < width:
+                    value = columns[at, c]
+                    sums[k, 0, c] += value
+                    sums[k, 1, c] += value * offset
+        else:
+            for c in range(width):
+                sums[k, 0, c] += columns[at, c]
+            for c in range(width):
+                sums[k, 1, c] += columns[at, c] * offset
