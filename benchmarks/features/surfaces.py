@@ -1,4 +1,4 @@
-"""Running one feature through Python, the command line or the window, and stopping it at a time limit."""
+"""Running one feature through Python, the command line or the window, to its end or to a time limit."""
 
 import atexit
 import signal
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
 QUICK = 0.8  # seconds
 
 
-def in_python(feature: Feature, data: Input, limit: float) -> Timing:
+def in_python(feature: Feature, data: Input, limit: float) -> Timing | None:
     """The best of three, for a feature so quick that chance would decide its ratio."""
+    if feature.python is None:
+        return None
     timings = [_call(feature, limit)]
     if timings[0].seconds < QUICK and timings[0].stop is None:
         timings += [_call(feature, limit) for _ in range(2)]
@@ -59,10 +61,13 @@ def in_command_line(feature: Feature, data: Input, limit: float) -> Timing | Non
     return Timing(seconds, seconds - limit if stopped else None)
 
 
-def in_window(feature: Feature, data: Input, limit: float) -> Timing:
+def in_window(feature: Feature, data: Input, limit: float) -> Timing | None:
+    if feature.window is None:
+        return None
     window = _driver()
-    if not window.session.is_open or window.session.project is not data.project:
-        window.open(data.project)
+    project = feature.project() if feature.project else data.project
+    if not window.session.is_open or window.session.project is not project:
+        window.open(project)
     if feature.before:
         window.watch(partial(feature.before, window))
     return window.watch(partial(feature.window, window), limit)

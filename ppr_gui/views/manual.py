@@ -14,7 +14,19 @@ from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row
 from ppr_gui.state import Session
 
-FIRST = ("tutorial", "window", "import", "validation", "explain", "learners", "smoothers", "methods")
+FIRST = (
+    "tutorial",
+    "window",
+    "import",
+    "columns",
+    "plots",
+    "validation",
+    "explain",
+    "export",
+    "learners",
+    "smoothers",
+    "methods",
+)
 STYLE = """
 p, li {{ line-height: 135%; }} h1, h2, h3 {{ font-weight: 600; }} h2, h3 {{ margin-top: 20px; }}
 a {{ color: {0.accent}; }} pre {{ background: {0.window}; white-space: pre-wrap; }} code {{ font-family: monospace; }}
