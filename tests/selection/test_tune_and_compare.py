@@ -19,7 +19,7 @@ def test_the_tuning_table_is_the_lectures(table, recipe, registry):
     assert results.columns == ["Penalty", "RMSE", "R squared", "RMSE SD", "R squared SD"]
     assert (len(results.rows), results.highlight, tuning.best_recipe.options) == (2, 1, {"penalty": 0.0})
     assert results.rows[1][1] == validate(table, tuning.best_recipe, PLAN, registry).metrics["rmse"]
-    assert tuning.chart().x_names == ["1,000", "0"]
+    assert tuning.chart().x_names == ["1000", "0"]
 
 
 def test_a_grid_reaches_the_smoothers_and_the_classifiers_fields(table, recipe, registry):

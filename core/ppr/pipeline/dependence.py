@@ -59,7 +59,7 @@ def _tells_time(column: pl.Series) -> bool:
 
 
 def _dependence(frame: pl.DataFrame, roles: Roles, predictors: list[str], time: Floats) -> float:
-    """The correlation of neighbours in what the predictors leave unexplained. Zero if slight, or if it may be chance."""
+    """The correlation of neighbours in what the predictors leave unexplained. Zero if slight or within chance."""
     # A time role leaves out the rows that have no time, which is too high a price for a guess.
     if not np.isfinite(time).all() or len(np.unique(time)) < FEWEST_TIMES:
         return 0.0

@@ -22,6 +22,7 @@ class HeldOut:
     outputs: Floats  # responses on the model's scale, or class scores before the classifier
     y: Floats  # what was observed: responses on the same scale, or class indicators
     w: Floats
+    exposure: Floats | None = None  # `outputs` and `y` are for one unit of it
 
 
 def find_held_out(learner: Any, state: State, problem: Problem, context: Context) -> HeldOut | None:

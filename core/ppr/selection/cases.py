@@ -1,16 +1,18 @@
 """Rows with their observed outcomes, ready to be split."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats, Ints
-from ppr.data import Encoder, Roles
+from ppr.data import Encoder, Roles, as_numbers, type_of
 from ppr.data.variables import labels_like, positions
 from ppr.errors import InputError
 from ppr.pipeline import encode, group_codes, prepare
 from ppr.pipeline.copies import find_copies
+from ppr.plugin import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class Cases:
     w: Floats
     groups: Ints | None
     names: tuple[str, ...]  # of the classes or responses
+    exposure: Floats  # ones, if the roles name none
+    time: Floats | None
 
     @classmethod
     def of(cls, frame: pl.DataFrame, roles: Roles) -> "Cases":
@@ -32,7 +36,21 @@ class Cases:
         if len(target.classes) == 1:
             raise InputError(f"There is only one class to learn from, {target.outputs[0]!r}. Two or more are needed.")
         observed = target.labels(used) if target.classes else target.y(used)
-        return cls(used, roles, rows, observed, target.weights(used), _groups(used, roles), target.outputs)
+        return cls._of(used, roles, rows, observed, target, _groups(used, roles), target.outputs)
+
+    @classmethod
+    def _of(
+        cls,
+        used: pl.DataFrame,
+        roles: Roles,
+        rows: Ints,
+        observed: np.ndarray,
+        target: Encoder,
+        groups: Ints | None,
+        names: tuple[str, ...],
+    ) -> "Cases":
+        time = None if roles.time is None else as_numbers(used[roles.time])
+        return cls(used, roles, rows, observed, target.weights(used), groups, names, target.exposures(used), time)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -41,40 +59,54 @@ class Cases:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def time_type(self) -> str:
+        return "number" if self.roles.time is None else type_of(self.frame[self.roles.time])
+
+    def encode(self) -> tuple[Encoder, Problem]:
+        return encode(self.frame, self.roles)
+
     def take(self, keep: Ints) -> "Cases":
-        groups = None if self.groups is None else self.groups[keep]
-        rows, observed, w = self.rows[keep], self.observed[keep], self.w[keep]
-        return replace(self, frame=self.frame[keep], rows=rows, observed=observed, w=w, groups=groups)
+        by_row = {
+            name: getattr(self, name) for name in ("frame", "rows", "observed", "w", "groups", "exposure", "time")
+        }
+        return replace(self, **{name: values[keep] for name, values in by_row.items() if values is not None})
 
     def test_cases(self, test: pl.DataFrame) -> "Cases":
-        """The rows of another table. It may lack the weight and the group, and hold classes that these rows do not."""
-        roles = self.roles
-        weight, group = (name if name in test.columns else None for name in (roles.weight, roles.group))
+        """The rows of another table. It needs only what is scored, and may hold classes that these rows do not."""
+        optional = {role: getattr(self.roles, role) for role in ("weight", "group", "count", "time")}
+        present: dict[str, Any] = {role: name if name in test.columns else None for role, name in optional.items()}
+        roles = replace(self.roles, automatic=False, excluded_rows=(), **present)
         scored = {*roles.targets, *roles.predictors}
         kinds = {name: kind for name, kind in roles.kinds.items() if name in scored}
         transforms = {name: transform for name, transform in roles.transforms.items() if name in roles.targets}
-        roles = replace(roles, weight=weight, group=group, kinds=kinds, transforms=transforms, excluded_rows=())
+        roles = replace(roles, kinds=kinds, transforms=transforms)
         try:
             used, rows, roles = prepare(test, roles)
         except InputError as error:
             raise InputError(f"In the test table: {error}") from error
-        target, names = replace(_target_encoder(self.frame, self.roles), weight=weight), self.names
+        target = replace(_target_encoder(self.frame, self.roles), weight=roles.weight)
+        names = self.names
         if self.classes:
             labels = labels_like(used[roles.targets[0]], target.targets[0].type)
             names += tuple(sorted(set(labels.unique()) - set(names)))
         observed = positions(labels, names) if self.classes else target.y(used)
         if not np.isfinite(observed).all():
             raise InputError("In the test table, the target has values that are not numbers.")
-        return Cases(used, roles, rows, observed, target.weights(used), group_codes(used, roles), names)
+        return self._of(used, roles, rows, observed, target, group_codes(used, roles), names)
 
 
 def _groups(used: pl.DataFrame, roles: Roles) -> Ints | None:
-    """Without a group column, the copies of a row are a group: one held out while another trains would be a leak."""
-    if roles.group is None and used[[*roles.targets, *roles.predictors]].hash_rows().n_unique() < used.height:
+    """Without a group column, the copies of a row are a group: one held out while another trains would be a leak.
+
+    Copies share their time, so forward folds keep them together anyway. Counted rows are separate cases.
+    """
+    looks = roles.group is None and roles.time is None and roles.count is None
+    if looks and used[[*roles.targets, *roles.predictors]].hash_rows().n_unique() < used.height:
         copies = find_copies(encode(used, roles)[1])
         return copies and copies.together
     return group_codes(used, roles)
 
 
 def _target_encoder(used: pl.DataFrame, roles: Roles) -> Encoder:
-    return Encoder.fit(used, replace(roles, predictors=roles.predictors[:1]))
+    return Encoder.fit(used, replace(roles, predictors=roles.predictors[:1], monotone={}))

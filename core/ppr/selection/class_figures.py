@@ -1,4 +1,4 @@
-"""The confusion matrix, and the ROC, precision-recall and calibration plots of the positive class."""
+"""The confusion matrix, and the ROC, precision-recall, calibration and gains of the positive class."""
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from ppr.selection.predictions import Predictions
 
 CURVE_POINTS = 500
 BINS = 10
+GAINS_CUTS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+FEWEST_CHOSEN = 10  # a share of the rows that comes to fewer is too noisy to list
 
 
 def confusion_table(predictions: Predictions, decision: Decision) -> Table:
@@ -59,6 +61,38 @@ def calibration_chart(predictions: Predictions, decision: Decision) -> Chart:
     centre, half = (y + z2 / 2) / (1 + z2), np.sqrt(z2 * np.abs(y * (1 - y)) + z2**2 / 4) / (1 + z2)
     layers: list[Layer] = [Rule("diagonal"), Band(x, centre - half, centre + half, bars=True), Line(x, y, markers=True)]
     return Chart(f"Calibration for {moved.names[k]}", "Predicted probability", "Observed share", layers)
+
+
+def gains_table(predictions: Predictions, decision: Decision) -> Table:
+    """What one gets by acting on the rows most likely to be positive, for several shares of the rows."""
+    name, alarms, hits, _, _ = _ranked(predictions, decision)
+    columns = ["Top rows", "Probability from", f"Share that is {name}", f"Share of all {name}", "Lift", "Lift in band"]
+    if not hits[-1]:
+        return Table(f"Gains and lift for {name}", columns, [])
+    taken = (alarms + hits) / (alarms[-1] + hits[-1])
+    cuts = np.array([cut for cut in GAINS_CUTS if cut >= 0.1 or cut * len(predictions.w) >= FEWEST_CHOSEN])
+    gains = np.interp(cuts, taken, hits / hits[-1])  # rows of one probability are taken in proportion
+    probabilities = np.unique(predictions.under(decision).outputs[:, predictions.positive(decision)])[::-1]
+    lowest = probabilities[np.searchsorted(taken[1:], cuts - 1e-9)]
+    in_band = np.diff(gains, prepend=0) / np.diff(cuts, prepend=0)
+    rate = hits[-1] / (alarms[-1] + hits[-1])
+    rows = [
+        [f"{cut:.0%}", f"{least:.1%}", f"{rate * gain / cut:.1%}", f"{gain:.1%}", f"{gain / cut:.2f}", f"{band:.2f}"]
+        for cut, least, gain, band in zip(cuts, lowest, gains, in_band, strict=True)
+    ]
+    return Table(f"Gains and lift for {name}", columns, rows)
+
+
+def gains_chart(predictions: Predictions, decision: Decision) -> Chart:
+    name, alarms, hits, alarm, hit = _ranked(predictions, decision)
+    layers: list[Layer] = [Rule("diagonal")]
+    if hits[-1]:
+        total = alarms[-1] + hits[-1]
+        x, y = (alarms + hits) / total, hits / hits[-1]
+        keep = _thin(x + y)
+        layers += [Line(x[keep], y[keep], "Model"), _here((alarm + hit) / total, hit / hits[-1])]
+    labels = "Share of rows, likeliest first", f"Share of all {name} found"
+    return Chart(f"Gains for {name}", *labels, layers, x_kind="percent", y_kind="percent")
 
 
 def _ranked(predictions: Predictions, decision: Decision) -> tuple[str, Floats, Floats, float, float]:

@@ -1,6 +1,6 @@
 """How several learners did on the same folds, and what can honestly be said of their differences."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import floor, log10
 from typing import Any
 
@@ -12,6 +12,7 @@ from ppr.selection.grid import settings_text
 from ppr.selection.metrics import METRICS
 from ppr.selection.plan import Plan
 from ppr.selection.score import Score
+from ppr.selection.staleness import same_problem, stale_metrics, still_ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,13 @@ class Standing:
     def metrics(self) -> dict[str, float]:
         return self.score.metrics if self.score else {}
 
+    def stands_for(self, recipe: Recipe) -> bool:
+        """Whether this is the recipe's method, before or after tuning."""
+        own = self.recipe
+        untuned = {name: value for name, value in own.options.items() if name not in self.tuned}
+        same_rest = replace(recipe, options=own.options, decision=own.decision) == own
+        return same_rest and recipe.options in (untuned, own.options)
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -44,6 +52,26 @@ class Comparison:
     metric: str
     rows: tuple[Standing, ...]  # best first, then those unfinished, then those that failed
     stopped: bool = False
+    notes: tuple[str, ...] = ()  # on the roles and the family that were recognised
+
+    def for_recipe(self, recipe: Recipe) -> "Comparison | None":
+        """Without the metrics that this recipe's decision would change. None if the ranking itself may not hold.
+
+        It does not if the recipe's own method was compared with other settings than the recipe has.
+        """
+        scored, now = self.recipe.decision, recipe.decision
+        if not (same_problem(self.recipe, recipe) and still_ranks(self.metric, self.plan.metric, scored, now)):
+            return None
+        if any(row.name == recipe.learner and not row.stands_for(recipe) for row in self.rows):
+            return None
+        if scored == now:
+            return self
+        stale = stale_metrics(scored, now)
+        rows = (
+            replace(row, recipe=replace(row.recipe, decision=now), score=row.score and row.score.without(stale))
+            for row in self.rows
+        )
+        return replace(self, recipe=replace(self.recipe, decision=now), rows=tuple(rows))
 
     @property
     def ranked(self) -> list[Standing]:
@@ -100,15 +128,19 @@ class Comparison:
         return f"{best.title} predicts best, clearly ahead of {rival.title} ({gap})"
 
     def _gap(self, row: Standing, rival: Standing) -> str:
-        _, low, high = self.difference(row, rival)
+        """Its interval is the one in the leaderboard, which takes the reference from the other."""
+        first, second = (rival, row) if row is self.reference else (row, rival)
+        _, low, high = self.difference(first, second)
         own, other = (show(each.metrics[self.metric]) for each in (row, rival))
-        interval = f"; 95% interval of the difference {_span(low, high)}" if low == low else ""
+        interval = f"; 95% interval of {first.title} minus {second.title}: {_span(low, high)}" if low == low else ""
         return f"{self._word} {own} against {other}{interval}"
 
     def leaderboard(self) -> Table:
         """Its rows are in the order of `rows`."""
-        others = ("error_rate", "auc", "log_loss") if METRICS[self.metric].classes else ("rmse", "r2")
-        shown, reference, rows = [name for name in others if name != self.metric], self.reference, []
+        others = ("log_loss", "auc", "error_rate") if METRICS[self.metric].classes else ("rmse", "r2")
+        scored = [name for name in others if not self.ranked or any(name in row.metrics for row in self.ranked)]
+        shown = [name for name in scored if name != self.metric]
+        reference, rows = self.reference, []
         for row in self.rows:
             gap: list[Cell] = [None, None]
             if reference and row is not reference and self.metric in row.metrics:
@@ -144,12 +176,22 @@ class Comparison:
         low, high = np.fmin(low, values), np.fmax(high, values)
         return Bars(f"Against {reference.title}", label, [row.title for row in rivals], values, low, high, dots=True)
 
+    def targets_table(self) -> Table | None:
+        """With several responses, each method's error for each."""
+        scores = {row.title: row.score.by_target for row in self.ranked if row.score and row.score.by_target}
+        if not scores:
+            return None
+        metric, targets = "rmse" if self.metric == "r2" else self.metric, list(next(iter(scores.values())))
+        rows = [[title, *(own[target].get(metric) for target in targets)] for title, own in scores.items()]
+        return Table(f"{METRICS[metric].label} for each target", ["Method", *targets], rows)
+
     def failures(self) -> list[Text]:
         return [Text(row.error, f"{row.title} failed") for row in self.rows if row.error]
 
     def blocks(self) -> list[Block]:
-        bars = self.differences()
-        return [Text(self.verdict, "Verdict"), self.leaderboard(), *([bars] if bars else []), *self.failures()]
+        notes = Text(" ".join(self.notes)) if self.notes else None
+        optional = filter(None, [notes, self.targets_table(), self.differences()])
+        return [Text(self.verdict, "Verdict"), self.leaderboard(), *optional, *self.failures()]
 
 
 def _signed(value: float, largest: float) -> str:

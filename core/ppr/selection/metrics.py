@@ -7,6 +7,7 @@ import numpy as np
 from ppr.arrays import Floats, Ints
 from ppr.data import Roles
 from ppr.errors import InputError
+from ppr.family import Family
 
 LEAST_PROBABILITY = 1e-15
 
@@ -16,6 +17,7 @@ class Metric:
     label: str
     classes: bool
     larger_is_better: bool = False
+    of_decisions: bool = False  # it changes with the threshold, the costs or the positive class
 
     @property
     def sign(self) -> int:
@@ -25,7 +27,7 @@ class Metric:
     @property
     def word(self) -> str:
         """The label in the middle of a sentence."""
-        return self.label.lower() if self.label.startswith(("Error", "Expected", "Log", "Mean")) else self.label
+        return self.label if self.label.startswith(("RMSE", "R ", "AUC", "Brier")) else self.label.lower()
 
     def word_for(self, roles: Roles) -> str:
         """The word, with the scale if that is not the target's own: "RMSE of log(price)"."""
@@ -34,38 +36,58 @@ class Metric:
 
 
 METRICS = {
-    "rmse": Metric("RMSE", False),
-    "mae": Metric("Mean absolute error", False),
-    "r2": Metric("R squared", False, True),
-    "rmse_original": Metric("RMSE in original units", False),
-    "error_rate": Metric("Error rate", True),
-    "expected_cost": Metric("Expected cost", True),
-    "auc": Metric("AUC", True, True),
-    "log_loss": Metric("Log loss", True),
-    "brier": Metric("Brier score", True),
-    "sensitivity": Metric("Sensitivity", True, True),
-    "specificity": Metric("Specificity", True, True),
-    "precision": Metric("Precision", True, True),
+    "deviance": Metric("Mean deviance", classes=False),
+    "pinball": Metric("Pinball loss", classes=False),
+    "rmse": Metric("RMSE", classes=False),
+    "mae": Metric("Mean absolute error", classes=False),
+    "r2": Metric("R squared", classes=False, larger_is_better=True),
+    "rmse_original": Metric("RMSE in original units", classes=False),
+    "log_loss": Metric("Log loss", classes=True),
+    "expected_cost": Metric("Expected cost", classes=True, of_decisions=True),
+    "auc": Metric("AUC", classes=True, larger_is_better=True),
+    "brier": Metric("Brier score", classes=True),
+    "error_rate": Metric("Error rate", classes=True, of_decisions=True),
+    "sensitivity": Metric("Sensitivity", classes=True, larger_is_better=True, of_decisions=True),
+    "specificity": Metric("Specificity", classes=True, larger_is_better=True, of_decisions=True),
+    "precision": Metric("Precision", classes=True, larger_is_better=True, of_decisions=True),
 }
 
 
-def ranking_metric(wanted: str, classes: bool, n_outputs: int, costs: bool) -> str:
-    """Settle "auto". Several responses are ranked by R squared, which does not depend on their units."""
-    if wanted == "auto":
-        return ("expected_cost" if costs else "error_rate") if classes else "rmse" if n_outputs == 1 else "r2"
-    if METRICS[wanted].classes != classes:
+def class_metric(wanted: str, costs: bool) -> str:
+    """Settle "auto" for classes. A count of errors cannot tell a model of a rare class from no model; log loss can."""
+    return wanted if wanted != "auto" else "expected_cost" if costs else "log_loss"
+
+
+def ranking_metric(wanted: str, family: Family, n_outputs: int, costs: bool) -> str:
+    """Settle "auto" as the family's own metric. R squared stands in for the RMSE of responses in different units."""
+    classes = METRICS[family.metric].classes
+    if wanted != "auto" and METRICS[wanted].classes != classes:
         raise InputError(f"The metric {wanted} does not suit a target of {'classes' if classes else 'numbers'}.")
-    return wanted
+    if wanted == "deviance" and family.needs_scale:
+        raise InputError(f"The family {family.name} has no deviance to rank by. Use the metric {family.metric}.")
+    if classes:
+        return class_metric(wanted, costs)
+    if wanted != "auto":
+        return wanted
+    return "r2" if family.metric == "rmse" and n_outputs > 1 else family.metric
 
 
-def regression_metrics(observed: Floats, predicted: Floats, w: Floats) -> dict[str, float]:
-    """Each is the mean over responses. R squared is left out where a response does not vary."""
+def regression_metrics(observed: Floats, predicted: Floats, w: Floats, period: Ints | None = None) -> dict[str, Floats]:
+    """Each for every response. R squared is NaN where a response does not vary.
+
+    With each row's `period`, R squared is about that period's own mean. About the mean of all periods, merely
+    repeating the last level of a drifting series would pass for skill.
+    """
     w, errors = w / w.sum(), predicted - observed
     squares = w @ errors**2
-    found = {"rmse": float(np.sqrt(squares).mean()), "mae": float((w @ np.abs(errors)).mean())}
-    if np.ptp(observed, axis=0).all():
-        found["r2"] = float(1 - (squares / (w @ (observed - w @ observed) ** 2)).mean())
-    return found
+    periods = [slice(None)] if period is None else [np.flatnonzero(period == k) for k in np.unique(period)]
+    spread = np.sum([_spread(observed[rows], w[rows]) for rows in periods], axis=0)
+    unexplained = squares / np.where(spread > 0, spread, np.nan)
+    return {"rmse": np.sqrt(squares), "mae": w @ np.abs(errors), "r2": 1 - unexplained}
+
+
+def _spread(observed: Floats, w: Floats) -> Floats:
+    return np.where(np.ptp(observed, axis=0) > 0, w @ (observed - w @ observed / w.sum()) ** 2, 0.0)
 
 
 def probability_metrics(labels: Ints, probabilities: Floats, w: Floats) -> dict[str, float]:

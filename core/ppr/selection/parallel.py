@@ -66,6 +66,8 @@ def run_on_folds(
     failed: set[int] = set()
     pairs = product(range(len(works)), range(len(splits)))
     jobs = (((i, k), partial(works[i], splits[k])) for i, k in pairs if i not in failed)
+    if not works:
+        return
     task.progress(0.0, names[0])
     for count, ((i, k), result) in enumerate(run_jobs(jobs, task), 1):
         if i in failed:

@@ -6,19 +6,22 @@ from typing import Literal
 from ppr.errors import InputError
 from ppr.plugin.options import option, validate_options
 
-MetricName = Literal["auto", "rmse", "mae", "r2", "error_rate", "expected_cost", "auc", "log_loss", "brier"]
+MetricName = Literal[
+    "auto", "rmse", "mae", "r2", "deviance", "pinball", "log_loss", "expected_cost", "error_rate", "auc", "brier"
+]
+FORWARD_FOLDS = 5  # each period is then a tenth of the rows: far enough ahead for a drift to show
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Rows that share a value of the roles' group column always stay together."""
+    """Rows that share a value of the roles' group column always stay together. With a time, folds run forward."""
 
     kind: Literal["kfold", "holdout"] = option(
         "kfold", "K-fold holds out every row once. Holdout sets one part aside: quicker, and less exact.", label="Split"
     )
     folds: int | Literal["auto"] = option(
         "auto",
-        "How many parts the rows are dealt into. Auto is 10, or fewer on a table of over 20,000 rows.",
+        "How many parts the rows are dealt into. Auto is 10, or fewer with a time or over 20,000 rows.",
         minimum=2,
         maximum=1000,
     )
@@ -27,13 +30,16 @@ class Plan:
     holdout: float = option(0.25, "The share of rows that a holdout sets aside.", minimum=0.01, maximum=0.9)
     max_terms: int = option(
         20,
-        "Validating PPR also measures its error at each size up to this. Zero skips that.",
+        "Validating PPR also measures its error at each size up to this. A limit over 8 is reached only while more "
+        "terms still help. Zero skips that.",
         label="Sizes up to",
         minimum=0,
         maximum=50,
     )
     metric: MetricName = option(
-        "auto", "What models are ranked by. Auto is RMSE, or error rate, or expected cost when costs are set."
+        "auto",
+        "What models are ranked by. Auto is RMSE for ordinary numbers, the family's own loss for others, log loss for "
+        "classes, and expected cost when costs are set.",
     )
     seed: int = option(0, "The same seed deals the same folds.", minimum=0, advanced=True)
 
@@ -44,7 +50,8 @@ class Plan:
         if self.folds != "auto" and self.folds * self.repeats > 1000:
             raise InputError("Folds times repeats must be at most 1,000.")
 
-    def n_folds(self, n_rows: int) -> int:
+    def n_folds(self, n_rows: int, forward: bool = False) -> int:
         if self.folds != "auto":
             return self.folds
-        return 10 if n_rows <= 20_000 else 5 if n_rows <= 100_000 else 3
+        folds = 10 if n_rows <= 20_000 else 5 if n_rows <= 100_000 else 3
+        return min(folds, FORWARD_FOLDS) if forward else folds

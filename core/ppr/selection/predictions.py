@@ -1,7 +1,7 @@
 """Held-out predictions, and their metrics under any decision."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.data.transforms import Transform, undo
-from ppr.pipeline import Decision
+from ppr.pipeline import Decision, HeldOut
 from ppr.plugin.folds import deal
 from ppr.selection.metrics import METRICS, decision_metrics, probability_metrics, ranking, regression_metrics
 from ppr.selection.score import Score
@@ -31,13 +31,27 @@ class Predictions:
     shares: Floats  # folds by classes: their shares of the training weight
     groups: Ints | None = None
     transform: Transform | None = None  # of a single response
+    losses: dict[str, Floats] = field(default_factory=dict)  # the family's own, by metric: rows by responses
+    exposure: Floats | None = None  # `observed` and `outputs` are for this much of it
+    time: Floats | None = None
+    time_type: str = "number"  # that of its column
 
     @classmethod
     def join(cls, folds: Sequence["Predictions"]) -> "Predictions":
         """Single folds, one after another."""
-        names = ["rows", "observed", "outputs", "w", "shares", *["groups"] * (folds[0].groups is not None)]
-        arrays: dict[str, Any] = {name: np.concatenate([getattr(own, name) for own in folds]) for name in names}
-        return replace(folds[0], fold=np.repeat(np.arange(len(folds)), [len(own.w) for own in folds]), **arrays)
+        first = folds[0]
+        names = ("rows", "observed", "outputs", "w", "shares", "groups", "exposure", "time")
+        present = [name for name in names if getattr(first, name) is not None]
+        arrays: dict[str, Any] = {name: np.concatenate([getattr(own, name) for own in folds]) for name in present}
+        losses = {name: np.concatenate([own.losses[name] for own in folds]) for name in first.losses}
+        fold = np.repeat(np.arange(len(folds)), [len(own.w) for own in folds])
+        return replace(first, fold=fold, losses=losses, **arrays)
+
+    def held_out(self) -> HeldOut:
+        """For intervals around what the folds' models predict together."""
+        exposure = np.ones(len(self.w)) if self.exposure is None else self.exposure
+        outputs, y = self.outputs / exposure[:, None], self.observed / exposure[:, None]
+        return HeldOut(self.rows, outputs, y, self.w * exposure, exposure=self.exposure)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -84,7 +98,7 @@ class Predictions:
             found = [own | decision_metrics(m, costs, positive) for own, m in zip(found, matrices, strict=True)]
         names = [name for name in METRICS if name in found[0]]
         parts = {name: np.array([own.get(name, np.nan) for own in found[1:]]) for name in names}
-        return Score({name: found[0][name] for name in names}, parts, len(self.shares))
+        return Score({name: found[0][name] for name in names}, parts, len(self.shares), self._by_target)
 
     def measure(self, metric: str, decision: Decision) -> float:
         """One metric over all rows; NaN where it is undefined."""
@@ -100,6 +114,23 @@ class Predictions:
         losses = actual @ costs / actual.sum()
         return self.names[losses.argmin()], float(losses.min())
 
+    def share_loss(self, decision: Decision) -> float:
+        """The log loss of giving every row the classes' shares."""
+        weights = np.bincount(self.observed, self.under(decision).w)
+        shares = weights[weights > 0] / weights.sum()
+        return float(-shares @ np.log(shares))
+
+    @cached_property
+    def _by_target(self) -> dict[str, dict[str, float]]:
+        if self.classes or len(self.names) == 1:
+            return {}
+        found = self._for_responses(slice(None))
+        rows = (
+            {metric: float(found[metric][k]) for metric in METRICS if metric in found} for k in range(len(self.names))
+        )
+        defined = ({metric: value for metric, value in row.items() if not np.isnan(value)} for row in rows)
+        return dict(zip(self.names, defined, strict=True))
+
     @cached_property
     def _kept(self) -> dict[tuple[Any, ...], Any]:
         return {}
@@ -109,6 +140,8 @@ class Predictions:
         if len(self.shares) > 1:
             return self.fold
         batches, labels = np.clip(len(self.w) // BATCH_ROWS, *BATCHES), self.observed if self.classes else None
+        if self.time is not None and self.groups is None:  # neighbours' errors are alike, so a batch is a stretch
+            return np.argsort(np.argsort(self.time, kind="stable")) * min(int(batches), len(self.w)) // len(self.w)
         return deal(len(self.w), int(batches), np.random.default_rng(0), labels, self.groups)
 
     @cached_property
@@ -117,11 +150,27 @@ class Predictions:
         parts = [np.flatnonzero(self._part == k) for k in range(self._part.max() + 1)]
         return [self._metrics(slice(None)), *map(self._metrics, parts)]
 
+    @property
+    def forward(self) -> bool:
+        """Whether the folds are periods."""
+        return self.time is not None and len(self.shares) > 1
+
     def _metrics(self, keep: Ints | slice) -> dict[str, float]:
+        if not self.classes:
+            means = {name: float(values.mean()) for name, values in self._for_responses(keep).items()}
+            return {name: mean for name, mean in means.items() if not np.isnan(mean)}
+        found = probability_metrics(self.observed[keep], self.outputs[keep], self.w[keep])
+        if self.forward and isinstance(keep, slice):
+            # As with R squared, knowing only that one period has more cases than another earns nothing.
+            periods = [self._metrics(np.flatnonzero(self.fold == k)) for k in range(len(self.shares))]
+            if within := [own["auc"] for own in periods if "auc" in own]:
+                found["auc"] = float(np.mean(within))
+        return found
+
+    def _for_responses(self, keep: Ints | slice) -> dict[str, Floats]:
         observed, outputs, w = self.observed[keep], self.outputs[keep], self.w[keep]
-        if self.classes:
-            return probability_metrics(observed, outputs, w)
-        found = regression_metrics(observed, outputs, w)
+        found = regression_metrics(observed, outputs, w, self.fold[keep] if self.forward else None)
+        found |= {name: w @ losses[keep] / w.sum() for name, losses in self.losses.items()}
         if self.transform:
             original = regression_metrics(undo(observed, self.transform), undo(outputs, self.transform), w)
             found["rmse_original"] = original["rmse"]

@@ -1,6 +1,6 @@
 """Held-out metrics, how much they vary, and how far two models differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +13,13 @@ class Score:
     metrics: dict[str, float]  # over all held-out rows together; one that is undefined is left out
     parts: dict[str, Floats]  # in each fold, or in batches of a single held-out set; NaN where undefined
     folds: int
+    by_target: dict[str, dict[str, float]] = field(default_factory=dict)  # of several responses, each one's metrics
+
+    def without(self, stale: set[str]) -> "Score":
+        kept = [name for name in self.metrics if name not in stale]
+        return replace(
+            self, metrics={name: self.metrics[name] for name in kept}, parts={k: self.parts[k] for k in kept}
+        )
 
     def loss(self, metric: str) -> float:
         """For ranking: smaller is better, and undefined is worst."""

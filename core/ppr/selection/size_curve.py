@@ -33,6 +33,14 @@ class SizeCurve:
         slack = self._errors(self.held_out)[self.best - 1] if len(self.held_out) > 1 else 0.0
         return int(np.argmax(losses[: self.best] <= losses[self.best - 1] + slack)) + 1
 
+    @property
+    def still_falling(self) -> bool:
+        """Whether the last two sizes gain, fold by fold, more than the standard error of that gain."""
+        if len(self.sizes) < 3 or self.best < len(self.sizes) - 1:
+            return False
+        gains = METRICS[self.metric].sign * (self.held_out[:, -3] - self.held_out[:, self.best - 1])
+        return bool(gains.mean() > (standard_error(gains, self.repeats) if len(gains) > 1 else 0.0))
+
     def chart(self) -> Chart:
         x, layers = self.sizes.astype(float), list[Layer]()
         for label, colour, values in (("Training", 1, self.training), ("Held out", 0, self.held_out)):

@@ -1,6 +1,6 @@
 """How each combination of a grid did, on the same folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ppr.selection.grid import setting_name, setting_text, settings_text
 from ppr.selection.metrics import METRICS
 from ppr.selection.plan import Plan
 from ppr.selection.score import Score
+from ppr.selection.staleness import same_problem, stale_metrics, still_ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,18 @@ class Tuning:
     trials: tuple[Trial, ...]  # in the order of the table's rows
     labels: dict[str, str]  # of the settings
     stopped: bool = False
+    notes: tuple[str, ...] = ()  # on the roles and the family that were recognised
+
+    def for_recipe(self, recipe: Recipe) -> "Tuning | None":
+        """Without the metrics that this recipe's decision would change. None if the ranking itself may not hold."""
+        scored, now = self.recipe.decision, recipe.decision
+        if not (same_problem(self.recipe, recipe) and still_ranks(self.metric, self.plan.metric, scored, now)):
+            return None
+        if scored == now:
+            return self
+        stale = stale_metrics(scored, now)
+        trials = tuple(replace(trial, score=trial.score and trial.score.without(stale)) for trial in self.trials)
+        return replace(self, recipe=replace(self.recipe, decision=now), trials=trials)
 
     @property
     def best(self) -> int | None:
@@ -54,11 +67,13 @@ class Tuning:
             text += f"Best: {settings_text(trial.options, self.labels)}, with {value} by {self.description}."
             if len(self.trials) > 1:
                 text += " The best of several looks a little better than it will do on new rows."
-        return Text(text.strip())
+        return Text(" ".join([text.strip(), *self.notes]).strip())
 
     def table(self) -> Table:
         classes, keys = METRICS[self.metric].classes, self._keys
         shown = list(dict.fromkeys([self.metric, *(("error_rate", "log_loss") if classes else ("rmse", "r2"))]))
+        if scores := [trial.score for trial in self.trials if trial.score]:
+            shown = [name for name in shown if any(name in score.metrics for score in scores)]
         spread = shown if any(trial.score and trial.score.folds > 1 for trial in self.trials) else []
         failed = any(trial.error for trial in self.trials)
         rows = []

@@ -1,27 +1,37 @@
-"""Score several learners on the same folds, each tuned inside every fold."""
+"""Score several learners on the same folds, each tuned without the rows that score it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
+from ppr.data.wording import listing
 from ppr.errors import Cancelled, InputError, PPRError
-from ppr.pipeline import Recipe, check_recipe, learners_for
-from ppr.plugin.options import describe_options
+from ppr.pipeline import Recipe, learners_for
 from ppr.plugin.registry import Registry
 from ppr.selection import Comparison, Plan, Predictions, Standing
-from ppr.selection.fold import Fold
-from ppr.selection.grid import expand, setting_labels
+from ppr.selection.fold import Fold, Yardstick
+from ppr.selection.grid import setting_labels
+from ppr.selection.nested import Search, needs_search, searches
 from ppr.selection.parallel import run_on_folds
 from ppr.selection.splits import Split
 from ppr.selection.study import Study
 from ppr.task import Task
 
 
-class _Outcome(NamedTuple):
+@dataclass(frozen=True)
+class _Choice:
+    """The settings for one fold, and that fold's share of the time spent on finding them."""
+
+    options: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class _Outcome:
     predictions: Predictions
     tuned: dict[str, Any]
     seconds: float
@@ -39,26 +49,22 @@ def compare(
 ) -> Comparison:
     """Compare `learners`, or all that suit the target. The recipe's options apply to its own learner, and stay fixed.
 
-    With `nested`, each learner's default grid is searched inside each fold. A learner that fails does not stop the
-    others. Stop returns those that are done.
+    With `nested`, each learner's default grid is searched within the training rows. A learner that fails does not
+    stop the others. Stop returns those that are done.
     """
     task = task or Task()
-    study = Study.of(frame, recipe, plan, test, task)
+    study = Study.of(frame, recipe, plan, test, registry, task)
     recipe = study.recipe
     names = list(dict.fromkeys(learners_for(recipe.roles.task, registry) if learners is None else learners))
     if not names:
         raise InputError("Choose at least one method to compare.")
-    for name in names:
-        registry.get("learner", name)
     recipes = [recipe if name == recipe.learner else replace(recipe, learner=name, options={}) for name in names]
+    notes = (*study.notes, *_family_notes(study, names, registry))
     rows = [Standing(own, registry.title("learner", own.learner)) for own in recipes]
-    result = Comparison(recipe, plan, study.design.description, study.metric, tuple(rows))
+    result = Comparison(recipe, study.plan, study.design.description, study.metric, tuple(rows), notes=notes)
     task.partial(result)
 
-    # Log loss tells settings apart with far fewer rows than a count of errors does.
-    by = "log_loss" if plan.metric == "auto" and recipe.roles.task == "classification" else study.metric
-    works = [partial(_run, own, by if nested else None, registry) for own in recipes]
-    for k, folds in run_on_folds(works, study.design.splits, [row.title for row in rows], task):
+    for k, folds in _outcomes(tuple(rows), study, nested, registry, task):
         if isinstance(folds, PPRError):
             rows[k] = replace(rows[k], error=str(folds))
         else:
@@ -70,15 +76,73 @@ def compare(
     return replace(result, stopped=task.cancelled)
 
 
-def _run(recipe: Recipe, tune_by: str | None, registry: Registry, split: Split, task: Task) -> _Outcome:
-    start, learner = perf_counter(), check_recipe(recipe, registry)
-    fold, tuned = Fold(split, registry, task), {}
-    if tune_by and hasattr(learner, "grid") and not getattr(learner, "tunes_itself", False):
-        options = describe_options(registry.get("learner", recipe.learner))
-        fixed = {option.name for option in options if getattr(learner, option.name) != option.default}
-        grid = {key: values for key, values in learner.grid(fold.problem).items() if key not in fixed}
-        tuned = fold.tune(recipe, expand(grid, recipe, registry), tune_by)
-    return _Outcome(fold.predict(fold.train(recipe.with_options(tuned))), tuned, perf_counter() - start)
+def _family_notes(study: Study, names: Sequence[str], registry: Registry) -> list[str]:
+    """Also refuses a name that is no learner."""
+    plain = [name for name in names if not getattr(registry.get("learner", name), "takes_family", False)]
+    family = study.yardstick.family
+    if not plain or family.name in ("gaussian", "multinomial"):
+        return []
+    titles = listing([registry.title("learner", name) for name in plain])
+    return [f"{titles} can fit only by least squares, not by the {family.name} family's loss."]
+
+
+def _outcomes(
+    rows: Sequence[Standing], study: Study, nested: bool, registry: Registry, task: Task
+) -> Iterator[tuple[int, list[_Outcome] | PPRError]]:
+    """Each learner's position with its folds, as they finish. Those that need no search come first."""
+    splits = study.design.splits
+    searched = [k for k, row in enumerate(rows) if nested and needs_search(registry.get("learner", row.name))]
+    direct = {k: [_Choice()] * len(splits) for k in range(len(rows)) if k not in searched}
+    first = len(direct) / len(rows)
+    second = (1 + first) / 2
+
+    def score(choices: dict[int, list[_Choice]], task: Task) -> Iterator[tuple[int, list[_Outcome] | PPRError]]:
+        order = sorted(choices)
+        works = [partial(_run, rows[k].recipe, choices[k], study.yardstick, registry) for k in order]
+        for i, folds in run_on_folds(works, list(enumerate(splits)), [rows[k].title for k in order], task):
+            yield order[i], folds
+
+    yield from score(direct, _stage(task, 0.0, first))
+    if not searched or task.cancelled:
+        return
+    # Log loss tells settings apart with far fewer rows than a count of errors or their cost does.
+    by_loss = study.plan.metric == "auto" and study.recipe.roles.task == "classification"
+    yardstick = replace(study.yardstick, metric="log_loss") if by_loss else study.yardstick
+    works = [partial(_search, rows[k].recipe, yardstick, registry) for k in searched]
+    titles = [f"Tuning {rows[k].title}" for k in searched]
+    tuned = {}
+    for i, found in run_on_folds(works, searches(splits, study.recipe.seed), titles, _stage(task, first, second)):
+        if isinstance(found, PPRError):
+            yield searched[i], found
+        else:
+            tuned[searched[i]] = [choice for team in found for choice in team]
+    yield from score(tuned, _stage(task, second, 1.0))
+
+
+def _stage(task: Task, start: float, end: float) -> Task:
+    """A task whose progress fills part of the bar."""
+    return Task(lambda done, text: task.progress(start + (end - start) * (done or 0.0), text), parent=task)
+
+
+def _search(recipe: Recipe, yardstick: Yardstick, registry: Registry, search: Search, task: Task) -> list[_Choice]:
+    start = perf_counter()
+    options = search.best(recipe, yardstick, registry, task)
+    return [_Choice(options, (perf_counter() - start) / search.n_folds)] * search.n_folds
+
+
+def _run(
+    recipe: Recipe,
+    choices: Sequence[_Choice],
+    yardstick: Yardstick,
+    registry: Registry,
+    numbered: tuple[int, Split],
+    task: Task,
+) -> _Outcome:
+    start = perf_counter()
+    k, split = numbered
+    fold = Fold(split, yardstick, registry, task)
+    predictions = fold.predict(fold.train(recipe.with_options(choices[k].options)))
+    return _Outcome(predictions, choices[k].options, choices[k].seconds + perf_counter() - start)
 
 
 def _scored(row: Standing, folds: Sequence[_Outcome]) -> Standing:

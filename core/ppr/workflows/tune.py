@@ -10,7 +10,7 @@ from ppr.pipeline import Recipe, check_recipe, encode, prepare
 from ppr.plugin.patience import stoppable
 from ppr.plugin.registry import Registry
 from ppr.selection import Plan, Predictions, Trial, Tuning
-from ppr.selection.fold import Fold
+from ppr.selection.fold import Fold, Yardstick
 from ppr.selection.grid import Grid, expand, setting_labels, settings_text
 from ppr.selection.parallel import run_on_folds
 from ppr.selection.splits import Split
@@ -40,18 +40,19 @@ def tune(
     values may be text as typed. A combination that fails does not stop the others. Stop returns those that are done.
     """
     task = task or Task()
-    study = Study.of(frame, recipe, plan, test, task)
+    study = Study.of(frame, recipe, plan, test, registry, task)
     recipe = study.recipe
     check_recipe(recipe, registry)
     if not (grid := grid or stoppable(partial(default_grid, frame, recipe, registry), task)):
         raise InputError(f"{registry.title('learner', recipe.learner)} has no default grid. Give the values to try.")
     trials = [Trial(options) for options in expand(grid, recipe, registry)]
+    labels = setting_labels(recipe, registry)
     result = Tuning(
-        recipe, plan, study.design.description, study.metric, tuple(trials), setting_labels(recipe, registry)
+        recipe, study.plan, study.design.description, study.metric, tuple(trials), labels, notes=study.notes
     )
     task.partial(result)
 
-    works = [partial(_predict, recipe.with_options(trial.options), registry) for trial in trials]
+    works = [partial(_predict, recipe.with_options(trial.options), study.yardstick, registry) for trial in trials]
     names = [f"Trying {settings_text(trial.options, result.labels)}" for trial in trials]
     for k, folds in run_on_folds(works, study.design.splits, names, task):
         if isinstance(folds, PPRError):
@@ -65,6 +66,6 @@ def tune(
     return replace(result, stopped=task.cancelled)
 
 
-def _predict(recipe: Recipe, registry: Registry, split: Split, task: Task) -> Predictions:
-    fold = Fold(split, registry, task)
+def _predict(recipe: Recipe, yardstick: Yardstick, registry: Registry, split: Split, task: Task) -> Predictions:
+    fold = Fold(split, yardstick, registry, task)
     return fold.predict(fold.train(recipe))
