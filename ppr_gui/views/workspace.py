@@ -50,11 +50,11 @@ class Workspace(QSplitter):
         self.tabs.tabBar().setAccessibleName("Views")
         hint = "The selected model, its validation and the comparison, as one web page or PDF (Ctrl+Shift+R)."
         self.report_button = button("Save report…", self.report_wanted.emit, "link", hint)
-        self.earlier = label("Fitted with earlier settings", "muted")
-        self.earlier.setToolTip(
+        self.other_settings = label("Fitted with other settings", "muted")
+        self.other_settings.setToolTip(
             tip("The selected model has other settings than those on the left. Press Fit to use these.")
         )
-        corner = row(self.earlier, self.report_button, gap=12)
+        corner = row(self.other_settings, self.report_button, gap=12)
         corner.setContentsMargins(0, 0, MARGIN - 4, 1)
         self.tabs.setCornerWidget(holder(corner))
         self._pages = {tab: column() for tab in TABS}
@@ -69,9 +69,9 @@ class Workspace(QSplitter):
         jobs.changed.connect(self._show_activity)
         session.subscribe(Change.ROLES, self._follow)
         session.subscribe(Change.ENTRY, lambda _: self._show_activity())
-        session.subscribe(Change.ENTRY | Change.RECIPE | Change.REVIEW | Change.LIVE, lambda _: self._mark_earlier())
-        self.tabs.currentChanged.connect(self._mark_earlier)
-        self._mark_earlier()
+        session.subscribe(Change.ENTRY | Change.RECIPE | Change.REVIEW | Change.LIVE, lambda _: self._mark_settings())
+        self.tabs.currentChanged.connect(self._mark_settings)
+        self._mark_settings()
         self._follow(Change.DATA)
         self._show_activity()
 
@@ -128,11 +128,13 @@ class Workspace(QSplitter):
         if Change.DATA in changes:
             self.show_tab("Fit" if session.entry else "Data")
 
-    def _mark_earlier(self) -> None:
+    def _mark_settings(self) -> None:
         """Say so when a tab shows a model that the settings beside it would not give."""
         session, entry = self._session, self._session.entry
         shows_model = self.current not in ("Data", "Compare") and session.live is None
-        self.earlier.setVisible(shows_model and entry is not None and not session.has_settings_of(entry.trained.recipe))
+        self.other_settings.setVisible(
+            shows_model and entry is not None and not session.has_settings_of(entry.trained.recipe)
+        )
 
     def _show_activity(self) -> None:
         self.stop_button.setEnabled(self._jobs.stoppable)

@@ -129,11 +129,11 @@ def test_the_reason_for_the_family_is_shown_only_beside_its_own_settings(opened)
     settings, workspace = opened.settings, opened.window.workspace
     trained = opened.fit("linear").trained
     assert settings.family_reason.isVisible() and settings.family_reason.text() == trained.family_reason
-    assert not workspace.earlier.isVisible()
+    assert not workspace.other_settings.isVisible()
     settings.target.choose("age")
-    assert not settings.family_reason.isVisible() and workspace.earlier.isVisible()
+    assert not settings.family_reason.isVisible() and workspace.other_settings.isVisible()
     opened.menu("Undo")
-    assert settings.family_reason.isVisible() and not workspace.earlier.isVisible()
+    assert settings.family_reason.isVisible() and not workspace.other_settings.isVisible()
 
 
 def test_the_aim_sets_the_number_of_fits_and_follows_it(opened):

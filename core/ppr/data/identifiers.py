@@ -12,7 +12,7 @@ from ppr.data.roles import Roles
 from ppr.data.wording import quote
 
 # The last word of a name that numbers or labels something.
-_SURE_TAGS = {"id", "uuid", "guid", "identifier", "mrn", "ssn"}
+_SURE_TAGS = {"id", "uuid", "guid", "identifier", "mrn", "ssn", "pid", "uid", "hhid"}
 _TAGS = _SURE_TAGS | {"key", "nr", "nbr", "no", "num", "number", "ref", "code", "name", "#"}
 _ROW_WORDS = {"key", "index", "idx", "row", "rownum", "obs", "nr", "no", "number", "serial", "case", "record", "#"}
 # Things that are measured again and again, and of which new data will bring new ones.
@@ -27,15 +27,18 @@ _FACTORS = {
     *("color", "region", "state", "country", "county", "city", "district", "zone", "neighborhood", "neighbourhood"),
     *("department", "dept", "industry", "sector", "occupation", "species", "treatment", "condition", "language"),
     *("education", "race", "ethnicity", "diagnosis", "source", "method", "model", "make", "variety", "location"),
+    *("store", "shop", "branch", "outlet", "product", "item", "sku", "route", "station", "supplier", "vendor"),
 }
+# Things that hold many individuals. With few of them they are a factor, and with many a sample from more.
+_CLUSTERS = {"hospital", "clinic", "school", "site", "firm", "company", "cluster", "herd", "litter", "village", "case"}
 _OCCASIONS = {"year", "quarter", "month", "week", "day", "date", "hour", "time", "period", "wave", "level", "grade"}
 _POSTCODES = {"zip", "zipcode", "postcode", "postalcode", "postal", "plz", "pincode", "postleitzahl", "cep", "zcta"}
 _CODES = _POSTCODES | {"code", "cd", "fips", "naics", "sic", "nace", "mcc", "isco", "drg", "tract"}
-_SERIAL = r"^(\D{1,20})\d{2,}$"  # P001, subj-17
-_HASH = r"^[0-9a-fA-F-]{16,}$"
+# subj-17, ID0042 or a hash. Not P001, which is as likely a product as a patient.
+_SPELLING = rf"(?i)^(({'|'.join(sorted(_INDIVIDUALS))}|id)[\W_]*\d+|[0-9a-f-]{{16,}})$"
 
 MIN_INDIVIDUALS = 5  # one for each of the usual five folds
-MIN_GROUPS = 21  # with fewer, a `store_id` is more likely a factor whose levels will all come again
+MIN_GROUPS = 21  # with fewer, a `school_id` is more likely a factor whose levels will all come again
 REPEATING = 0.9  # a column with more distinct values than this share of its rows names rows, not groups
 SAMPLE = 2000  # of the rows whose spelling is looked at
 
@@ -72,7 +75,7 @@ def is_repeating_identifier(column: pl.Series) -> bool:
         return False
     elif words in (["id"], ["uuid"], ["identifier"], ["mrn"]):
         fewest = MIN_INDIVIDUALS
-    elif _names_identifier(words) or (type_of(column) == "text" and _spelt_as_identifier(column)):
+    elif _names_identifier(words) or _looks_like_identifier(column):
         fewest = MIN_GROUPS
     else:
         return False
@@ -171,7 +174,7 @@ def _words(name: str) -> list[str]:
     """`PatientID`, `patient_id` and `patientid` all give patient, id."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     words = re.findall(r"[^\W\d_]+|\d+|#", spaced.lower())
-    if words and words[-1].endswith("id") and words[-1][:-2] in _INDIVIDUALS | _FACTORS | {"row", "usubj"}:
+    if words and words[-1].endswith("id") and words[-1][:-2] in _INDIVIDUALS | _CLUSTERS | _FACTORS | {"row", "usubj"}:
         return [*words[:-1], words[-1][:-2], "id"]
     return words
 
@@ -193,10 +196,11 @@ def _spelling(column: pl.Series) -> pl.Series:
     return as_labels(column.drop_nulls().head(SAMPLE)).unique()
 
 
-def _spelt_as_identifier(column: pl.Series) -> bool:
-    labels = _spelling(column)
-    prefixes = labels.str.extract(_SERIAL)
-    return (not prefixes.null_count() and prefixes.n_unique() == 1) or bool(labels.str.contains(_HASH).all())
+def _looks_like_identifier(column: pl.Series) -> bool:
+    """Without saying so in its name: numbers under a heading such as `firm`, or text such as subj-17."""
+    if type_of(column) == "text":
+        return bool(_spelling(column).str.contains(_SPELLING).all())
+    return column.name.strip().lower() in _CLUSTERS
 
 
 def _whole_numbers(column: pl.Series) -> Floats | None:
@@ -204,7 +208,7 @@ def _whole_numbers(column: pl.Series) -> Floats | None:
     if not column.dtype.is_numeric():
         return None
     values = as_numbers(column)
-    if (values[:SAMPLE] % 1 > 0).any():  # most columns of measurements stop here, however long they are
+    if (values[:SAMPLE] > np.floor(values[:SAMPLE])).any():  # most measurements stop here, however many
         return None
     values = values[np.isfinite(values)]
     return values if len(values) and (values == np.round(values)).all() else None
