@@ -1,12 +1,14 @@
 """Tables: reading and writing them, the roles of their columns, and their encoding for learners."""
 
 from ppr.data.atomic import replacing
+from ppr.data.calendar import Calendar, SpecialDay
 from ppr.data.columns import as_frame, as_labels, as_numbers, level_order, type_of, unique_names
 from ppr.data.encoder import Classes, Encoder
+from ppr.data.formulas import add_derived
 from ppr.data.leaks import find_leaks
 from ppr.data.read import SUFFIXES, load_table, parse_text, read_table, sheet_names
 from ppr.data.read.training import options_like
-from ppr.data.roles import Roles, row_notes, settle_task, usable_rows
+from ppr.data.roles import Roles, row_notes, settle_task, usable_rows, with_derived
 from ppr.data.sample_tables import Sample, load_sample, samples
 from ppr.data.suggest import Suggestion, suggest_roles
 from ppr.data.summary import ColumnSummary, summarise
@@ -22,6 +24,7 @@ __all__ = [
     "SEPARATORS",
     "SUFFIXES",
     "TRANSFORMS",
+    "Calendar",
     "Category",
     "Classes",
     "ColumnSummary",
@@ -32,8 +35,10 @@ __all__ = [
     "ReadOptions",
     "Roles",
     "Sample",
+    "SpecialDay",
     "Suggestion",
     "Table",
+    "add_derived",
     "as_frame",
     "as_labels",
     "as_numbers",
@@ -56,5 +61,6 @@ __all__ = [
     "type_of",
     "unique_names",
     "usable_rows",
+    "with_derived",
     "write_table",
 ]

@@ -1,6 +1,6 @@
 """What each column is for, and which rows take part."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from ppr.arrays import Bools, Floats, Ints
 from ppr.data.columns import as_labels, as_numbers, type_of
+from ppr.data.formulas import add_derived, ingredients, source_columns
 from ppr.data.read.numbers import stray_text
 from ppr.data.table import QUANTITIES
 from ppr.data.transforms import TRANSFORMS, Transform, check_domain
@@ -65,21 +66,38 @@ class Roles:
         return self.kinds.get(column.name, "number" if type_of(column) in QUANTITIES else "category")
 
 
+def with_derived(frame: pl.DataFrame, derived: Mapping[str, str], wanted: Iterable[str] | None = None) -> pl.DataFrame:
+    """The frame with its derived columns. One that the frame holds without its ingredients is taken as it is."""
+    if not derived:
+        return frame
+    present = set(frame.columns)
+    given = {name for name in derived if name in present and not present.issuperset(source_columns(derived, [name]))}
+    return add_derived(frame, {name: formula for name, formula in derived.items() if name not in given}, wanted)
+
+
 def check_roles(frame: pl.DataFrame, roles: Roles) -> None:
     if not roles.targets:
         raise InputError("Choose a target: the column to predict.")
-    require_columns([*roles.columns, *roles.kinds, *roles.transforms], frame.columns)
+    require_columns([*roles.columns, *roles.kinds, *roles.transforms, *roles.monotone, *roles.orders], frame.columns)
     if not roles.predictors:
         raise InputError("Choose at least one predictor.")
-    # A group may also predict; any other double role is a mistake, and a target among the predictors is a leak.
-    names = [*roles.targets, *roles.predictors, *([] if roles.weight is None else [roles.weight])]
+    # A group, a time or an exposure may also predict. Any other double role is a mistake, or for a target a leak.
+    names = [*roles.targets, *roles.predictors, *(name for name in (roles.weight, roles.count) if name is not None)]
+    names += [name for name in (roles.exposure, roles.time) if name in roles.targets]
     if len(set(names)) < len(names):
         twice = [quote(name) for name in dict.fromkeys(names) if names.count(name) > 1]
         raise InputError(f"A column can have only one role, but {listing(twice)} has two.")
+    for name in roles.derived:
+        if name in roles.predictors and (leaked := set(ingredients(roles.derived, name)) & set(roles.targets)):
+            raise InputError(f"{quote(name)} is made from the target {quote(min(leaked))}, so it cannot predict it.")
+    if idle := [name for name in roles.monotone if name not in roles.predictors]:
+        raise InputError(f"{quote(idle[0])} is not a predictor, so it has no effect to keep rising or falling.")
+    if roles.time is not None and type_of(frame[roles.time]) not in QUANTITIES:
+        raise InputError(f"The time {quote(roles.time)} must hold dates or numbers. Set its type when importing it.")
 
 
-def read_weights(frame: pl.DataFrame, name: str | None) -> Floats:
-    """One for each row; zero where the weight is missing."""
+def read_weights(frame: pl.DataFrame, name: str | None, what: str = "Weights") -> Floats:
+    """Weights, counts or exposures, one for each row; zero where it is missing."""
     if name is None:
         return np.ones(frame.height)
     require_columns([name], frame.columns)
@@ -87,9 +105,11 @@ def read_weights(frame: pl.DataFrame, name: str | None) -> Floats:
     wrong = (weights < 0) | np.isinf(weights)
     if type_of(frame[name]) == "text":
         wrong |= np.isnan(weights) & frame[name].is_not_null().to_numpy()
+    if what == "Counts":
+        wrong |= np.floor(weights) < weights
     if wrong.any():
-        where = name_rows(np.flatnonzero(wrong))
-        raise InputError(f"Weights must be finite numbers, zero or more, but {quote(name)} is not in {where}.")
+        sort, where = "whole" if what == "Counts" else "finite", name_rows(np.flatnonzero(wrong))
+        raise InputError(f"{what} must be {sort} numbers, zero or more, but {quote(name)} is not in {where}.")
     return np.nan_to_num(weights)
 
 
@@ -107,9 +127,10 @@ def _left_out(frame: pl.DataFrame, roles: Roles) -> dict[str, Bools]:
         numeric = roles.kind(column) == "number"
         gaps = ~np.isfinite(as_numbers(column)) if numeric else as_labels(column).is_null().to_numpy()
         reasons[f"no value of {quote(name)}"] = gaps
-    if roles.weight is not None:
-        kept = frame[roles.weight].clone().scatter(positions, None).to_frame()
-        reasons["weight zero or missing"] = (read_weights(kept, roles.weight) == 0) & ~excluded
+    for role, amount in (("weight", roles.weight), ("count", roles.count), ("exposure", roles.exposure)):
+        if amount is not None:
+            kept = frame[amount].clone().scatter(positions, None).to_frame()
+            reasons[f"{role} zero or missing"] = (read_weights(kept, amount, f"{role.title()}s") == 0) & ~excluded
     return reasons
 
 
@@ -118,6 +139,7 @@ def usable_rows(frame: pl.DataFrame, roles: Roles) -> Ints:
 
     This is also where mistakes in the roles are found, while rows still have the numbers that the user sees.
     """
+    frame = with_derived(frame, roles.derived)
     reasons = _left_out(frame, roles)
     usable = ~np.logical_or.reduce(list(reasons.values()))
     if not usable.any():
@@ -133,6 +155,7 @@ def usable_rows(frame: pl.DataFrame, roles: Roles) -> Ints:
 
 def row_notes(frame: pl.DataFrame, roles: Roles) -> list[str]:
     """A sentence for each reason that rows are left out, so that none is dropped unseen."""
+    frame = with_derived(frame, roles.derived)
     found = {reason: np.flatnonzero(rows) for reason, rows in _left_out(frame, roles).items() if rows.any()}
     return [f"{count(len(rows), 'row')} left out, {reason}: {name_rows(rows)}." for reason, rows in found.items()]
 
@@ -141,6 +164,7 @@ def settle_task(frame: pl.DataFrame, roles: Roles) -> Roles:
     """Replace the task "auto". Do this once on the whole table, so that every fold solves the same task."""
     if roles.task != "auto":
         return roles
+    frame = with_derived(frame, roles.derived)
     rows = usable_rows(frame, roles)
     target = frame[roles.targets[0]]
     if target.name not in roles.kinds and len(strays := stray_text(target)):
@@ -149,7 +173,8 @@ def settle_task(frame: pl.DataFrame, roles: Roles) -> Roles:
             f"{quote(target[int(strays[0])])}. Make its type number to leave such rows out, or choose classification."
         )
     classes = roles.kind(target) == "category"
-    if not (classes or len(roles.targets) > 1 or target.name in roles.kinds or target.name in roles.transforms):
+    quantity = len(roles.targets) > 1 or target.name in (*roles.kinds, *roles.transforms) or roles.exposure is not None
+    if not (classes or quantity):
         values = as_numbers(target)[rows]
         low, high = values.min(), values.max()
         classes = bool(low < high and ((values == low) | (values == high)).all())

@@ -16,16 +16,10 @@ from ppr.pipeline.decision import Decision
 from ppr.pipeline.held_out import HeldOut
 from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.summary import path_blocks, size_text
+from ppr.pipeline.constraints import check_calibration
+from ppr.pipeline.trend import Trend, carry_on, held_at_last
+from ppr.pipeline.unusual import Unusual
 from ppr.plugin.registry import Registry
-
-
-@dataclass(frozen=True)
-class Unusual:
-    """A training row that deserves a look."""
-
-    row: int  # its position in the table, from 0
-    reason: str
-    set_aside: bool = False  # it took no part in the fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +43,7 @@ class Trained:
     lower: Floats | None = None  # for each response, on the model's scale: no prediction or limit lies below
     upper: Floats | None = None
     unusual: tuple[Unusual, ...] = ()
+    trends: tuple[Trend, ...] = ()  # what happens after the last date, for each predictor that tells the time
 
     @property
     def path(self) -> FitPath | None:
@@ -85,7 +80,8 @@ class Trained:
         recipe = self.recipe
         if not len(x):
             return np.zeros((0, len(self.encoder.outputs)))
-        outputs = registry.create("learner", recipe.learner, recipe.options).predict(self.state, x)
+        learner = registry.create("learner", recipe.learner, recipe.options)
+        outputs = carry_on(self.trends, x, learner.predict(self.state, held_at_last(self.trends, x)))
         if self.calibration is not None:
             classifier = registry.create("classifier", recipe.classifier, recipe.classifier_options)
             outputs = classifier.probabilities(self.calibration, outputs)
@@ -120,28 +116,38 @@ class Trained:
         if path.solver == "joint" and path.members == 1 and not self.recipe.options.get("every_size"):
             mixed = any(size.hasty for size in path.sizes)
             options["refine"] = "none" if path.chosen.hasty else "auto" if mixed else "all"
-        recipe = self.recipe.with_options(options if n_terms else {})
+        others = {name: value for name, value in self.recipe.options.items() if name != "n_loadings"}
+        recipe = replace(self.recipe, options=others).with_options(options if n_terms else {})
         return self._with_path(path, recipe, registry)
 
     def with_loadings(self, n_loadings: int, registry: Registry) -> "Trained":
         """A simpler or a richer model of the same terms, without a new fit."""
         if self.path is None:
             raise InputError(f"{self.method} has no number of loadings to choose.")
-        return self._with_path(self.path.choose_loadings(n_loadings), self.recipe, registry)
+        path = self.path.choose_loadings(n_loadings)
+        recipe = self.recipe.with_options({"n_loadings": path.chosen.n_loadings})
+        return self._with_path(path, recipe, registry)
 
     def _with_path(self, path: FitPath, recipe: Recipe, registry: Registry) -> "Trained":
-        held_out = self.held_out and replace(self.held_out, outputs=path.chosen.held_out)
+        held_out = self.held_out and replace(self.held_out, outputs=self.bounded(path.chosen.held_out))
         resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
         return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)
 
     def calibrated(self, scores: HeldOut, registry: Registry) -> "Trained":
         """With the recipe's classifier fitted to these scores."""
         classifier = registry.create("classifier", self.recipe.classifier, self.recipe.classifier_options)
-        return replace(self, calibration=classifier.fit(scores.outputs, scores.y.argmax(axis=1), scores.w))
+        calibration = classifier.fit(scores.outputs, scores.y.argmax(axis=1), scores.w)
+        if self.recipe.roles.monotone:
+            check_calibration(classifier, calibration)
+        return replace(self, calibration=calibration)
 
     def with_decision(self, decision: Decision) -> "Trained":
         decision.check(self.classes)
-        return replace(self, recipe=replace(self.recipe, decision=decision))
+        roles = self.recipe.roles
+        if roles.monotone and self.classes and decision.positive_class(self.classes, self.shares) != self.positive:
+            # The constraints are about the positive class, and the model still has those it was fitted with.
+            roles = replace(roles, monotone={name: -sign for name, sign in roles.monotone.items()})
+        return replace(self, recipe=replace(self.recipe, roles=roles, decision=decision))
 
     def slim(self) -> "Trained":
         """Only what predicting needs: no steps, no other sizes, no training rows."""

@@ -6,10 +6,18 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
+from ppr.arrays import Ints
 from ppr.data import Encoder, row_notes
 from ppr.errors import InputError
 from ppr.pipeline.copies import merge_copies
-from ppr.pipeline.encoding import encode, prepare
+from ppr.pipeline.constraints import check_constraints, constraint_notes, signs_for
+from ppr.pipeline.counts import repeat_counted
+from ppr.pipeline.encoding import encode, select
+from ppr.pipeline.families import check_family, find_bounds, settle_family
+from ppr.pipeline.settling import settle_roles
+from ppr.pipeline.strays import find_strays
+from ppr.pipeline.trend import find_trends, trend_notes
+from ppr.pipeline.unusual import describe_influential, describe_strays, unusual_notes
 from ppr.pipeline.fitting import fit_learner
 from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
@@ -28,15 +36,21 @@ def train(frame: pl.DataFrame, recipe: Recipe, registry: Registry, task: Task | 
     """Fit on the usable rows of a whole table. `task.partial` gets the `Encoder`, then what the learner sends."""
     task = task or Task()
     task.progress(None, "Preparing the table")
-    used, _, roles = prepare(frame, recipe.roles)
+    settled = stoppable(lambda: settle_roles(frame, recipe.roles), task)
+    roles = settled.roles
+    used, rows = select(frame, roles)
     recipe = replace(recipe, roles=roles)
     check_recipe(recipe, registry)
     encoder, problem = stoppable(lambda: encode(used, roles), task)
     recipe.decision.check(encoder.outputs if encoder.classes else ())
     task.partial(encoder)
-    trained = train_encoded(encoder, problem, recipe, registry, task)
-    left_out = row_notes(frame, roles) if used.height < frame.height else []
-    return replace(trained, notes=(*left_out, *encoder.notes(), *trained.notes))
+    notes = [*settled.notes, *(row_notes(frame, roles) if used.height < frame.height else []), *encoder.notes()]
+    if roles.count is not None:
+        repeats = repeat_counted(used, roles)
+        rows = rows[repeats.rows]
+        notes.append(repeats.note)
+    trained = train_encoded(encoder, problem, recipe, registry, task, rows=rows)
+    return replace(trained, notes=(*notes, *trained.notes))
 
 
 def learners_for(task_name: str, registry: Registry) -> list[str]:
@@ -54,15 +68,24 @@ def check_recipe(recipe: Recipe, registry: Registry) -> Any:
         raise InputError(f"{title} cannot do {task_name}. Choose one of {others}.")
     if task_name == "classification" and getattr(learner, "gives_scores", False):
         registry.create("classifier", recipe.classifier, recipe.classifier_options)
+    check_family(recipe, learner, registry)
+    check_constraints(recipe, learner, registry)
     return learner
 
 
 def train_encoded(
-    encoder: Encoder, problem: Problem, recipe: Recipe, registry: Registry, task: Task, need: Need = "intervals"
+    encoder: Encoder,
+    problem: Problem,
+    recipe: Recipe,
+    registry: Registry,
+    task: Task,
+    need: Need = "intervals",
+    rows: Ints | None = None,
 ) -> Trained:
     """Fit on encoded rows. Out-of-sample outputs can cost several more fits, so they are found only if needed.
 
     "predictions" does without intervals. "scores" also does without the classifier, and leaves class scores raw.
+    `rows` are the rows' positions in the user's table, by which unusual ones are named.
     """
     if problem.classes and len(problem.outputs) < 2:
         raise InputError(f"There is only one class to learn from, {problem.outputs[0]!r}. Two or more are needed.")
@@ -71,17 +94,49 @@ def train_encoded(
     learner, context = check_recipe(recipe, registry), Context(recipe.seed, task, registry)
     method = registry.title("learner", recipe.learner)
     task.progress(None, f"Fitting {method}")
-    n_rows, problem = len(problem.w), _in_order(merge_copies(problem))
-    copies = n_rows - len(problem.w)
-    notes = (f"Rows that are exact copies of another ({copies:,}) add to its weight.",) if copies else ()
+    rows = np.arange(len(problem.w)) if rows is None else rows
+    shares = problem.w @ problem.y / problem.w.sum() if problem.classes else np.zeros(0)
+
+    strays = find_strays(problem, context) if recipe.roles.automatic else np.zeros(0, int)
+    unusual = describe_strays(encoder, problem, strays, rows)
+    if len(strays):
+        kept = np.delete(np.arange(len(rows)), strays)
+        problem, rows = subset(problem, kept), rows[kept]
+    family = settle_family(problem, recipe, registry)
+    whole = replace(problem, family=family.family, monotone=signs_for(problem, recipe, shares))
+    problem = _in_order(whole if recipe.roles.count else merge_copies(whole))
+
     state = fit_learner(learner, problem, context)
+    unusual += describe_influential(state.get("path"), problem, whole, rows)
+    notes = [*family.notes, *constraint_notes(encoder, recipe, shares), *unusual_notes(unusual)]
+    if copies := len(whole.w) - len(problem.w):
+        notes.append(f"Rows that are exact copies of another ({copies:,}) add to its weight.")
+    lower, upper = find_bounds(encoder, problem)
+    trained = Trained(
+        recipe,
+        encoder,
+        state,
+        method,
+        len(whole.w),
+        shares,
+        notes=tuple(notes),
+        family=family.family.name,
+        family_options=family.options,
+        link=family.family.link,
+        family_reason=family.reason,
+        lower=lower,
+        upper=upper,
+        unusual=unusual,
+    )
+    if trends := find_trends(encoder, problem, lambda x: trained.outputs_at(x, registry)):
+        trained = replace(trained, trends=trends, notes=(*notes, *trend_notes(trends, encoder)))
+    if trained.path is not None and trained.path.members > 1:
+        trained = replace(trained, sample=problem.x[trained.path.held_out_rows[:SAMPLE_ROWS]])
+
     scores = need != "scores" and problem.classes and getattr(learner, "gives_scores", False)
     wanted = scores or (need == "intervals" and not problem.classes)
     held_out = find_held_out(learner, state, problem, context) if wanted else None
-    shares = problem.w @ problem.y / problem.w.sum() if problem.classes else np.zeros(0)
-    trained = Trained(recipe, encoder, state, method, n_rows, shares, held_out, notes=notes)
-    if trained.path is not None and trained.path.members > 1:
-        trained = replace(trained, sample=problem.x[trained.path.held_out_rows[:SAMPLE_ROWS]])
+    trained = replace(trained, held_out=held_out and replace(held_out, outputs=trained.bounded(held_out.outputs)))
     if not scores:
         return trained
     if held_out is None:  # a handful of rows, none of which can be spared
