@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -15,11 +16,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ppr.arrays import Floats
 from ppr.data import Number, Roles, as_frame, refuse_numbers_as_text, unique_names
 from ppr.data.columns import numbered_names
-from ppr.data.variables import require_numbers
+from ppr.data.wording import require_columns
 from ppr.engine import Settings
 from ppr.errors import InputError
 from ppr.model import FitPath, Model
 from ppr.pipeline import Decision, Recipe, Trained, encode_array, train_encoded
+from ppr.pipeline.counts import MAX_REPEATS
 from ppr.plugin.options import describe_options
 from ppr.plugin.registry import Registry, default_registry
 from ppr.selection.vote import by_name
@@ -39,6 +41,11 @@ class _PPR(BaseEstimator):
     n_average: int = 1
     random_state: Any = 0
     _: KW_ONLY
+    monotone: Mapping[str | int, int] | Sequence[int] | None = None
+    max_predictors: int | None = None
+    sparse: bool = True
+    transform_predictors: bool = True  # scikit-learn takes any estimator with a `transform` for a transformer
+    automatic: bool = True
     criterion: str = Settings.criterion
     starts: int = Settings.starts
     relative_tolerance: float = Settings.relative_tolerance
@@ -59,6 +66,9 @@ class _PPR(BaseEstimator):
     def n_terms_(self) -> int:
         return self.path_.chosen.n_terms
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return "trained_" in vars(self)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -74,6 +84,7 @@ class _PPR(BaseEstimator):
     def _recipe(self, registry: Registry) -> Recipe:
         fields = describe_options(registry.get("learner", "ppr"))
         options = {field.name: getattr(self, field.name) for field in fields if hasattr(self, field.name)}
+        options["transform"] = self.transform_predictors
         options["smoother_options"] = dict(self.smoother_options or {})
         seed = self.random_state
         if isinstance(seed, Integral) and seed < 0:
@@ -81,7 +92,19 @@ class _PPR(BaseEstimator):
         seed = int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         return Recipe(Roles(), options=options, seed=seed)
 
-    def _fit(self, X: Any, y: np.ndarray, sample_weight: Any, classes: Sequence[str] = (), **settings: Any) -> None:
+    def _forget(self) -> None:
+        """So that a fit that fails leaves no half of an earlier one."""
+        vars(self).pop("trained_", None)
+
+    def _fit(
+        self,
+        X: Any,
+        y: np.ndarray,
+        sample_weight: Any,
+        classes: Sequence[str] = (),
+        exposure: Any = None,
+        **settings: Any,
+    ) -> None:
         """`y` holds responses by column, or positions in `classes`. `settings` are fields of the recipe."""
         table, registry = _as_table(X, self), default_registry()
         validate_data(self, X if _is_frame(X) else table, skip_check_array=True)
@@ -90,36 +113,47 @@ class _PPR(BaseEstimator):
             refuse_numbers_as_text(table)
         w = _as_weights(sample_weight, len(y))
         check_consistent_length(table, y)
-        if not w.all():
-            table, y, w = table[np.flatnonzero(w)], y[w > 0], w[w > 0]
         names = table.columns if isinstance(table, pl.DataFrame) else numbered_names(table.shape[1])
         wanted = ["y"] if classes or y.shape[1] == 1 else [f"y{j + 1}" for j in range(y.shape[1])]
-        *targets, weight = unique_names([*names, *wanted, "weight"])[len(names) :]
-        roles = Roles(tuple(targets), tuple(names), weight, task="classification" if classes else "regression")
+        *targets, weight, exposed = unique_names([*names, *wanted, "weight", "exposure"])[len(names) :]
+        roles = Roles(
+            tuple(targets),
+            tuple(names),
+            weight,
+            task="classification" if classes else "regression",
+            exposure=None if exposure is None else exposed,
+            monotone=_by_column(self.monotone, names),
+            automatic=self.automatic,
+        )
         recipe = replace(self._recipe(registry), roles=roles, **settings)
-        if _is_complete(table):
-            self.trained_: Trained = train_encoded(*encode_array(table, y, w, roles, classes), recipe, registry, Task())
+        may_count = len(w) < MAX_REPEATS and w.max() > 1 and (w == w.round()).all()
+        if _is_complete(table) and exposure is None and not may_count:
+            rows = np.flatnonzero(w)
+            if len(rows) < len(w):
+                table, y, w = table[rows], y[rows], w[rows]
+            encoder, problem = encode_array(table, y, w, roles, classes)
+            self.trained_: Trained = train_encoded(encoder, problem, recipe, registry, Task(), rows=rows)
             return
-        columns = [pl.Series(classes).gather(y)] if classes else list(y.T)
-        extra = [pl.Series(name, values) for name, values in zip([*targets, weight], [*columns, w], strict=True)]
+        columns = dict(zip(targets, [pl.Series(classes).gather(y)] if classes else y.T, strict=True))
+        columns[weight] = w
+        if exposure is not None:
+            columns[exposed] = _as_exposure(exposure, len(y))
+        extra = [pl.Series(name, values) for name, values in columns.items()]
         self.trained_ = fit(as_frame(table).with_columns(extra), recipe, registry)
 
     def _outputs(self, X: Any) -> Floats:
-        """Columns are matched by name where both tables are frames, and otherwise by position."""
+        """For one unit of exposure. Columns are matched by name where both tables are frames, else by position."""
         check_is_fitted(self)
         trained, table = self.trained_, _as_table(X, self)
-        names = trained.recipe.roles.predictors
+        encoder = trained.encoder
         if not (_is_frame(X) and self._by_name):
-            if table.shape[1] != len(names):
-                expected = f"{type(self).__name__} is expecting {len(names)} features as input"
+            if table.shape[1] != len(encoder.predictors):
+                expected = f"{type(self).__name__} is expecting {len(encoder.predictors)} features as input"
                 raise InputError(f"X has {table.shape[1]} features, but {expected}.")
-            if all(isinstance(p, Number) and not p.gaps for p in trained.encoder.predictors) and _is_complete(table):
+            if all(isinstance(p, Number) and len(p.features) == 1 for p in encoder.predictors) and _is_complete(table):
                 return trained.outputs_at(table, default_registry())
-            table = as_frame(table, names)
-            for predictor in trained.encoder.predictors:  # a column out of place would pass for a column of gaps
-                if isinstance(predictor, Number) and predictor.type == "number":
-                    require_numbers(table[predictor.name])
-        return trained.outputs(table, default_registry())
+            table = as_frame(table, trained.recipe.roles.predictors)
+        return trained.outputs_at(encoder.x(table), default_registry())
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -130,17 +164,41 @@ class PPRRegressor(RegressorMixin, _PPR):
     and `model_` the chosen one, of `n_terms_` terms.
     """
 
+    family: str = "auto"
+    quantile: float | None = None
+    family_options: Mapping[str, Any] | None = None
     response_weights: Sequence[float] | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    @property
+    def family_(self) -> str:
+        """The family that was used. `trained_.family_reason` says why "auto" chose it."""
+        check_is_fitted(self)
+        return self.trained_.family
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> Self:
+        """With an `exposure` for each row, such as years insured, the response is taken to be in proportion to it."""
+        self._forget()
+        family, options = self.family, dict(self.family_options or {})
+        if self.quantile is not None and family in ("auto", "quantile"):
+            family = "quantile"
+            options["quantile"] = self.quantile
         y = check_array(_required(y, self), dtype=np.float64, ensure_2d=False, input_name="y", estimator=self)
-        self._fit(X, y.reshape(len(y), -1), sample_weight)
+        self._fit(X, y.reshape(len(y), -1), sample_weight, exposure=exposure, family=family, family_options=options)
         self._one_response = y.ndim == 1
         return self
 
-    def predict(self, X: Any) -> Floats:
+    def predict(self, X: Any, exposure: Any = None) -> Floats:
+        """Without an `exposure`, a model that was fitted with one predicts for one unit of it."""
         outputs = self._outputs(X)
+        if exposure is not None:
+            if self.trained_.encoder.exposure is None:
+                raise InputError("This model was fitted without an exposure, so it cannot predict for one.")
+            outputs = outputs * _as_exposure(exposure, len(outputs))[:, None]
         return outputs[:, 0] if self._one_response else outputs
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> float:
+        """R squared."""
+        return float(r2_score(y, self.predict(X, exposure), sample_weight=sample_weight))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -165,6 +223,7 @@ class PPRClassifier(ClassifierMixin, _PPR):
     threshold: float | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._forget()
         y = column_or_1d(check_array(_required(y, self), dtype=None, ensure_2d=False, input_name="y"), warn=True)
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
@@ -230,3 +289,28 @@ def _as_weights(sample_weight: Any, n_rows: int) -> Floats:
     if not (np.isfinite(w).all() and (w >= 0).all() and w.any()):
         raise InputError("Each weight must be finite and zero or more, and not all may be zero.")
     return np.full(n_rows, w)
+
+
+def _as_exposure(exposure: Any, n_rows: int) -> Floats:
+    values = np.asarray(exposure, dtype=float)
+    if values.shape not in ((), (n_rows,)):
+        raise InputError(f"exposure must hold one value for each of the {n_rows} rows, not shape {values.shape}.")
+    if not (np.isfinite(values).all() and (values >= 0).all()):
+        raise InputError("Each exposure must be finite and zero or more.")
+    return np.full(n_rows, values)
+
+
+def _by_column(monotone: Any, names: Sequence[str]) -> dict[str, int]:
+    """From signs by name, by position, or one for each column. Zero leaves a column free."""
+    if monotone is None:
+        return {}
+    if not isinstance(monotone, Mapping):
+        if np.shape(monotone) != (len(names),):
+            raise InputError(
+                f"monotone must map columns to signs, or list a sign for each of the {len(names)} columns."
+            )
+        monotone = dict(zip(names, monotone, strict=True))
+    positions = dict(enumerate(names))
+    signs = {str(key) if str(key) in names else positions.get(key, str(key)): sign for key, sign in monotone.items()}
+    require_columns(signs, names)
+    return {name: sign for name, sign in signs.items() if sign != 0}

@@ -30,7 +30,7 @@ def test_features():
 def test_new_rows_are_matched_by_name_and_flagged():
     encoder = Encoder.fit(FRAME, ROLES)
     new = pl.DataFrame({"sold": [1, 0, None], "extra": "e", "town": ["b", "z", "a"], "size": ["3", "9", "inf"]})
-    assert encoder.x(new).tolist() == [[3, 0, 0, 1, 0, 0, 1], [9, 0, 0, 1, 0, 0, 0], [2, 1, 1, 0, 0, 0, 1]]
+    assert encoder.x(new).tolist() == [[3, 0, 0, 1, 0, 0, 1], [9, 0, 0.2, 0.4, 0.2, 0.2, 0], [2, 1, 1, 0, 0, 0, 1]]
     flags = ["", "size outside the training range; unseen level of town", "imputed size; imputed sold"]
     assert encoder.status(new).to_list() == flags
     assert encoder.x(new.clear()).shape == (0, 7)
@@ -47,16 +47,12 @@ def test_row_order_and_rows_of_weight_zero_change_nothing():
     assert Encoder.fit(mixed, roles) == Encoder.fit(frame, roles)
 
 
-def test_rare_levels_are_pooled_up_to_a_limit():
-    levels = [f"l{n:04}" for n in range(1000)]
-    frame = pl.DataFrame({"g": levels * 6 + ["top"] * 50}).with_row_index("y")
-    encoder = Encoder.fit(frame, Roles("y", ["g"]))
-    assert len(encoder.features) == 51 and "g = top" in encoder.feature_names
-    assert (encoder.x(frame).sum(axis=1) == 1).all() and "951 rare levels" in encoder.notes()[0]
-    new = pl.DataFrame({"g": ["l0999", "new"]})
-    assert encoder.x(new)[:, -1].tolist() == [1, 1] and encoder.status(new).to_list() == ["", "unseen level of g"]
-    few = Encoder.fit(pl.DataFrame({"g": ["a", "b"] * 20 + ["c", "d"]}).with_row_index("y"), Roles("y", ["g"]))
-    assert few.feature_names == ("g = a", "g = b", "g = (other)")
+def test_rare_levels_are_pooled():
+    encoder = Encoder.fit(pl.DataFrame({"g": ["a", "b"] * 19 + ["c", "d"]}).with_row_index("y"), Roles("y", ["g"]))
+    assert encoder.feature_names == ("g = a", "g = b", "g = (other)") and "2 rare levels" in encoder.notes()[0]
+    new = pl.DataFrame({"g": ["d", "new"]})
+    assert encoder.x(new).tolist() == [[0, 0, 1], [0.475, 0.475, 0.05]]
+    assert encoder.status(new).to_list() == ["", "unseen level of g"]
 
 
 @pytest.mark.parametrize("classes", [(0, 1), (-1.5, 2.0), (False, True), ("no", "yes"), (2, 10)])
@@ -102,7 +98,7 @@ def test_dates_count_days_and_numbers_can_be_categories():
     encoder = Encoder.fit(frame, Roles("y", ["day", "code"], kinds={"code": "category"}))
     assert encoder.feature_names == ("day", "code = 2", "code = 2.5", "code = 10")
     assert encoder.x(pl.DataFrame({"day": ["1970-01-05", "soon"], "code": 10})).tolist() == [[4, 0, 0, 1], [2, 0, 0, 1]]
-    assert encoder.x(pl.DataFrame({"day": ["soon"], "code": "2.0"})).tolist() == [[2, 1, 0, 0]]
+    assert encoder.x(pl.DataFrame({"day": ["?"], "code": "2.0"})).tolist() == [[2, 1, 0, 0]]
 
 
 def test_rows_left_out_are_named():

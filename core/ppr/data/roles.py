@@ -48,6 +48,7 @@ class Roles:
         for name, sign in self.monotone.items():
             if sign not in (1, -1):
                 raise InputError(f"The effect of {quote(name)} can be 1 (rising) or -1 (falling), not {quote(sign)}.")
+        object.__setattr__(self, "monotone", {name: int(sign) for name, sign in self.monotone.items()})
         for what, values, allowed in (
             ("task", [self.task], get_args(TaskName)),
             ("kind of column", self.kinds.values(), get_args(Kind)),

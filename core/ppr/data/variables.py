@@ -16,6 +16,7 @@ from ppr.data.calendar import DAYS_A_YEAR, Calendar
 from ppr.data.clock import read_seconds
 from ppr.data.columns import as_labels, as_numbers, type_of
 from ppr.data.read.dates import is_date, read_dates
+from ppr.data.read.missing import is_gap
 from ppr.data.read.numbers import Numerals, holds_numbers, stray_text
 from ppr.data.table import ColumnType
 from ppr.data.transforms import Transform
@@ -114,8 +115,13 @@ class Number:
 
     def encode(self, column: pl.Series) -> list[Floats | Bools]:
         values = self.raw(column)
-        if column.dtype == pl.String:
-            _refuse_spelled(column.filter(pl.Series(np.isnan(values))))
+        if type_of(column) == "text":
+            unread = column.cast(pl.String).filter(pl.Series(np.isnan(values))).drop_nulls()
+            _refuse_spelled(unread)
+            words = unread.filter(~is_gap(unread.str.strip_chars()))
+            if len(words) and np.isnan(values).all():  # a column of another kind, which must not pass for gaps
+                wanted = "numbers" if self.type == "boolean" else f"{self.type}s"
+                raise InputError(f"Column {quote(self.name)} must hold {wanted}, but has the text {quote(words[0])}.")
         values = transforms.apply(values, self.transform)
         known = np.isfinite(values)
         filled = values if known.all() else np.where(known, values, self.fill)

@@ -2,14 +2,14 @@
 
 from ppr.pipeline.decision import Decision
 from ppr.pipeline.encoding import encode, encode_array, group_codes, prepare, row_times, select
+from ppr.pipeline.families import settle_family
 from ppr.pipeline.held_out import HeldOut
 from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.settling import Settled, settle_roles
 from ppr.pipeline.trained import Trained
+from ppr.pipeline.training import check_recipe, learners_for, train, train_encoded
 from ppr.pipeline.trend import Trend
 from ppr.pipeline.unusual import Unusual
-from ppr.pipeline.families import settle_family
-from ppr.pipeline.training import check_recipe, learners_for, train, train_encoded
 
 __all__ = [
     "Decision",

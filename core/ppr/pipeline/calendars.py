@@ -131,7 +131,11 @@ def _special_days(series: Series, base: Floats) -> tuple[SpecialDay, ...]:
     days = Days.of(series.days)
     last_week = days.day > days.month_length - 7
     # Three ways to name each day, as numbers made of month, day and weekday; 7 is any weekday, and day 0 the last week.
-    starts = [(days.day, 7), (days.day - (days.day - 1) % 7, days.weekday), (0, days.weekday)]
+    starts: list[tuple[Ints | int, Ints | int]] = [
+        (days.day, 7),
+        (days.day - (days.day - 1) % 7, days.weekday),
+        (0, days.weekday),
+    ]
     keys: Ints = np.array([(days.month * 32 + day) * 8 + weekday for day, weekday in starts])
     keys[2, ~last_week] = 0
     years = np.bincount(keys.ravel())

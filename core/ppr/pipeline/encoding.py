@@ -85,15 +85,17 @@ def _learn_from_target(encoder: Encoder, problem: Problem, used: pl.DataFrame, r
         codes = predictor.codes(column)
         levels = LevelEffects(codes, len(predictor.slots), y, problem.x, problem.w)
         labels = [f"{predictor.name} effect" + (f" on {name}" if len(names) > 1 else "") for name in names]
-        predictors[k] = replace(predictor, scores=dict(zip(labels, map(tuple, levels.scores().T.tolist()), strict=True)))
+        predictors[k] = replace(
+            predictor, scores=dict(zip(labels, map(tuple, levels.scores().T.tolist()), strict=True))
+        )
         unseen_scores[predictor.name] = levels.out_of_fold(scoring_folds(problem, codes, roles.count is not None))
     if not unseen_scores and tuple(predictors) == encoder.predictors:
         return encoder, problem
     encoder = replace(encoder, predictors=tuple(predictors))
     encoder.check_size(used.height)
     x = encoder.x(used)
-    for name, scores in unseen_scores.items():
-        x[:, [feature.column == name for feature in encoder.features]] = scores
+    for name, values in unseen_scores.items():
+        x[:, [feature.column == name for feature in encoder.features]] = values
     return encoder, replace(problem, x=x, features=encoder.feature_names)
 
 

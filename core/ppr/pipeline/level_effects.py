@@ -10,7 +10,7 @@ import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.pipeline.adjustment import linear_fit
-from ppr.pipeline.copies import find_originals
+from ppr.pipeline.copies import find_copies
 from ppr.plugin import Problem
 
 FOLDS = 10  # a training row's score then has nine tenths of the evidence that a new row's has
@@ -44,7 +44,7 @@ class LevelEffects:
 
     def _totals(self, w: Floats) -> tuple[Floats, Floats]:
         sums = [np.bincount(self._codes, w * residuals, self._n_levels) for residuals in self._residuals.T]
-        return np.bincount(self._codes, w, self._n_levels), np.column_stack(sums)
+        return np.bincount(self._codes, w, self._n_levels).astype(float), np.column_stack(sums)
 
     def _find_prior_rows(self) -> Floats:
         """The variance within levels over that between them, by a one-way analysis of variance."""
@@ -64,7 +64,8 @@ def scoring_folds(problem: Problem, codes: Ints, counted: bool) -> Ints:
     """Each row's fold. A group stays whole, and so do the copies of a row, which would give each other away."""
     units = problem.groups
     if units is None and not counted:
-        units = find_originals(replace(problem, x=np.column_stack([problem.x, codes]), blocks=None))
+        copies = find_copies(replace(problem, x=np.column_stack([problem.x, codes])))
+        units = None if copies is None else copies.together
     if units is None:
         # Numbered by their values, so that the order of the rows changes nothing.
         key = np.einsum("ij,j->i", problem.x, np.cos(1 + np.arange(problem.x.shape[1])))

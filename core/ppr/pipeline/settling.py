@@ -8,6 +8,7 @@ from ppr.data import Roles, settle_task, usable_rows, with_derived
 from ppr.data.identifiers import find_group
 from ppr.data.wording import quote
 from ppr.pipeline.counts import is_count
+from ppr.pipeline.dependence import find_time
 
 
 @dataclass(frozen=True)
@@ -37,4 +38,8 @@ def settle_roles(frame: pl.DataFrame, roles: Roles) -> Settled:
     if roles.group is None and (group := find_group(usable, roles)):
         notes.append(group.sentence)
         roles = replace(roles, group=group.column)
+    if roles.time is None and (time := find_time(usable, roles)):
+        column, sentence = time
+        notes.append(sentence)
+        roles = replace(roles, time=column)
     return Settled(roles, tuple(notes))

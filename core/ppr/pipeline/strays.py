@@ -102,7 +102,9 @@ def _unexplained(
     if not len(rows) or (coded and leap >= CLEAR):
         return rows
 
-    low, high = x.min(axis=0, where=_only(rest, x), initial=np.inf), x.max(axis=0, where=_only(rest, x), initial=-np.inf)
+    ordinary = np.bincount(rest, minlength=len(x))[:, None] > 0
+    low = x.min(axis=0, where=ordinary, initial=np.inf)
+    high = x.max(axis=0, where=ordinary, initial=-np.inf)
     beyond = np.maximum(x[rows] - high, low - x[rows]) / np.where(high > low, high - low, np.inf)
     predicted = _pilot(x, y, problem.w, some, context)
     if predicted is None:
@@ -117,10 +119,6 @@ def _unexplained(
     errors = y - predicted
     clear = errors[rows].min() > errors[rest].max() and _leaps(errors[np.append(rest, rows)], len(rows))[-1] >= CLEAR
     return rows if clear else rows[:0]
-
-
-def _only(rows: Ints, x: Floats) -> np.ndarray:
-    return np.bincount(rows, minlength=len(x))[:, None] > 0
 
 
 def _alike(far: Floats, others: Floats) -> bool:

@@ -12,11 +12,11 @@ from ppr.errors import InputError
 from ppr.figures import Block, Text
 from ppr.model import FitPath
 from ppr.model.path import built
+from ppr.pipeline.constraints import check_calibration
 from ppr.pipeline.decision import Decision
 from ppr.pipeline.held_out import HeldOut
 from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.summary import path_blocks, size_text
-from ppr.pipeline.constraints import check_calibration
 from ppr.pipeline.trend import Trend, carry_on, held_at_last
 from ppr.pipeline.unusual import Unusual
 from ppr.plugin.registry import Registry

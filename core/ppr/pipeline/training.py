@@ -9,19 +9,19 @@ import polars as pl
 from ppr.arrays import Ints
 from ppr.data import Encoder, row_notes
 from ppr.errors import InputError
-from ppr.pipeline.copies import merge_copies
 from ppr.pipeline.constraints import check_constraints, constraint_notes, signs_for
+from ppr.pipeline.copies import merge_copies
 from ppr.pipeline.counts import repeat_counted
 from ppr.pipeline.encoding import encode, select
 from ppr.pipeline.families import check_family, find_bounds, settle_family
-from ppr.pipeline.settling import settle_roles
-from ppr.pipeline.strays import find_strays
-from ppr.pipeline.trend import find_trends, trend_notes
-from ppr.pipeline.unusual import describe_influential, describe_strays, unusual_notes
 from ppr.pipeline.fitting import fit_learner
 from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
+from ppr.pipeline.settling import settle_roles
+from ppr.pipeline.strays import find_strays
 from ppr.pipeline.trained import Trained
+from ppr.pipeline.trend import find_trends, trend_notes
+from ppr.pipeline.unusual import describe_influential, describe_strays, unusual_notes
 from ppr.plugin import Context, Problem, subset
 from ppr.plugin.patience import stoppable
 from ppr.plugin.registry import Registry

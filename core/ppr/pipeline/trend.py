@@ -81,7 +81,7 @@ def find_trends(encoder: Encoder, problem: Problem, predict: Callable[[Floats], 
             for observed, own, without in zip(y.T, fitted.T, timeless.T, strict=True)
         ]
         sign = 0 if problem.monotone is None else problem.monotone[j]
-        link = next((line.link for line in lines if line), "identity")
+        link: LinkName = next((line.link for line in lines if line), "identity")
         slopes = tuple(line.slope if line and line.link == link and line.slope * sign >= 0 else 0.0 for line in lines)
         trends.append(Trend(j, last, slopes, link) if any(slopes) else Trend(j, last))
     return tuple(trends)
