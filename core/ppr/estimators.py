@@ -307,7 +307,7 @@ def _by_column(monotone: Any, names: Sequence[str]) -> dict[str, int]:
     if not isinstance(monotone, Mapping):
         if np.shape(monotone) != (len(names),):
             raise InputError(
-                f"monotone must map columns to signs, or list a sign for each of the {len(names)} columns."
+                f"monotone must map columns to signs, or list one for each of the {len(names)} columns."
             )
         monotone = dict(zip(names, monotone, strict=True))
     positions = dict(enumerate(names))
