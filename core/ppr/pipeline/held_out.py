@@ -1,6 +1,7 @@
 """Out-of-sample outputs for training rows, from which probabilities are calibrated and intervals are set."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from ppr.plugin import Context, Problem, inner_folds, subset
 
 FOLDS = 5
 ENOUGH_ROWS = 2_000  # this many errors fix a 90% interval's coverage to within about 0.7%
+ENOUGH_OF_CLASS = 100  # fix a class's calibrated odds to within about a tenth
+KEPT_CELLS = 600_000  # of the predictors, which are saved with the model: 2,000 rows of 300 features
 MOST_ROWS = 20_000
 MOST_FITTED = 200_000  # a fit on more rows would hardly narrow an interval
 
@@ -23,6 +26,19 @@ class HeldOut:
     y: Floats  # what was observed: responses on the same scale, or class indicators
     w: Floats
     exposure: Floats | None = None  # `outputs` and `y` are for one unit of it
+    x: Floats | None = None  # the encoded predictors of `sample()`, to see what it costs not to know one
+
+    def take(self, keep: Ints) -> "HeldOut":
+        exposure = None if self.exposure is None else self.exposure[keep]
+        return HeldOut(self.rows[keep], self.outputs[keep], self.y[keep], self.w[keep], exposure)
+
+    def sample(self) -> "HeldOut":
+        """The rows whose predictors are kept."""
+        return self if self.x is None else replace(self.take(_spaced(len(self.w), len(self.x))), x=self.x)
+
+
+def _spaced(n_rows: int, wanted: int) -> Ints:
+    return np.arange(wanted) * n_rows // wanted
 
 
 def find_held_out(learner: Any, state: State, problem: Problem, context: Context) -> HeldOut | None:
@@ -31,7 +47,16 @@ def find_held_out(learner: Any, state: State, problem: Problem, context: Context
         rows, outputs = _offered(learner, state, problem)
     else:
         rows, outputs = _cross_validated(learner, problem, context)
-    return HeldOut(rows, outputs, problem.y[rows], problem.w[rows]) if len(rows) else None
+    if not len(rows):
+        return None
+    found = HeldOut(rows, outputs, problem.y[rows], problem.w[rows])
+    if problem.offset is not None:
+        exposure = np.exp(problem.offset[rows])
+        found = replace(found, y=found.y / exposure[:, None], w=found.w * exposure, exposure=exposure)
+    if problem.classes:
+        return found
+    kept = min(len(rows), ENOUGH_ROWS, KEPT_CELLS // problem.x.shape[1])
+    return replace(found, x=problem.x[rows[_spaced(len(rows), kept)]])
 
 
 def _offered(learner: Any, state: State, problem: Problem) -> tuple[Ints, Floats]:
@@ -50,8 +75,11 @@ def _cross_validated(learner: Any, problem: Problem, context: Context) -> tuple[
     rows, outputs = [np.zeros(0, dtype=int)], [np.zeros((0, len(problem.outputs)))]
     quiet, rng = replace(context, task=context.task.quiet()), np.random.default_rng(context.seed)
     splits = inner_folds(problem, FOLDS, context.seed)
-    if not problem.classes and problem.groups is None:  # a class may be rare, and a group's errors are alike
-        splits = splits[: -(-ENOUGH_ROWS * FOLDS // len(problem.w))]
+    if problem.groups is None and problem.time is None:  # the errors of one group or period are alike
+        needed = ENOUGH_ROWS / len(problem.w)
+        if problem.classes:
+            needed = max(needed, ENOUGH_OF_CLASS / problem.y.sum(axis=0).min())
+        splits = splits[: ceil(needed * FOLDS)]
     for k, (kept, held) in enumerate(splits):
         context.task.progress((k + 1) / (len(splits) + 1), "Measuring the error on unseen rows")
         if len(kept) > MOST_FITTED and not problem.classes:  # a sample could lose a rare class
