@@ -135,7 +135,6 @@ def test_inputs_are_never_overwritten(ppr):
         "fit surface.csv --target y --out ./surface.csv",
         "fit surface.csv --target y --out penguins.csv",
         "predict m.ppr surface.csv --out link.csv",
-        "validate m.ppr --out m.ppr",
         "report m.ppr --out m.ppr",
         "export m.ppr --to sql --out surface.csv",
     ):

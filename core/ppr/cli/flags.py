@@ -26,6 +26,14 @@ class Columns:
     ignore: Annotated[Texts, flag("COLUMN", "Leave this predictor out. Repeatable.")] = None
     weight: Annotated[str | None, flag("COLUMN", "The rows' weights.")] = None
     group: Annotated[str | None, flag("COLUMN", "Rows that share a value stay together in folds.")] = None
+    exposure: Annotated[str | None, flag("COLUMN", "What the target grows in proportion to, such as years.")] = None
+    count: Annotated[str | None, flag("COLUMN", "How many cases each row stands for.")] = None
+    time: Annotated[str | None, flag("COLUMN", "Validate forward along this column.")] = None
+    auto_roles: Annotated[bool | None, Option(help="Recognise a group, a time and a count, as by default.")] = None
+    increasing: Annotated[Texts, flag("COLUMN", "The prediction may not fall as this rises. Repeatable.")] = None
+    decreasing: Annotated[Texts, flag("COLUMN", "The prediction may not rise as this rises. Repeatable.")] = None
+    order: Annotated[Texts, flag("COLUMN=A,B,C", "A category's levels, lowest first. Repeatable.")] = None
+    derive: Annotated[Texts, flag("NAME=FORMULA", "Add a column, as in 'rate=claims / years'. Repeatable.")] = None
     category: Annotated[Texts, flag("COLUMN", "Treat its numbers as levels. Repeatable.")] = None
     number: Annotated[Texts, flag("COLUMN", "Treat it as a quantity. Repeatable.")] = None
     log: Annotated[Texts, flag("COLUMN", "Take its logarithm. Repeatable.")] = None
@@ -38,12 +46,18 @@ class Columns:
 
 @dataclass(frozen=True)
 class Method:
-    learner: Annotated[str | None, flag("NAME", "ppr (the default), mars, tree, neural_net, linear, lda, ...")] = None
+    learner: Annotated[str | None, flag("NAME", "ppr (the default), additive, boosting, linear, mars, ...")] = None
+    family: Annotated[
+        str | None, flag("NAME", "auto (the default), gaussian, poisson, gamma, tweedie, proportion, robust, ...")
+    ] = None
+    quantile: Annotated[str | None, flag("P", "Predict this quantile, such as 0.9, in place of the mean.")] = None
+    family_option: Annotated[Texts, flag("NAME=VALUE", "An option of the family. Repeatable.")] = None
     smoother: Annotated[str | None, flag("NAME", "spline (the default), supersmoother, hermite, hermite_auto, ...")] = (
         None
     )
     terms: Annotated[str | None, flag("N", "How many terms to keep, or auto.")] = None
     max_terms: Annotated[str | None, flag("M", "How many terms to grow before pruning.")] = None
+    max_predictors: Annotated[str | None, flag("K", "The most predictors in a term; 1 is additive.")] = None
     solver: Annotated[str | None, flag("NAME", "auto, joint or backfit.")] = None
     average: Annotated[str | None, flag("N", "Average this many fits.")] = None
     option: Annotated[Texts, flag("NAME=VALUE", "An option of the learner; see `ppr options`. Repeatable.")] = None
@@ -70,7 +84,7 @@ class Folds:
     holdout: Annotated[float | None, flag("SHARE", "Set this share of rows aside once, in place of folds.")] = None
     test: Annotated[Path | None, flag("FILE", "Score this table, in place of folds.")] = None
     stratified: Annotated[bool | None, Option(help="Give every fold the same mix of classes, as by default.")] = None
-    metric: Annotated[str | None, flag("NAME", "rmse, mae, r2, error_rate, expected_cost, auc, log_loss or brier.")] = (
+    metric: Annotated[str | None, flag("NAME", "rmse, mae, r2, deviance, pinball, log_loss, auc, error_rate, ...")] = (
         None
     )
 
@@ -86,7 +100,9 @@ class Reading:
     date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 01/02/03.")] = None
     missing: Annotated[Texts, flag("TEXT", "A further spelling of a missing value. Repeatable.")] = None
     keep_all: Annotated[bool, Option("--keep-all", help="Keep total rows, footnotes and row numbers.")] = False
-    types: Annotated[Texts, flag("COLUMN=TYPE", "number, text, date or boolean. Repeatable.", "--type")] = None
+    types: Annotated[
+        Texts, flag("COLUMN=TYPE", "number, text, date, time, duration or boolean. Repeatable.", "--type")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +111,7 @@ class Request:
 
     data: Data
     out: Annotated[Path | None, flag("FILE.ppr", "Save the table, the model and the results here.")] = None
+    overwrite: Annotated[bool, Option("--overwrite", help="Let --out replace a project that holds other work.")] = False
     as_json: Json = False
     columns: Columns
     method: Method

@@ -9,6 +9,7 @@ from ppr.cli import parsing
 from ppr.cli.flags import Reading, Request
 from ppr.cli.output import say
 from ppr.data import ReadOptions, Roles, Table, load_sample, load_table, options_like, samples, suggest_roles
+from ppr.data.formulas import source_columns
 from ppr.errors import InputError
 from ppr.pipeline import Recipe
 from ppr.plugin.registry import Registry, default_registry
@@ -28,6 +29,18 @@ def check_output(out: Path | None, *inputs: str | Path | None, suffixes: tuple[s
         raise InputError(f"Cannot write '{out}': its name must end in {' or '.join(suffixes)}.")
     if not out.parent.is_dir():
         raise InputError(f"Cannot write '{out}': there is no folder '{out.parent}'.")
+
+
+def refuse_reading(data: str, reading: Reading) -> None:
+    """A project or a sample holds its table as it was read, so options for reading could only be ignored."""
+    given = [name for name, value in vars(reading).items() if value != getattr(Reading(), name)]
+    if given and not _is_file(data):
+        option = "--type" if given[0] == "types" else f"--{given[0].replace('_', '-')}"
+        raise InputError(f"{option} cannot change '{data}', whose table has been read already. Give it the data file.")
+
+
+def _is_file(data: str) -> bool:
+    return not data.startswith(SAMPLE_PREFIX) and Path(data).suffix.lower() != SUFFIX
 
 
 def open_registry() -> Registry:
@@ -63,8 +76,10 @@ def open_problem(request: Request, registry: Registry, task: Task) -> Project:
     frame, recipe, notes = project.table.frame, project.recipe, []
     task.progress(None, "Looking at the columns")
     if columns.target:
-        found = suggest_roles(frame, columns.target)
-        recipe = Recipe(found.roles)
+        found = suggest_roles(frame, columns.target, {**recipe.roles.derived, **parsing.formulas(columns)})
+        chosen = (columns.weight, columns.exposure, columns.count, columns.time)
+        grouped = columns.auto_roles is not False and found.roles.group not in chosen
+        recipe = Recipe(found.roles if grouped else replace(found.roles, group=None))
     elif not recipe.roles.targets:
         raise InputError("Name the column to predict with --target. `ppr preview` lists the columns.")
     roles = parsing.change_roles(recipe.roles, columns, frame)
@@ -75,12 +90,16 @@ def open_problem(request: Request, registry: Registry, task: Task) -> Project:
     return replace(project, recipe=parsing.change_method(recipe, request.method, registry))
 
 
-def open_test(path: Path | None, reading: Reading, project: Project, task: Task) -> pl.DataFrame | None:
+def open_test(path: Path | None, request: Request, project: Project, task: Task) -> pl.DataFrame | None:
     """A test table, read with the training table's types."""
     if path is None:
         return None
-    given = replace(parsing.read_options(reading), sheet=None)
-    table = load_table(path, options_like(project.table, project.recipe.roles.columns, given), task)
+    given, roles = parsing.read_options(request.reading), project.recipe.roles
+    if _is_file(request.data):
+        given = replace(given, sheet=None)  # it named a sheet of the training file
+    table = load_table(path, options_like(project.table, source_columns(roles.derived, roles.columns), given), task)
+    if not _is_file(request.data) and given != ReadOptions():
+        say(f"Note: The options for reading apply to '{path}' alone.")
     tell_notes(table)
     return table.frame
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from ppr.cli import inputs
+from ppr.cli import inputs, saving
 from ppr.cli.flags import Folds, Request
 from ppr.cli.output import print_blocks, print_json, say
 from ppr.cli.parsing import change_plan
@@ -47,8 +47,13 @@ class Job:
         return trained
 
     def fit_if_saving(self, recipe: Recipe, **results: Any) -> None:
+        """Give the results to the selected model if it has this recipe, and otherwise to a new fit."""
+        project, entry = self.project, self.project.entry
         if self.task.cancelled:
             self.out = None
+        elif entry and entry.trained.recipe == recipe:
+            entries = tuple(replace(each, **results) if each is entry else each for each in project.entries)
+            self.project = replace(project, entries=entries)
         elif self.out:
             self.fit(recipe, **results)
 
@@ -58,19 +63,25 @@ class Job:
 
 
 @contextmanager
-def open_job(request: Request, folds: Folds | None = None) -> Iterator[Job]:
+def open_job(command: str, request: Request, folds: Folds | None = None) -> Iterator[Job]:
     """A stopped job prints what it has. A stopped fit is saved too, unless that would replace a file."""
     folds, out = folds or Folds(), request.out
-    inputs.check_output(out, request.data, folds.test, suffixes=(SUFFIX,))
+    inputs.check_output(
+        out, None if request.data.lower().endswith(SUFFIX) else request.data, folds.test, suffixes=(SUFFIX,)
+    )
+    saving.check_replaceable(command, request)
+    if folds.test is None:
+        inputs.refuse_reading(request.data, request.reading)
     with running() as task:
         registry = inputs.open_registry()
         project = inputs.open_problem(request, registry, task)
         project = replace(project, plan=change_plan(project.plan, folds, request.method.seed))
-        job = Job(project, inputs.open_test(folds.test, request.reading, project, task), out, registry, task)
+        job = Job(project, inputs.open_test(folds.test, request, project, task), out, registry, task)
         yield job
         saved = None if task.cancelled and job.out and job.out.exists() else job.out
         if saved:
-            save_project(job.project, saved, Task(on_progress=task.on_progress))
+            origin = saving.signature(command, request, len(job.project.entries))
+            save_project(job.project, saved, Task(on_progress=task.on_progress), origin)
     if request.as_json:
         print_json(job.json)
     else:

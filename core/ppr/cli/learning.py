@@ -13,7 +13,7 @@ def fit(request: Request) -> None:
     from ppr.cli.job import open_job
     from ppr.cli.results import fit_json
 
-    with open_job(request) as job:
+    with open_job("fit", request) as job:
         trained = job.fit()
         job.finish(trained.blocks(job.registry), fit_json(trained))
 
@@ -30,7 +30,7 @@ def validate(
     from ppr.cli.results import validation_json
     from ppr.workflows.validate import validate
 
-    with open_job(request, folds) as job:
+    with open_job("validate", request, folds) as job:
         plan = replace(job.project.plan, max_terms=sizes)
         result = validate(job.frame, job.project.recipe, plan, job.registry, job.task, job.test)
         job.fit_if_saving(result.recipe, validation=result)
@@ -49,7 +49,7 @@ def tune(
     from ppr.workflows.tune import tune
 
     values = {name: [value.strip() for value in text.split(",")] for name, text in pairs(grid, "--grid", True).items()}
-    with open_job(request, folds) as job:
+    with open_job("tune", request, folds) as job:
         result = tune(job.frame, job.project.recipe, values, job.project.plan, job.registry, job.task, job.test)
         job.fit_if_saving(result.best_recipe, tuning=result)
         job.finish(result.blocks(), tuning_json(result))
@@ -70,7 +70,7 @@ def compare(
     from ppr.workflows.compare import compare
 
     names = None if learners is None else learners.replace(",", " ").split()
-    with open_job(request, folds) as job:
+    with open_job("compare", request, folds) as job:
         result = compare(
             job.frame, job.project.recipe, names, job.project.plan, job.registry, job.task, job.test, nested
         )
@@ -81,10 +81,10 @@ def compare(
 
 
 def options(
-    kind: Literal["learner", "smoother", "classifier"],
+    kind: Literal["learner", "smoother", "classifier", "family"],
     name: Annotated[str | None, Argument(help="One plugin. By default, all of the kind.")] = None,
 ) -> None:
-    """List the options of learners, smoothers or classifiers."""
+    """List the options of learners, smoothers, classifiers or families."""
     from ppr.cli.inputs import open_registry
     from ppr.figures import Text
     from ppr.plugin.options import describe_options

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -53,18 +53,22 @@ def print_blocks(blocks: "Iterable[Block]") -> None:
             case Text(fixed=True):
                 lines = block.text.splitlines()
             case Text():
-                width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-                lines = [textwrap.fill(line, width, break_long_words=False) for line in block.text.splitlines()]
+                lines = _wrapped(block.text)
             case Table():
                 lines = _table_lines(block)
             case Bars():
-                lines = _table_lines(_bar_table(block))
+                lines = _table_lines(_bar_table(block)) + _wrapped(block.note)
             case Tree():
                 lines = list(_tree_lines(block.root, "", ""))
             case _:
                 continue
         title = [_bold(plain(block.title))] if block.title else []
         print(*title, *map(plain, lines), "", sep="\n")
+
+
+def _wrapped(text: str) -> list[str]:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    return [part for line in text.splitlines() for part in textwrap.wrap(line, width, break_long_words=False) or [""]]
 
 
 def _bold(text: str) -> str:
@@ -90,15 +94,22 @@ def _table_lines(table: "Table") -> list[str]:
 
 
 def _bar_table(bars: "Bars") -> "Table":
-    from ppr.figures import Table
+    from ppr.figures import Table, show_as
 
     values = bars.values.tolist()
-    longest = max((abs(value) for value in values if math.isfinite(value)), default=0) or 1
-    rows: list[list[Cell]] = []
-    for name, value in zip(bars.names, values, strict=True):
-        length = round(BAR * abs(value) / longest) if math.isfinite(value) else 0
-        rows.append([name, value, ("#" if value > 0 else "-") * length])
-    return Table(bars.title, ["", bars.label, ""], rows)
+    sizes = [math.log(value) if value > 0 else math.nan for value in values] if bars.kind == "factor" else values
+    longest = max((abs(size) for size in sizes if math.isfinite(size)), default=0) or 1
+    lengths = [round(BAR * size / longest) if math.isfinite(size) else 0 for size in sizes]
+    written = values if bars.kind == "number" else [show_as(value, bars.kind) for value in values]
+    columns: list[tuple[str, Sequence[Cell]]] = [("", bars.names), (bars.label, bars.texts or written)]
+    if bars.low is not None and bars.high is not None:
+        ends = zip(bars.low.tolist(), bars.high.tolist(), strict=True)
+        spans = [f"{show_as(low, bars.kind)} to {show_as(high, bars.kind)}" if low < high else "" for low, high in ends]
+        columns.append(("Range", spans))
+    if bars.beside is not None:
+        columns.append((bars.beside_label, bars.beside.tolist()))
+    columns.append(("", [("#" if length > 0 else "-") * abs(length) for length in lengths]))
+    return Table(bars.title, [name for name, _ in columns], list(zip(*(cells for _, cells in columns), strict=True)))
 
 
 def _tree_lines(node: "Node", indent: str, answer: str) -> Iterator[str]:

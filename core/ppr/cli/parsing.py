@@ -36,26 +36,60 @@ def read_options(reading: Reading) -> ReadOptions:
     return ReadOptions(**settings)
 
 
+def formulas(columns: Columns) -> dict[str, str]:
+    return {name.strip(): formula.strip() for name, formula in pairs(columns.derive, "--derive", True).items()}
+
+
 def change_roles(roles: Roles, columns: Columns, frame: pl.DataFrame) -> Roles:
-    require_columns(columns.ignore or (), frame.columns)
-    roles = replace(roles, **_given(weight=columns.weight, group=columns.group, task=columns.task))
-    predictors = columns.predictor or [name for name in roles.predictors if name not in (columns.weight, columns.group)]
+    derived = {**roles.derived, **formulas(columns)}
+    require_columns(columns.ignore or (), [*frame.columns, *derived])
+    apart = _given(weight=columns.weight, group=columns.group, exposure=columns.exposure, count=columns.count)
+    given = apart | _given(time=columns.time, task=columns.task, automatic=columns.auto_roles)
+    offered = [*roles.predictors, *(name for name in derived if name not in roles.derived)]
+    predictors = columns.predictor or [name for name in offered if name not in apart.values()]
+    predictors = [name for name in predictors if name not in (columns.ignore or ())]
     kinds: Any = _by_column(category=columns.category, number=columns.number)
     transforms: Any = _by_column(log=columns.log, sqrt=columns.sqrt)
+    ways = _by_column(increasing=columns.increasing, decreasing=columns.decreasing)
+    monotone = {name: 1 if way == "increasing" else -1 for name, way in ways.items()}
+    orders = {name: _levels(text) for name, text in pairs(columns.order, "--order", True).items()}
     return replace(
         roles,
-        predictors=tuple(name for name in predictors if name not in (columns.ignore or ())),
+        **given,
+        predictors=tuple(predictors),
         kinds={**roles.kinds, **kinds},
         transforms={**roles.transforms, **transforms},
+        monotone={name: sign for name, sign in roles.monotone.items() if name in predictors} | monotone,
+        orders={**roles.orders, **orders},
+        derived=derived,
         excluded_rows=tuple(sorted({*roles.excluded_rows, *_rows(columns.exclude_rows or "", frame.height)})),
     )
+
+
+def _levels(text: str) -> tuple[str, ...]:
+    return tuple(next(csv.reader(text.splitlines(keepends=True), skipinitialspace=True), []))
+
+
+def _change_family(recipe: Recipe, method: Method, registry: Registry) -> Recipe:
+    if method.quantile is not None and method.family not in (None, "quantile"):
+        raise InputError(f"--quantile needs the family quantile, not {quote(method.family)}.")
+    family = method.family or (recipe.family if method.quantile is None else "quantile")
+    options = dict(recipe.family_options) if family == recipe.family else {}
+    options |= _given(quantile=method.quantile) | pairs(method.family_option, "--family-option", True)
+    if family != "auto":
+        options = validate_options(registry.get("family", family), options)
+    elif options:
+        raise InputError("--family-option needs a --family to belong to.")
+    return replace(recipe, family=family, family_options=options)
 
 
 def change_method(recipe: Recipe, method: Method, registry: Registry) -> Recipe:
     if method.learner not in (None, recipe.learner):
         recipe = replace(recipe, learner=method.learner or "", options={})
+    recipe = _change_family(recipe, method, registry)
     changes = _given(n_terms=method.terms, max_terms=method.max_terms, n_average=method.average, solver=method.solver)
-    changes |= _given(smoother=method.smoother, classifier=method.classifier) | pairs(method.option, "--option", True)
+    changes |= _given(max_predictors=method.max_predictors, smoother=method.smoother, classifier=method.classifier)
+    changes |= pairs(method.option, "--option", True)
     for plugin, texts in (("smoother", method.smoother_option), ("classifier", method.classifier_option)):
         changes |= {f"{plugin}_options.{k}": value for k, value in pairs(texts, f"--{plugin}-option", True).items()}
     recipe = recipe.with_options(changes)

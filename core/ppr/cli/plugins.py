@@ -39,7 +39,10 @@ def check(
     file: Annotated[str, typer.Argument(help="A Python file, a wheel, or the name of a loaded plugin.")],
     seconds: Annotated[float, typer.Option(help="How long one check may take.", min=0.1)] = 60,
 ) -> None:
-    """Try a plugin on ordinary and awkward inputs: shapes, finite values, weights, ties, tiny samples, time."""
+    """Try a plugin on ordinary and awkward inputs: shapes, finite values, weights, ties, tiny samples, time.
+
+    For a family, also its range and its derivatives.
+    """
     from ppr.cli.output import print_blocks
     from ppr.plugin.conformance import check_plugin
 
@@ -55,7 +58,7 @@ def check(
 
 @app.command()
 def new(
-    kind: Literal["smoother", "classifier", "learner"],
+    kind: Literal["smoother", "classifier", "learner", "family"],
     name: Annotated[str, typer.Argument(help="What the plugin and its file will be called.")],
     folder: Annotated[Path | None, typer.Option(help="Where to write it, if not in your plugin folder.")] = None,
 ) -> None:

@@ -7,6 +7,7 @@ from ppr.pipeline import Trained
 from ppr.selection import Comparison, Tuning, Validation
 
 Json = dict[str, Any]
+_ROLES = ("predictors", "weight", "group", "exposure", "count", "time", "monotone", "orders", "derived")
 
 
 def fit_json(trained: Trained) -> Json:
@@ -18,6 +19,12 @@ def fit_json(trained: Trained) -> Json:
         "seed": recipe.seed,
         "task": recipe.roles.task,
         "targets": recipe.roles.targets,
+        "family": trained.family,
+        "family_options": trained.family_options,
+        "family_reason": trained.family_reason,
+        "link": trained.link,
+        "roles": {role: getattr(recipe.roles, role) for role in _ROLES},
+        "unusual": [{"row": u.row + 1, "reason": u.reason, "set_aside": u.set_aside} for u in trained.unusual],
         "outputs": trained.encoder.outputs,
         "features": trained.encoder.feature_names,
         "rows": trained.n_rows,
@@ -32,16 +39,20 @@ def _path_json(path: FitPath) -> Json:
     return {
         "solver": path.solver,
         "stopped": path.stopped,
+        "converged": path.chosen.converged,
         "n_terms": path.chosen.n_terms,
+        "n_loadings": path.chosen.n_loadings,
         "error": path.chosen.error,
         "sizes": [
             {"n_terms": size.n_terms, "error": size.error, "df": size.df, **size.criteria} for size in path.sizes
         ],
-        "softmax": model.softmax,
+        "thinned": [{"n_loadings": size.n_loadings, "error": size.error, **size.criteria} for size in path.thinned],
+        "softmax": model.link == "softmax",
         "intercept": model.intercept,
         "terms": [
             {"term": term.id + 1, "fit": term.member + 1, "share": share, "coefficients": term.coefficients}
             | {"df": term.df, "note": term.note, "direction": standardised, "direction_in_units": in_units}
+            | {"loading_errors": term.loading_errors}
             for term, share, standardised, in_units in columns
         ],
     }

@@ -18,19 +18,21 @@ def preview(
     """Show how a table is read: its columns, first rows and notes."""
     from pathlib import Path
 
-    from ppr.cli.inputs import open_data
+    from ppr.cli.inputs import open_data, refuse_reading
     from ppr.cli.parsing import read_options
-    from ppr.data import as_labels, sheet_names, suggest_roles, summarise
+    from ppr.data import as_labels, sheet_names, suggest_roles, summarise, type_of
     from ppr.data.wording import count
     from ppr.figures import Table, Text
 
+    refuse_reading(data, reading)
     with running() as task:
         table = open_data(data, read_options(reading), task).table
         columns, notes = summarise(table.frame, task), [*table.notes, *suggest_roles(table.frame).notes]
-    frame, sheets = table.frame, sheet_names(data) if Path(data).is_file() and table.options.sheet else []
+    frame, sheets = table.frame, sheet_names(data) if Path(data).is_file() and not data.lower().endswith(".ppr") else []
     if as_json:
+        first = frame.head(rows).with_columns(as_labels(c) for c in frame.head(rows) if type_of(c) == "duration")
         about = {"name": table.name, "rows": frame.height, "sheets": sheets, "options": table.options}
-        print_json(about | {"notes": notes, "columns": columns, "head": frame.head(rows).to_dicts()})
+        print_json(about | {"notes": notes, "columns": columns, "head": first.to_dicts()})
         return
     size = f"{table.name} has {count(frame.height, 'row')} and {count(frame.width, 'column')}."
     summary = [(column.name, column.type, column.missing, column.text) for column in columns]

@@ -18,6 +18,7 @@ def predict(
     out: Annotated[Path, flag("FILE", "Where to write them: .csv, .tsv, .xlsx or .parquet.")],
     level: Annotated[float, flag("P", "The share of rows that an interval should cover; 0 for none.")] = 0.9,
     vote: Annotated[bool, Option("--vote", help="Let the fold models of `ppr validate --out` predict.")] = False,
+    reasons: Annotated[int, Option(metavar="N", min=0, help="Name the N predictors that move each row most.")] = 0,
     name: ModelName = None,
     deciding: Deciding,
     reading: Reading,
@@ -29,6 +30,7 @@ def predict(
     from ppr.workflows.predict import predict, remarks
 
     inputs.check_output(out, file, data, suffixes=OUTPUT_SUFFIXES)
+    inputs.refuse_reading(data, reading)
     with running() as task:
         entry = load_entry(file, name, results=vote)
         if vote and entry.validation is None:
@@ -37,7 +39,8 @@ def predict(
         options = trained.encoder.read_options(parsing.read_options(reading), load_read_options(file))
         table = inputs.open_data(data, options, task).table
         inputs.tell_notes(table)
-        scored = predict(trained, table.frame, inputs.open_registry(), task, level or None, entry.validation)
+        registry = inputs.open_registry()
+        scored = predict(trained, table.frame, registry, task, level or None, entry.validation, reasons=reasons)
         write_table(scored, out, task)
     say("\n".join([*remarks(table.frame, scored), f"Saved '{out}'."]))
 
@@ -45,7 +48,7 @@ def predict(
 def explain(
     file: ModelFile,
     output: Annotated[str | None, flag("NAME", "Which class or target to explain.")] = None,
-    row: Annotated[int | None, flag("N", "Split this training row's prediction by term.")] = None,
+    row: Annotated[int | None, flag("N", "Split this training row's prediction by predictor.")] = None,
     settings: Annotated[Texts, flag("COLUMN=VALUE", "Predict a what-if row. Repeatable.", "--set")] = None,
     dependence: Annotated[Texts, flag("COLUMN", "The mean prediction along this predictor. Repeatable.")] = None,
     surface: Annotated[tuple[str, str] | None, flag("A B", "The fitted surface over two predictors.")] = None,
@@ -96,21 +99,34 @@ def export(
     to: Annotated[Literal["python", "sql"], Option(help="The language.")],
     out: Annotated[Path | None, flag("FILE", "Where to write it. By default it is printed.")] = None,
     table: Annotated[str, flag("NAME", "The table that the SQL reads.")] = "data",
+    dialect: Annotated[
+        Literal["sqlite", "postgresql", "duckdb"] | None,
+        Option(help="The database that runs the SQL. By default SQLite."),
+    ] = None,
+    missing: Annotated[
+        Texts, flag("TEXT", "A spelling of a missing value, beyond those of training. Repeatable.")
+    ] = None,
     name: ModelName = None,
 ) -> None:
-    """Write a PPR model as Python or SQL."""
+    """Write a model as Python or SQL."""
     import sys
 
     from ppr.cli import inputs
     from ppr.data import SUFFIXES, replacing
     from ppr.report import export_python, export_sql
-    from ppr.store import SUFFIX, load_entry
+    from ppr.store import SUFFIX, load_entry, load_read_options
 
     inputs.check_output(out, file)
     if out and out.exists() and out.suffix.lower() in {*SUFFIXES, SUFFIX} - {".txt"}:
         raise InputError(f"'{out}' holds data, and will not be overwritten with code. Choose another --out.")
+    if to == "python" and (dialect or table != "data"):
+        raise InputError(f"{'--dialect' if dialect else '--table'} is for SQL, not for Python.")
     trained = load_entry(file, name).trained
-    code = (export_python(trained) if to == "python" else export_sql(trained, table)).encode()
+    codes = tuple(dict.fromkeys([*load_read_options(file).missing, *(missing or ())]))
+    if to == "python":
+        code = export_python(trained, missing=codes).encode()
+    else:
+        code = export_sql(trained, table, dialect=dialect or "sqlite", missing=codes).encode()
     if out is None:
         sys.stdout.buffer.write(code)
         return

@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,11 @@ from ppr.task import Task
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", *READERS)
 _WORKBOOK, _PARQUET = (b"PK\x03\x04", COMPOUND_FILE), b"PAR1"  # how such files begin, whatever their suffix
+_UNUSED = {
+    "text file": ("sheet",),
+    "workbook": ("separator", "encoding"),
+    "Parquet file": ("sheet", "separator", "encoding", "skip_rows", "header"),
+}
 
 
 def load_table(path: str | Path, options: ReadOptions | None = None, task: Task | None = None) -> Table:
@@ -83,10 +88,20 @@ def _read_cells(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells
         (suffix in READERS, f"{suffix} file", read_statistical),
     ):
         if matches:
+            _tell_unused(options, kind, log)
             with _library(kind, task):
                 return read(path, options, log, task)
+    _tell_unused(options, "text file", log)
     with path.open("rb") as stream:
         return read_text_file(stream, options, log, task)
+
+
+def _tell_unused(options: ReadOptions, kind: str, log: Log) -> None:
+    """Only a warning, because one set of options may serve a training file and a test file of another format."""
+    unused = _UNUSED.get(kind, ("sheet", "separator", "skip_rows", "header"))
+    for option in fields(options):
+        if option.name in unused and getattr(options, option.name) is not None:
+            log.warn(f"The option '{option.metadata['title']}' does not apply to a {kind}, and had no effect.")
 
 
 @contextmanager

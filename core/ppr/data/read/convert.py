@@ -54,6 +54,9 @@ class Converter:
         if isinstance(column.dtype, pl.Enum) and wanted in (None, "text"):
             levels = [level for level in column.dtype.categories if level and level not in self.options.missing]
             return column.cast(pl.String).cast(pl.Enum(levels), strict=False)
+        if column.dtype.is_temporal() and self.options.missing and not self.options.is_extra(column.name):
+            column = self._settle(column)
+            column = column.clone().scatter(as_labels(column).is_in(self.options.missing).arg_true(), None)
         if wanted not in (None, type_of(column)):
             column = as_labels(column)
         if column.dtype == pl.String:
