@@ -173,7 +173,8 @@ class Converter:
         raise unclear_number(cells, cells.name)
 
     def _clock(self, cells: pl.Series, kind: ColumnType) -> pl.Series:
-        seconds, name = read_seconds(cells), quote(cells.name)
+        name = quote(cells.name)
+        seconds = read_seconds(cells.replace("0", "PT0S"))  # nothing needs no unit
         short = cells.str.contains(r"^-?[0-9]+:[0-9]{2}$").fill_null(False)
         if short.any() and self._minutes_first(seconds, short):
             self.log.warn(f"{name} has durations with and without hours, so 59:30 is read as minutes and seconds.")

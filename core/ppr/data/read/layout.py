@@ -86,7 +86,7 @@ def find_layout(rows: Rows, options: ReadOptions, log: Log, prose: Collection[in
         top = used[known.index(max(known))]  # the model's own names outweigh any other sign of a header
     named = known[used.index(top)] > 0
     two_rows = (header or named) and options.header is not False and not options.keep_all
-    if two_rows and top - 1 in used and _is_split_header(head, top - 1):
+    if two_rows and top - 1 in used and _is_split_header(head, top - 1) and not _is_title(head, top - 1):
         top -= 1
     if options.header is None and not (header or named):
         log.warn("The first row looks like data, so the columns are called x1, x2 and so on. If not, set the header.")
@@ -133,19 +133,25 @@ def _is_split_header(head: _Head, row: int) -> bool:
         return False
     used = data.any(axis=0) | head.filled[row + 1]
     upper, lower = head.text[row, used], head.text[row + 1, used]
-    headings, lowers = [cell for cell in upper if cell], [cell for cell in lower if cell]
+    headings = [cell for cell in upper if cell]
     if len(headings) < 2 or not all(above or below for above, below in zip(upper[1:], lower[1:], strict=True)):
         return False
     # The upper row must leave some columns to the lower; that over the first may be blank for row names.
     if all(upper[1:]) and len(set(headings)) == len(headings):
         return False
-    if len(set(lowers)) == len(lowers) and (all(lower) or all(upper[: len(headings)])):
-        return False  # the lower row does alone, under a title or the names of groups
+    if len({*lower} - {""}) == len(lower):
+        return False  # the lower row does alone, under the names of groups
     # The lower row must not be data: it has words where numbers belong, or a blank where no other row has.
     if head.values[row + 1].any():
         return False
     blank = ~head.filled[row + 1] & data[data.any(axis=1)].all(axis=0)
     return bool(head.words[row + 1, head.numeric].any() or (blank.any() and not head.numeric.any()))
+
+
+def _is_title(head: _Head, row: int) -> bool:
+    """Whether its cells stand together at the left, over names that all differ."""
+    names = head.text[row + 1, head.filled[row + 1]]
+    return bool(head.filled[row, : head.filled[row].sum()].all()) and len(set(names)) == len(names)
 
 
 def _joined(upper: list[str], lower: list[str]) -> tuple[str, ...]:

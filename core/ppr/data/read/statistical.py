@@ -79,7 +79,7 @@ def _labelled(column: pl.Series, codes: list[Any], labels: list[str], ordered: b
     if not always and (set(present) - given.keys() or (named < len(names) and named <= max(2, len(names) / 2))):
         return None
     levels = cells.replace_strict(names, default=None, return_dtype=pl.String)
-    return levels.cast(pl.Enum(dict.fromkeys(names.values()))) if ordered else levels
+    return levels.cast(pl.Enum(list(dict.fromkeys(names.values())))) if ordered else levels
 
 
 def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFrame, dict[str, Any]]:
