@@ -90,6 +90,12 @@ def test_an_order_of_levels_is_kept(tmp_path):
     assert (level_order(size), size.to_list()) == (("small", "large"), ["large", None, "small", None])
 
 
+def test_the_order_that_pandas_wrote_is_kept():
+    frame = read_table(AWKWARD / "pandas_ordered.parquet")
+    assert frame["size"].to_list() == ["large", "small", None, "medium"]
+    assert (level_order(frame["size"]), level_order(frame["kind"])) == (("small", "medium", "large", "huge"), None)
+
+
 def test_a_word_stays_where_the_format_has_its_own_gaps(tmp_path):
     pl.DataFrame({"word": ["Full", "Null", None], "n": ["1", "NA", "3"]}).write_parquet(tmp_path / "a.parquet")
     assert read_table(tmp_path / "a.parquet").rows() == [("Full", 1), ("Null", None), (None, 3)]

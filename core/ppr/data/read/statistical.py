@@ -38,7 +38,28 @@ def read_parquet(path: Path, options: ReadOptions, log: Log, task: Task) -> Cell
     # A text that repeats is stored once, so a small file may hold far more than it seems to.
     texts = [c.str if c.dtype == pl.String else c.cat for c in frame if c.dtype in (pl.String, pl.Categorical, pl.Enum)]
     check_bytes(sum(int(text.len_bytes().cast(pl.Int64).sum()) for text in texts))
+    for name, levels in _pandas_orders(path, frame).items():
+        frame = frame.with_columns(frame[name].cast(pl.String).cast(pl.Enum(levels)))
     return _cells(frame.rechunk(), options)
+
+
+def _pandas_orders(path: Path, frame: pl.DataFrame) -> dict[str, list[str]]:
+    """The levels of each ordered factor that pandas wrote. polars reads such a column, but forgets its order."""
+    if frame.is_empty() or pl.Categorical not in frame.dtypes:
+        return {}
+    from arro3.core import dictionary_dictionary
+    from arro3.io import read_parquet as read_batches
+
+    with path.open("rb") as stream:
+        batches = read_batches(stream)
+        described = json.loads(batches.schema.metadata_str.get("pandas", "{}")).get("columns", [])
+        ordered = [each.get("field_name") for each in described if (each.get("metadata") or {}).get("ordered")]
+        names = [name for name in ordered if frame.schema.get(name) == pl.Categorical]
+        if not names:
+            return {}
+        first = batches.read_next_batch()
+    orders = {name: dictionary_dictionary(first[name]).to_pylist() for name in names}
+    return {name: levels for name, levels in orders.items() if frame[name].cast(pl.String).is_in(levels).all()}
 
 
 def read_statistical(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
@@ -51,7 +72,8 @@ def read_statistical(path: Path, options: ReadOptions, log: Log, task: Task) -> 
             column = with_calendar(column, program, about["formats"].get(name) or "")
         if name in about["labels"] and wanted.get(name) != "number" and not column.dtype.is_temporal():
             ordered = about["measures"].get(name) in ("ordinal", "scale")
-            levels = _labelled(column, *about["labels"][name], ordered=ordered, always=wanted.get(name) == "text")
+            codes, labels = about["labels"][name]
+            levels = _labelled(column, codes, labels, ordered=ordered, always=wanted.get(name) == "text")
             if levels is not None:
                 column = levels
                 labelled.append(quote(name))
