@@ -58,7 +58,7 @@ def _pandas_orders(path: Path, frame: pl.DataFrame) -> dict[str, list[str]]:
         if not names:
             return {}
         first = batches.read_next_batch()
-    orders = {name: dictionary_dictionary(first[name]).to_pylist() for name in names}
+    orders = {name: pl.Series(dictionary_dictionary(first[name])).to_list() for name in names}
     return {name: levels for name, levels in orders.items() if frame[name].cast(pl.String).is_in(levels).all()}
 
 
