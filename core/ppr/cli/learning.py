@@ -21,7 +21,7 @@ def fit(request: Request) -> None:
 def validate(
     request: Request,
     folds: Folds,
-    sizes: Annotated[int, Option(metavar="N", help="Also measure PPR with 1 to N terms.")] = 0,
+    sizes: Annotated[int, Option(metavar="N", help="Also measure PPR with 1 to N terms; past 8, while more help.")] = 0,
 ) -> None:
     """Measure a method on rows it has not seen."""
     from dataclasses import replace
@@ -66,7 +66,7 @@ def compare(
 
     from ppr.cli.job import open_job
     from ppr.cli.results import comparison_json
-    from ppr.figures import Text
+    from ppr.figures import Table, Text
     from ppr.workflows.compare import compare
 
     names = None if learners is None else learners.replace(",", " ").split()
@@ -77,7 +77,8 @@ def compare(
         job.project = replace(job.project, comparison=result)
         own = (row for row in result.ranked if row.name == result.recipe.learner)
         job.fit_if_saving(next(own, result.rows[0]).recipe)
-        job.finish([Text(result.verdict, "Verdict"), result.leaderboard(), *result.failures()], comparison_json(result))
+        shown = [block for block in result.blocks() if isinstance(block, Text | Table)]  # the bars repeat the table
+        job.finish(shown, comparison_json(result))
 
 
 def options(

@@ -5,6 +5,7 @@ from typing import Any
 from ppr.model import FitPath
 from ppr.pipeline import Trained
 from ppr.selection import Comparison, Tuning, Validation
+from ppr.selection.score import Score
 
 Json = dict[str, Any]
 _ROLES = ("predictors", "weight", "group", "exposure", "count", "time", "monotone", "orders", "derived")
@@ -59,13 +60,18 @@ def _path_json(path: FitPath) -> Json:
 
 
 def _about(result: Validation | Tuning | Comparison) -> Json:
-    return {"validation": result.description, "metric": result.metric, "stopped": result.stopped}
+    return {"validation": result.description, "metric": result.metric, "stopped": result.stopped, "notes": result.notes}
+
+
+def _by_target(score: Score | None) -> Json:
+    return {"by_target": score.by_target} if score and score.by_target else {}
 
 
 def validation_json(result: Validation) -> Json:
-    json = _about(result) | {"learner": result.recipe.learner, "metrics": result.metrics}
+    json = _about(result) | {"learner": result.recipe.learner, "metrics": result.metrics} | _by_target(result.score)
     if result.classes:
         json |= {"classes": result.classes, "positive": result.positive, "confusion": result.confusion()}
+        json["gains"] = result.gains_table()
     return json | ({"sizes": result.curve.table()} if result.curve else {})
 
 
@@ -81,6 +87,7 @@ def comparison_json(result: Comparison) -> Json:
     reference, learners = result.reference, []
     for row in result.rows:
         learner: Json = {"name": row.name, "title": row.title, "metrics": row.metrics, "tuned": row.tuned}
+        learner |= _by_target(row.score)
         if reference and row is not reference and row in result.ranked:
             learner["difference"] = dict(zip(("value", "low", "high"), result.difference(row, reference), strict=True))
         learners.append(learner | {"seconds": row.seconds, "error": row.error or None})

@@ -124,9 +124,9 @@ def export(
     trained = load_entry(file, name).trained
     codes = tuple(dict.fromkeys([*load_read_options(file).missing, *(missing or ())]))
     if to == "python":
-        code = export_python(trained, missing=codes).encode()
+        code = export_python(trained).encode()
     else:
-        code = export_sql(trained, table, dialect=dialect or "sqlite", missing=codes).encode()
+        code = export_sql(trained, table).encode()
     if out is None:
         sys.stdout.buffer.write(code)
         return
