@@ -1,5 +1,7 @@
 """Handing work over: the report, scoring code, and the command that reproduces a fit."""
 
+from pathlib import Path
+
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +12,13 @@ from ppr_gui.jobs import Jobs
 from ppr_gui.state import Session
 
 EXPORTS = {"python": ("Python file", ".py"), "sql": ("SQL query", ".sql")}
+
+
+def _write_text(path: Path, text: str) -> None:
+    from ppr.data import replacing
+
+    with replacing(path) as stream:
+        stream.write(text.encode())
 
 
 class Handover:
@@ -29,20 +38,23 @@ class Handover:
 
         self._jobs.write(path, write)
 
-    def export(self, language: str) -> None:
-        entry, (kind, suffix) = self._session.entry, EXPORTS[language]
-        if not (entry and (path := dialogs.ask_save(self._window, "Export model", "model", {kind: suffix}))):
+    def export(self, language: str, dialect: str = "sqlite") -> None:
+        """The code is made first, so that a model that cannot be exported is refused before a file is asked for."""
+        if not (entry := self._session.entry):
             return
+        kind, suffix = EXPORTS[language]
+        options = self._session.project.table.options
 
-        def write(_: Task) -> None:
-            from ppr.data import replacing
-            from ppr.report import export_python, export_sql
+        def make(_: Task) -> str:
+            from ppr.workflows.export import scoring_code
 
-            code = export_python(entry.trained) if language == "python" else export_sql(entry.trained)
-            with replacing(path) as stream:
-                stream.write(code.encode())
+            return scoring_code(entry.trained, language, options, dialect)
 
-        self._jobs.write(path, write)
+        def save(code: str) -> None:
+            if path := dialogs.ask_save(self._window, "Export model", "model", {kind: suffix}):
+                self._jobs.write(path, lambda _: _write_text(path, code))
+
+        self._jobs.start("export", make, save, title="Exporting")
 
     def copy(self, form: str) -> None:
         """Copy the "command" or "Python" that makes the selected model, or with none the one that Fit would make."""
@@ -55,15 +67,16 @@ class Handover:
             answers = {"Cancel": None, "Save…": lambda: self._documents.save(lambda: self.copy(form))}
             dialogs.Message(self._window, "Save the project first", text, answers).open()
             return
-        origin, sample = file if file and file.exists() else session.path or file, session.sample
-        entry, options = session.entry, session.project.table.options
+        origin = file if file and file.exists() else session.path or file
+        sample = session.sample
+        entry = session.entry
+        options = session.project.table.options
         recipe = entry.trained.recipe if entry else session.recipe
 
         def write(_: Task) -> str:
-            from ppr.report import SAMPLE_PREFIX, as_command, as_python
+            from ppr.workflows.export import fitting_code
 
-            source = SAMPLE_PREFIX + sample if sample else str(origin)
-            return (as_command if form == "command" else as_python)(recipe, source, options)
+            return fitting_code(recipe, form, options, file=origin, sample=sample)
 
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)

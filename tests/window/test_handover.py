@@ -71,7 +71,7 @@ def test_the_report_and_exports_are_written(opened, tmp_path, qapp):
         ("Save report", "report.html", b"<!doctype html"),
         ("Save report", "report.pdf", b"%pdf"),
         ("Export model as Python", "model.py", b"def predict"),
-        ("Export model as SQL", "model.sql", b"select"),
+        ("For SQLite", "model.sql", b"select"),
     ]:
         opened.menu(item, tmp_path / name)
         assert start in (tmp_path / name).read_bytes().lower()
