@@ -38,6 +38,19 @@ def test_measurements_are_merged_however_often_they_repeat(times, columns, class
     assert set(merged.w) == {times}
 
 
+def test_a_handful_of_rows_with_many_measurements_is_merged():
+    rng, rows = np.random.default_rng(0), np.repeat(np.arange(10), [1, 2, 3, 4, 1] * 2)
+    assert len(merge_copies(problem(rng.random((10, 30))[rows], rng.integers(3, size=10)[rows])).w) == 10
+
+
+@pytest.mark.parametrize("as_factor", [False, True])
+def test_one_predictor_of_many_values_is_no_sign_of_copies(as_factor):
+    rng = np.random.default_rng(0)
+    age = rng.integers(18, 80, 2000)
+    ill = rng.random(2000) < 1 / (1 + np.exp((70 - age) / 6))
+    assert find_copies(problem(marks(age) if as_factor else age, ill, classes=True)) is None
+
+
 def test_a_few_copies_among_measurements_are_found():
     x = np.random.default_rng(0).normal(size=(500, 4))[np.append(np.arange(500), [3, 4, 5])]
     assert len(merge_copies(problem(x[:, :3].round(1), x[:, 3].round(3))).w) == 500

@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 
 from ppr.arrays import Bools, Floats, Ints
+from ppr.data import as_numbers
 from ppr.errors import InputError
+from ppr.explain.horizon import with_trend
 from ppr.explain.reach import Reach, Rules
 from ppr.pipeline import HeldOut, Trained
 from ppr.plugin.registry import Registry
@@ -33,6 +35,7 @@ class Intervals:
     trained: Trained
     registry: Registry
     reaches: tuple[Reach, ...]  # by response, for a row whose predictors are all known
+    sample: HeldOut | None  # of the held-out rows, with their predictors
     _blinds: dict[tuple[int, bytes], _Blind] = field(default_factory=dict)
 
     def around(self, outputs: Floats, frame: pl.DataFrame, x: Floats) -> tuple[Floats, Floats]:
@@ -43,21 +46,31 @@ class Intervals:
         exposure = self.trained.encoder.exposures(frame)
         unit = np.where(exposure > 0, exposure, 1.0)
         blinds = self._blinds_for(self.trained.encoder.unknown(frame), x)
+        lead = self._lead(frame)
         low, high = outputs.copy(), outputs.copy()
         for k, reach in enumerate(self.reaches):
-            below, above = reach(outputs[:, k], unit)
+            below, above = reach(outputs[:, k], unit, lead)
             if blinds:
                 for rows, blind, factor in self._widened(blinds, k):
-                    below[rows], above[rows] = factor * np.array(blind.reaches[k](outputs[rows, k], unit[rows]))
+                    ends = blind.reaches[k](outputs[rows, k], unit[rows], lead[rows])
+                    below[rows], above[rows] = factor * np.array(ends)
             low[:, k] += below
             high[:, k] += above
         low, high = (self.trained.bounded(end / unit[:, None]) * exposure[:, None] for end in (low, high))
         return low, high
 
+    def _lead(self, frame: pl.DataFrame) -> Floats:
+        """How long after the training rows each row comes; NaN if that is not known."""
+        held_out, name = self.trained.held_out, self.trained.recipe.roles.time
+        frame = self.trained.encoder.with_derived(frame)
+        if held_out is None or held_out.last_time is None or name is None or name not in frame.columns:
+            return np.full(frame.height, np.nan)
+        return as_numbers(frame[name]) - held_out.last_time
+
     def _blinds_for(self, unknown: Bools, x: Floats) -> list[tuple[Bools, _Blind]]:
         """For each way in which a predictor that matters is filled in: the rows concerned, and the effect."""
-        held_out, encoder = self.trained.held_out, self.trained.encoder
-        if held_out is None or held_out.x is None:
+        sample, encoder = self.sample, self.trained.encoder
+        if sample is None or sample.x is None:
             return []
         found = []
         for j in np.flatnonzero(unknown.any(axis=0)).tolist():
@@ -69,13 +82,13 @@ class Intervals:
                 left &= ~rows
                 key = j, filling.tobytes()
                 if key not in self._blinds:
-                    self._blinds[key] = self._blind(held_out, columns, filling)
+                    self._blinds[key] = self._blind(sample, columns, filling)
                 found.append((rows, self._blinds[key]))
         return [(rows, blind) for rows, blind in found if blind.matters]
 
-    def _blind(self, held_out: HeldOut, columns: Ints, filling: Floats) -> _Blind:
+    def _blind(self, sample: HeldOut, columns: Ints, filling: Floats) -> _Blind:
         """Hide the predictor from held-out rows, and measure their errors again."""
-        trained, sample = self.trained, held_out.sample()
+        trained = self.trained
         assert sample.x is not None
         hidden = sample.x.copy()
         hidden[:, columns] = filling
@@ -91,8 +104,8 @@ class Intervals:
 
     def _widened(self, blinds: list[tuple[Bools, _Blind]], k: int) -> list[tuple[Ints, _Blind, Floats]]:
         """A row takes the interval of its most harmful unknown, widened by what its others add to the squared error."""
-        assert self.trained.held_out is not None
-        sample = self.trained.held_out.sample()
+        sample = self.sample
+        assert sample is not None
         errors = sample.y[:, k] - sample.outputs[:, k]
         shifts = np.column_stack([blind.shifts[:, k] for _, blind in blinds])
         together, with_errors = shifts.T @ shifts, errors @ shifts
@@ -112,14 +125,16 @@ def find_intervals(
     """From the model's own held-out errors, or from these. None for classes, or if errors are too few for the level."""
     if not 0 < level < 1:
         raise InputError(f"The interval's level must lie between 0 and 1, such as 0.9, not {level:g}.")
-    rules = _rules(trained, level)
+    own, rules = trained.held_out, _rules(trained, level)
+    if own is not None and any(trend.slopes for trend in trained.trends):
+        own = with_trend(own)
     if held_out is not None:
-        rules = [replace(own, allowance=1.0) for own in rules]
-    elif trained.held_out is not None:
-        held_out = _without_costly_gaps(trained.held_out, trained)
+        rules = [replace(each, allowance=1.0) for each in rules]
+    elif own is not None:
+        held_out = _without_costly_gaps(own, trained)
     if trained.classes or held_out is None or (len(held_out.w) + 1) * (1 - level) < 1 - 1e-9:
         return None
-    return Intervals(level, trained, registry, _reaches(held_out, rules))
+    return Intervals(level, trained, registry, _reaches(held_out, rules), own and own.sample())
 
 
 def search_allowance(trained: Trained) -> float:
@@ -149,8 +164,9 @@ def _rules(trained: Trained, level: float) -> list[Rules]:
 
 def _reaches(held_out: HeldOut, rules: list[Rules]) -> tuple[Reach, ...]:
     exposure = np.ones(len(held_out.w)) if held_out.exposure is None else held_out.exposure
+    lead = np.zeros(len(held_out.w)) if held_out.lead is None else held_out.lead
     columns = zip(held_out.outputs.T * exposure, held_out.y.T * exposure, rules, strict=True)
-    return tuple(Reach.fit(predicted, observed, exposure, own) for predicted, observed, own in columns)
+    return tuple(Reach.fit(predicted, observed, exposure, lead, own) for predicted, observed, own in columns)
 
 
 def _without_costly_gaps(held_out: HeldOut, trained: Trained) -> HeldOut:
@@ -176,7 +192,10 @@ class _Plain:
 
     def around(self, outputs: Floats) -> tuple[Floats, Floats]:
         ends = np.array(
-            [reach(column, np.ones(len(column))) for reach, column in zip(self.reaches, outputs.T, strict=True)]
+            [
+                reach(column, np.ones(len(column)), np.zeros(len(column)))
+                for reach, column in zip(self.reaches, outputs.T, strict=True)
+            ]
         )
         return outputs + ends[:, 0].T, outputs + ends[:, 1].T
 

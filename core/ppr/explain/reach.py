@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppr.arrays import Bools, Floats
+from ppr.explain.horizon import Horizon
 
 BIN_ROWS = 100  # fix the size of the errors to within about a tenth
 MOST_BINS = 10
@@ -14,6 +15,7 @@ CAP = 0.98  # errors count only up to this quantile in a size, so that one wild 
 # A model without terms predicts each held-out row by the mean of the others, which mirrors that row's own response.
 # Predictions that vary by less than this share of the errors are such mirrors, and must not be binned by.
 FLAT = 0.05
+WANDERS = 0.6  # a series does if less than this share of its squared error is there from the first step on
 SMALLEST = 1e-3  # of the mean prediction; an error is not expected to vanish with its prediction
 POWER_STEPS = 8  # of Fisher scoring; the powers have then settled to two digits
 
@@ -69,27 +71,32 @@ class Reach:
     """At some predictions, the `knots`: the ends of the interval less the prediction, in units of `growth`."""
 
     growth: Growth
+    horizon: Horizon
     knots: Floats
     below: Floats
     above: Floats
     open_below: Bools  # so many responses sit on the lower bound that the interval starts there
     open_above: Bools
 
-    def __call__(self, predicted: Floats, exposure: Floats) -> tuple[Floats, Floats]:
+    def __call__(self, predicted: Floats, exposure: Floats, lead: Floats) -> tuple[Floats, Floats]:
         """An open end is infinite."""
-        size = self.growth(predicted, exposure)
+        size = self.growth(predicted, exposure) * self.horizon(lead)
         below, above = (size * np.interp(predicted, self.knots, end) for end in (self.below, self.above))
         nearest = np.searchsorted((self.knots[1:] + self.knots[:-1]) / 2, np.nan_to_num(predicted))
         return np.where(self.open_below[nearest], -np.inf, below), np.where(self.open_above[nearest], np.inf, above)
 
     @classmethod
-    def fit(cls, predicted: Floats, observed: Floats, exposure: Floats, rules: Rules) -> "Reach":
+    def fit(cls, predicted: Floats, observed: Floats, exposure: Floats, lead: Floats, rules: Rules) -> "Reach":
         """Every row counts alike: a weight says how much a row matters to the fit, not how often its like turns up."""
         errors = observed - predicted
         growth = Growth.fit(rules.link, predicted, np.abs(errors), exposure)
         errors = errors / growth(predicted, exposure)
+        horizon = Horizon.fit(lead, errors)
+        errors = errors / horizon(lead)
         varies = predicted.std() > FLAT * (observed - predicted).std()
-        n_bins = int(np.clip(len(errors) // BIN_ROWS, 1, MOST_BINS)) if varies else 1
+        # Where errors grow with the lead, the series wanders, and each level of prediction is just one period.
+        wanders = horizon.at_once < WANDERS
+        n_bins = int(np.clip(len(errors) // BIN_ROWS, 1, MOST_BINS)) if varies and not wanders else 1
         bins = _bins(predicted, n_bins)
         knots = np.array([np.median(predicted[rows]) for rows in bins])
         sizes = _sizes(np.abs(errors), bins)
@@ -106,7 +113,7 @@ class Reach:
             own = scores[np.concatenate([bins[other] for other in nearest])]
             ends.append(_ends(own, rules, open_below[k], open_above[k]))
         below, above = rules.allowance * sizes * np.array(ends).T
-        return cls(growth, knots, below, above, open_below, open_above)
+        return cls(growth, horizon, knots, below, above, open_below, open_above)
 
 
 def _bins(predicted: Floats, n_bins: int) -> list[np.ndarray]:

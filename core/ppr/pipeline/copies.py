@@ -15,7 +15,8 @@ from ppr.plugin import Problem, subset
 
 SAMPLE_ROWS = 2000
 FEWEST_CELLS = 12  # so few settings of the predictors are a design, however often each occurs
-MANY_VALUES = 30  # a column that tells this many rows apart by itself is a measurement, and does not repeat by chance
+MANY_VALUES = 30  # columns that each tell all cells apart, with this many values among them, are measurements
+PURE = 0.8  # but only if this share of the cells has one outcome; else they are a design's doses, or ages in years
 FEW_OUTCOMES = 10  # a response with no more values, such as a rating, may have been oversampled as a class is
 # A row has some number of equals, and the measure of that is the mean of log(1 + equals). Copies either double the
 # measure that chance gives or, where chance alone gives many equals, add this to it: 1.5 times as many.
@@ -74,7 +75,7 @@ class _Distinct:
 
     def repeat_beyond_chance(self) -> bool:
         """Whether the rows of some outcome share their cells more often than chance would have them."""
-        if self.n_cells < FEWEST_CELLS:
+        if self.n_cells < FEWEST_CELLS and not self._measured:
             return False
         everyone = np.arange(len(self.counts))
         in_cell = np.bincount(self.cell, self.counts)[self.cell]
@@ -118,15 +119,23 @@ class _Distinct:
         """How many others of these rows would be in each one's cell, were the predictors independent."""
         counts = self.counts[rows]
         expected = np.full(len(rows), counts.sum() - 1.0)
-        cells = len(np.unique(self.cell[rows]))
+        if self._measured:
+            return np.zeros(len(rows))
         for column in self._independent:
             values = _numbered(column[rows])
-            if values.max() + 1 >= max(cells, MANY_VALUES):
-                return np.zeros(len(rows))
             expected *= np.bincount(values, counts)[values] / counts.sum()
             if expected.max() < 1e-3 / len(rows):  # further columns can only lower it
                 break
         return expected
+
+    @cached_property
+    def _measured(self) -> bool:
+        """Whether the predictors are measured so finely that rows do not share them by chance."""
+        if self.n_cells < 3 or np.mean(np.bincount(self.cell) == 1) < PURE:
+            return False
+        cells = np.unique(self.cell, return_index=True)[1][:SAMPLE_ROWS]
+        fine = np.diff(np.sort(self.x[cells], axis=0), axis=0).all(axis=0)
+        return bool(fine.sum() * len(cells) >= MANY_VALUES)
 
     @cached_property
     def _independent(self) -> list[Floats]:

@@ -14,6 +14,7 @@ from ppr.data import Roles, as_labels, as_numbers, type_of
 from ppr.data.wording import quote
 
 FEWEST_TIMES = 12  # fewer cannot be cut into a past and several periods
+MOSTLY = 0.9  # of the rows must have a time; a date with more gaps is that of an event, such as a cancellation
 LEAST_CORRELATION = 0.1  # neighbours can then explain at most a tenth of what the predictors leave
 LEAST_Z = 3.3  # independent rows reach this once in 2,000 tries
 RUNS, RUN_ROWS = 10, 1000  # of a large table, so many stretches of consecutive rows are looked at
@@ -60,10 +61,10 @@ def _tells_time(column: pl.Series) -> bool:
 
 def _dependence(frame: pl.DataFrame, roles: Roles, predictors: list[str], time: Floats) -> float:
     """The correlation of neighbours in what the predictors leave unexplained. Zero if slight or within chance."""
-    # A time role leaves out the rows that have no time, which is too high a price for a guess.
-    if not np.isfinite(time).all() or len(np.unique(time)) < FEWEST_TIMES:
+    dated = np.flatnonzero(np.isfinite(time))
+    if len(dated) < MOSTLY * len(time) or len(np.unique(time[dated])) < FEWEST_TIMES:
         return 0.0
-    rows = _in_order(time)
+    rows = dated[_in_order(time[dated])]
     some = frame[list(dict.fromkeys([*roles.targets, *predictors, *filter(None, [roles.group])]))][rows]
     distinct = np.sort(np.unique(some.hash_rows().to_numpy() ^ time[rows].view(np.uint64), return_index=True)[1])
     some = some[distinct]  # a row's copy is no neighbour

@@ -27,10 +27,12 @@ class HeldOut:
     w: Floats
     exposure: Floats | None = None  # `outputs` and `y` are for one unit of it
     x: Floats | None = None  # the encoded predictors of `sample()`, to see what it costs not to know one
+    lead: Floats | None = None  # with a time: how long after the last row that its fold learned from each row came
+    last_time: float | None = None  # of all the rows fitted
 
     def take(self, keep: Ints) -> "HeldOut":
-        exposure = None if self.exposure is None else self.exposure[keep]
-        return HeldOut(self.rows[keep], self.outputs[keep], self.y[keep], self.w[keep], exposure)
+        by_row = {name: getattr(self, name) for name in ("rows", "outputs", "y", "w", "exposure", "lead")}
+        return replace(self, x=None, **{name: values[keep] for name, values in by_row.items() if values is not None})
 
     def sample(self) -> "HeldOut":
         """The rows whose predictors are kept."""
@@ -55,8 +57,17 @@ def find_held_out(learner: Any, state: State, problem: Problem, context: Context
         found = replace(found, y=found.y / exposure[:, None], w=found.w * exposure, exposure=exposure)
     if problem.classes:
         return found
+    if problem.time is not None:
+        lead = _leads(problem, problem.time, context.seed)[rows]
+        found = replace(found, lead=lead, last_time=float(problem.time.max()))
     kept = min(len(rows), ENOUGH_ROWS, KEPT_CELLS // problem.x.shape[1])
     return replace(found, x=problem.x[rows[_spaced(len(rows), kept)]])
+
+
+def _leads(problem: Problem, time: Floats, seed: int) -> Floats:
+    """As the host's folds have them. A learner that offers its own outputs is taken to have cut the same periods."""
+    ends = np.sort([time.min(), *(time[kept].max() for kept, _ in inner_folds(problem, FOLDS, seed))])
+    return time - ends[np.maximum(np.searchsorted(ends, time) - 1, 0)]
 
 
 def _offered(learner: Any, state: State, problem: Problem) -> tuple[Ints, Floats]:

@@ -8,10 +8,12 @@ import polars as pl
 
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder, Roles, as_numbers, type_of
+from ppr.data.formulas import formulas_for
 from ppr.data.variables import labels_like, positions
 from ppr.errors import InputError
-from ppr.pipeline import encode, group_codes, prepare
+from ppr.pipeline import encode, group_codes, prepare, row_times, select
 from ppr.pipeline.copies import find_copies
+from ppr.pipeline.counts import repeat_counted
 from ppr.plugin import Problem
 
 
@@ -32,6 +34,7 @@ class Cases:
     @classmethod
     def of(cls, frame: pl.DataFrame, roles: Roles) -> "Cases":
         used, rows, roles = prepare(frame, roles)
+        used, rows = _one_case_each(used, rows, roles)
         target = _target_encoder(used, roles)
         if len(target.classes) == 1:
             raise InputError(f"There is only one class to learn from, {target.outputs[0]!r}. Two or more are needed.")
@@ -49,7 +52,7 @@ class Cases:
         groups: Ints | None,
         names: tuple[str, ...],
     ) -> "Cases":
-        time = None if roles.time is None else as_numbers(used[roles.time])
+        time = row_times(used, roles)
         return cls(used, roles, rows, observed, target.weights(used), groups, names, target.exposures(used), time)
 
     @property
@@ -75,17 +78,19 @@ class Cases:
     def test_cases(self, test: pl.DataFrame) -> "Cases":
         """The rows of another table. It needs only what is scored, and may hold classes that these rows do not."""
         optional = {role: getattr(self.roles, role) for role in ("weight", "group", "count", "time")}
-        present: dict[str, Any] = {role: name if name in test.columns else None for role, name in optional.items()}
+        known = [*test.columns, *self.roles.derived]
+        present: dict[str, Any] = {role: name if name in known else None for role, name in optional.items()}
         roles = replace(self.roles, automatic=False, excluded_rows=(), **present)
         scored = {*roles.targets, *roles.predictors}
         kinds = {name: kind for name, kind in roles.kinds.items() if name in scored}
         transforms = {name: transform for name, transform in roles.transforms.items() if name in roles.targets}
-        roles = replace(roles, kinds=kinds, transforms=transforms)
+        derived = {name: roles.derived[name] for name in formulas_for(roles.derived, roles.columns)}
+        roles = replace(roles, derived=derived, kinds=kinds, transforms=transforms, orders={}, monotone={})
         try:
-            used, rows, roles = prepare(test, roles)
+            used, rows = _one_case_each(*select(test, roles), roles)
         except InputError as error:
             raise InputError(f"In the test table: {error}") from error
-        target = replace(_target_encoder(self.frame, self.roles), weight=roles.weight)
+        target = replace(_target_encoder(self.frame, self.roles), weight=roles.weight, count=roles.count)
         names = self.names
         if self.classes:
             labels = labels_like(used[roles.targets[0]], target.targets[0].type)
@@ -94,6 +99,15 @@ class Cases:
         if not np.isfinite(observed).all():
             raise InputError("In the test table, the target has values that are not numbers.")
         return self._of(used, roles, rows, observed, target, group_codes(used, roles), names)
+
+
+def _one_case_each(used: pl.DataFrame, rows: Ints, roles: Roles) -> tuple[pl.DataFrame, Ints]:
+    """A counted row is repeated, so that its cases are dealt into different folds, as separate rows would be."""
+    if roles.count is None:
+        return used, rows
+    repeats = repeat_counted(used, roles)
+    counts = as_numbers(used[roles.count])[repeats.rows] / repeats.copies
+    return used[repeats.rows].with_columns(pl.Series(roles.count, counts)), rows[repeats.rows]
 
 
 def _groups(used: pl.DataFrame, roles: Roles) -> Ints | None:

@@ -26,6 +26,7 @@ class Yardstick:
 
     family: Family
     metric: str
+    positive: str | None = None  # the class that monotone effects are about, which a fold must not choose for itself
 
 
 class Fold:
@@ -45,7 +46,8 @@ class Fold:
     def train(self, recipe: Recipe, need: Need = "predictions") -> Trained:
         """The decision is left out, so that any can be applied to the predictions later."""
         family = recipe.family if self.problem.classes else self.yardstick.family.name
-        recipe = replace(recipe, roles=replace(recipe.roles, excluded_rows=()), decision=Decision(), family=family)
+        decision = Decision(self.yardstick.positive if self.yardstick.positive in self.encoder.outputs else None)
+        recipe = replace(recipe, roles=replace(recipe.roles, excluded_rows=()), decision=decision, family=family)
         trained = train_encoded(self.encoder, self.problem, recipe, self.registry, self.task, need)
         self.task.check()  # a fit that was stopped halfway must not be scored
         return trained

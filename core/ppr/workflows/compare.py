@@ -10,7 +10,7 @@ import polars as pl
 
 from ppr.data.wording import listing
 from ppr.errors import Cancelled, InputError, PPRError
-from ppr.pipeline import Recipe, learners_for
+from ppr.pipeline import Recipe, check_recipe, learners_for
 from ppr.plugin.registry import Registry
 from ppr.selection import Comparison, Plan, Predictions, Standing
 from ppr.selection.fold import Fold, Yardstick
@@ -53,12 +53,14 @@ def compare(
     stop the others. Stop returns those that are done.
     """
     task = task or Task()
-    study = Study.of(frame, recipe, plan, test, registry, task)
-    recipe = study.recipe
-    names = list(dict.fromkeys(learners_for(recipe.roles.task, registry) if learners is None else learners))
+    # One family serves all, so it is settled as for a learner that can fit any.
+    able = getattr(registry.get("learner", recipe.learner), "takes_family", False)
+    study = Study.of(frame, recipe if able else _for(recipe, "baseline"), plan, test, registry, task)
+    recipe = replace(recipe, roles=study.recipe.roles)
+    names = list(dict.fromkeys(suitable_learners(recipe, registry) if learners is None else learners))
     if not names:
         raise InputError("Choose at least one method to compare.")
-    recipes = [recipe if name == recipe.learner else replace(recipe, learner=name, options={}) for name in names]
+    recipes = [_for(recipe, name) for name in names]
     notes = (*study.notes, *_family_notes(study, names, registry))
     rows = [Standing(own, registry.title("learner", own.learner)) for own in recipes]
     result = Comparison(recipe, study.plan, study.design.description, study.metric, tuple(rows), notes=notes)
@@ -74,6 +76,23 @@ def compare(
     if not any(row.score for row in rows):
         raise Cancelled if task.cancelled else InputError(f"Every method failed. {rows[0].error}")
     return replace(result, stopped=task.cancelled)
+
+
+def suitable_learners(recipe: Recipe, registry: Registry) -> list[str]:
+    """Those that can fit the recipe's target, family and monotone effects. Its task must be settled."""
+
+    def suits(name: str) -> bool:
+        try:
+            check_recipe(_for(recipe, name), registry)
+        except InputError:
+            return name == recipe.learner  # the user is told why it cannot
+        return True
+
+    return list(filter(suits, learners_for(recipe.roles.task, registry)))
+
+
+def _for(recipe: Recipe, learner: str) -> Recipe:
+    return recipe if learner == recipe.learner else replace(recipe, learner=learner, options={})
 
 
 def _family_notes(study: Study, names: Sequence[str], registry: Registry) -> list[str]:
