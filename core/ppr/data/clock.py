@@ -25,12 +25,15 @@ def may_be_clock(cells: pl.Series) -> bool:
 
 def read_seconds(cells: pl.Series) -> pl.Series:
     """Floats; null where a cell is no time or duration. As in a spreadsheet, 20:30 is hours and minutes."""
-    text = cells.str.to_lowercase().str.replace_all(r"\s+", " ")
-    seconds = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
+    distinct = cells.drop_nulls().unique()
+    text = distinct.str.to_lowercase().str.replace_all(r"\s+", " ")
+    seconds = pl.repeat(None, len(distinct), dtype=pl.Float64, eager=True)
     for form in _FORMS:
         if text.str.contains(f"^{form}$").any():
             seconds = seconds.fill_null(_add_up(text.str.extract_groups(f"^{form}$").struct.unnest()))
-    return seconds.alias(cells.name)
+    if not seconds.count():
+        return cells.clear(len(cells)).cast(pl.Float64)
+    return cells.replace_strict(distinct, seconds, default=None, return_dtype=pl.Float64)
 
 
 def _add_up(parts: pl.DataFrame) -> pl.Series:

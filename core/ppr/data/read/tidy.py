@@ -67,7 +67,7 @@ def tidy(cells: Cells, options: ReadOptions, log: Log, task: Task) -> pl.DataFra
 
 def _numbers_rows(column: pl.Series) -> bool:
     """Whether it counts from 0 or 1, perhaps filtered or shuffled. Years, doses and identifiers do not."""
-    if not column.dtype.is_integer() or column.n_unique() != column.count():
+    if not column.dtype.is_integer() or column.has_nulls() or column.n_unique() < len(column):
         return False
     numbers = column.sort().to_numpy()
     steps = np.diff(numbers)
