@@ -306,9 +306,7 @@ def _by_column(monotone: Any, names: Sequence[str]) -> dict[str, int]:
         return {}
     if not isinstance(monotone, Mapping):
         if np.shape(monotone) != (len(names),):
-            raise InputError(
-                f"monotone must map columns to signs, or list one for each of the {len(names)} columns."
-            )
+            raise InputError(f"monotone must map columns to signs, or list one for each of the {len(names)} columns.")
         monotone = dict(zip(names, monotone, strict=True))
     positions = dict(enumerate(names))
     signs = {str(key) if str(key) in names else positions.get(key, str(key)): sign for key, sign in monotone.items()}

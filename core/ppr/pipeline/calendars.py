@@ -1,6 +1,6 @@
 """Choosing the parts of the calendar that a date's rows give evidence for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,14 +10,15 @@ from ppr.data.calendar import DAYS_A_YEAR, Days, waves
 from ppr.pipeline.adjustment import linear_fit
 
 FEWEST_TIMES = 14
-MOST_TIMES = 20_000  # with more, the rows of each hour, and then of each day, are taken together
+MOST_HOURS = 10_000  # the latest so many show the shape of a day well enough
+FORTNIGHT = 14.0  # seasons are sought in its means, where daily noise no longer hides that a series only wanders
 MOST_CYCLES = 6  # waves of two months, or of four hours
 # A cycle cannot be told from a trend until a good part of it has come round again.
 SPAN_FOR_WEEKDAY = 13.0
 SPAN_FOR_SEASON = 1.5 * DAYS_A_YEAR
 SPAN_FOR_HOUR = 2.0
 # What a part must add to twice the log likelihood: this much for each feature, and once more the second figure.
-# Noise then passes for a weekday or a season in under 1 table of 200.
+# Noise then passes for a weekday or a season in about 1 table of 50.
 COST_OF_FEATURE = 2.5
 COST_OF_PART = 7.0
 MOST_SPECIAL = 20  # a country's holidays and the days around them
@@ -27,18 +28,18 @@ NEIGHBOURS = 29  # days, whose median is the level that a special day stands out
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """The target's mean at each time, in order."""
+    """The target against time."""
 
     days: Floats
     y: Floats  # times by columns, each of which may give the evidence
     w: Floats
 
-    @classmethod
-    def of(cls, days: Floats, y: Floats, w: Floats) -> "Series":
-        times, position = np.unique(days, return_inverse=True)
-        totals = np.bincount(position, w)
-        means = np.column_stack([np.bincount(position, w * column) for column in y.T]) / totals[:, None]
-        return cls(times, means, totals / totals.mean())
+    def pooled(self, length: float) -> "Series":
+        """The means of each stretch of so many days, in order."""
+        _, stretch = np.unique(np.floor(self.days / length + 1e-6), return_inverse=True)
+        totals = np.bincount(stretch, self.w)
+        days, *y = (np.bincount(stretch, self.w * values) / totals for values in (self.days, *self.y.T))
+        return Series(np.round(days, 6), np.column_stack(y), totals / totals.mean())
 
 
 def find_calendar(days: Floats, y: Floats, others: Floats, w: Floats) -> Calendar | None:
@@ -46,34 +47,37 @@ def find_calendar(days: Floats, y: Floats, others: Floats, w: Floats) -> Calenda
     known = np.isfinite(days)
     # Other predictors can hide a cycle, or stand in for it as last week's value does. So look both with and without.
     y = np.hstack([y - linear_fit(others, y, w)(others), y]) if others.shape[1] else y
-    days, y, w = days[known], y[known], w[known]
-    if len(np.unique(days)) > MOST_TIMES:
-        days = np.floor(days * 24) / 24
-    series = Series.of(days, y, w)
-    if len(series.days) < FEWEST_TIMES:
+    rows = Series(days[known], y[known], w[known])
+    by_hour = rows.pooled(1 / 24)
+    if len(by_hour.days) < FEWEST_TIMES:
         return None
-    series = Series(series.days[-MOST_TIMES * 2 :], series.y[-MOST_TIMES * 2 :], series.w[-MOST_TIMES * 2 :])
-    by_day = Series.of(np.floor(days), y, w)
+    by_day = rows.pooled(1.0)
+    by_day = replace(by_day, days=np.floor(by_day.days))
     span = by_day.days[-1] - by_day.days[0]
 
-    daily = 0
-    if span >= SPAN_FOR_HOUR and len(np.unique(np.round(series.days % 1 * 24))) > 1:
-        daily = _best(series, _trend(series.days), [_waves(series.days, k) for k in range(1, MOST_CYCLES + 1)])
+    daily = _daily_cycles(by_hour) if span >= SPAN_FOR_HOUR else 0
     base = _trend(by_day.days)
     weekdays = np.eye(7)[Days.of(by_day.days).weekday]
-    weekday = span >= SPAN_FOR_WEEKDAY and bool(_best(by_day, base, [weekdays]))
-    base = np.hstack([base, weekdays]) if weekday else base
-    yearly, special = 0, ()  # type: tuple[int, tuple[SpecialDay, ...]]
+    weekday = span >= SPAN_FOR_WEEKDAY and _best(by_day, base, [weekdays]) > 0
+    calendar = Calendar(bool(weekday), daily=daily)
     if span >= SPAN_FOR_SEASON:
-        years = by_day.days / DAYS_A_YEAR
-        # Twelve points a year cannot tell a wave of two months from a constant.
-        most = int(np.clip((1 / np.median(np.diff(years)) - 0.5) // 2, 1, MOST_CYCLES))
-        if np.median(np.diff(years)) < 0.75:
-            yearly = _best(by_day, base, [_waves(years, k) for k in range(1, most + 1)])
+        calendar = replace(calendar, yearly=_yearly_cycles(rows.pooled(FORTNIGHT)))
         if np.median(np.diff(by_day.days)) == 1:
-            special = _special_days(by_day, np.hstack([base, _waves(years, yearly)]))
-    calendar = Calendar(weekday, yearly, daily, special)
+            base = np.hstack([base, weekdays, _waves(by_day.days / DAYS_A_YEAR, calendar.yearly)])
+            calendar = replace(calendar, special=_special_days(by_day, base))
     return calendar if calendar.parts else None
+
+
+def _daily_cycles(by_hour: Series) -> int:
+    recent = Series(by_hour.days[-MOST_HOURS:], by_hour.y[-MOST_HOURS:], by_hour.w[-MOST_HOURS:])
+    most = min(len(np.unique(np.floor(recent.days % 1 * 24 + 1e-6))) // 2, MOST_CYCLES)
+    return _best(recent, _trend(recent.days), [_waves(recent.days, k + 1) for k in range(most)])
+
+
+def _yearly_cycles(series: Series) -> int:
+    years = series.days / DAYS_A_YEAR
+    most = min(round(1 / np.median(np.diff(years))) // 2, MOST_CYCLES)  # a wave needs two points in each turn
+    return _best(series, _trend(series.days), [_waves(years, k + 1) for k in range(most)])
 
 
 def _waves(periods: Floats, cycles: int) -> Floats:
@@ -100,6 +104,8 @@ def _best(series: Series, base: Floats, candidates: list[Floats]) -> int:
     Neighbouring errors are often alike, and a slow drift would then pass for a season. So what each error has from
     the one before is first taken out of both sides (Cochrane and Orcutt, 1949).
     """
+    if not candidates or len(series.days) < FEWEST_TIMES / 2:
+        return 0
     gains = np.zeros(len(candidates) + 1)
     for y in series.y.T[:, :, None]:
         errors = _residuals(np.hstack([base, candidates[-1]]), y, series.w)[0][:, 0]

@@ -100,9 +100,10 @@ def _learn_from_target(encoder: Encoder, problem: Problem, used: pl.DataFrame, r
 
 
 def _blocks(encoder: Encoder) -> Ints | None:
-    """The features of a predictor enter and leave a term together."""
-    widths = [len(predictor.features) for predictor in encoder.predictors if predictor.features]
-    return np.repeat(np.arange(len(widths)), widths) if max(widths, default=1) > 1 else None
+    """The features of a predictor enter and leave a term together. Each part of a date's calendar does so alone."""
+    owners = [(feature.column, feature.level if feature.kind == "calendar" else None) for feature in encoder.features]
+    numbers = {owner: number for number, owner in enumerate(dict.fromkeys(owners))}
+    return np.array([numbers[owner] for owner in owners]) if len(numbers) < len(owners) else None
 
 
 def _signs(encoder: Encoder, roles: Roles) -> Ints | None:

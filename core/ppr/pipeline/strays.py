@@ -20,9 +20,9 @@ FEWEST_ROWS = 20  # with fewer, there is no tail to compare a value with
 TAIL_ROWS = 20  # the values next in line, from which the tail's weight is measured
 LIGHTEST_TAIL = 0.1  # about that of 500 normal values; tied or capped values would otherwise seem to have none
 # Leaps, in units of the tail's weight. A power-law tail makes a clear one in 1 table of 1,700, and a suspect one in
-# 1 of 25. Lighter tails, the lognormal among them, do so less often.
+# 1 of 10. Lighter tails, the lognormal among them, do so less often.
 CLEAR = 9.0
-SUSPECT = 3.5
+SUSPECT = 2.5
 MOST_STRAYS = 3  # or one row in 2,000. More than that are a part of the population, and belong in its mean
 MOST_CODES = 0.05  # the share of rows that may hold a code such as -999
 PILOT_ROWS = 1000  # enough to see the main effects, in a few hundredths of a second
@@ -69,8 +69,9 @@ def _leaps(y: Floats, most: int) -> Floats:
     ordered = np.partition(y, [middle, first])
     top = np.sort(ordered[first:])[::-1]
     # Distances start a little below the median, so that a side with no spread of its own still has a scale.
-    distances = np.abs(ordered[:: len(y) // 2000 + 1] - ordered[middle])
-    spread = np.minimum(distances, np.partition(distances, k := int(0.9 * len(distances)))[k]).mean()
+    distances = np.sort(np.abs(y[:: len(y) // 2000 + 1] - ordered[middle]))
+    # The farthest tenth count as less far; or, where nearly all values are one, only those that may be strays.
+    spread = np.minimum(distances, distances[int(0.9 * len(distances))] or distances[-1 - MOST_STRAYS]).mean()
     if not spread > 0:
         return np.zeros(most)
     logs = np.log(top - ordered[middle] + spread)
