@@ -34,7 +34,7 @@ def test_sample_weight_may_be_a_count():
 
 
 @pytest.mark.parametrize("name", ["weight", "w", "count"])
-def test_whole_survey_weights_are_not_counts(name):
+def test_whole_pweights_are_not_counts(name):
     rng = np.random.default_rng(0)
     for n, values, outcomes in [(36, 3, 2), (500, 3, 2), (500, 10**6, 2), (500, 3, 10**6), (60, 6, 2)]:
         if name == "count" and values < 10 and outcomes == 2:
@@ -47,7 +47,7 @@ def test_whole_survey_weights_are_not_counts(name):
 def test_what_the_user_says_stands():
     assert settle_roles(TABLE, replace(ROLES, weight="w", automatic=False)).roles.count is None
     assert (
-        settle_roles(TABLE.rename({"w": "survey_weight"}), replace(ROLES, weight="survey_weight")).roles.count is None
+        settle_roles(TABLE.rename({"w": "pweight"}), replace(ROLES, weight="survey_weight")).roles.count is None
     )
     settled = settle_roles(TABLE, replace(ROLES, weight="w"))
     assert settle_roles(TABLE, settled.roles).roles == settled.roles

@@ -78,10 +78,8 @@ def test_far_values_that_the_predictors_explain_are_kept(registry):
 
 def test_a_large_exposure_explains_a_large_count(registry):
     frame = table(lambda x, rng: rng.poisson(3, len(x)) * 1.0).with_columns(years=1.0)
-    trained = train(
-        with_cells(frame, 7, years=100.0, y=310.0), Recipe(replace(ROLES, exposure="years"), "linear"), registry
-    )
-    assert not trained.unusual
+    recipe = Recipe(replace(ROLES, exposure="years"), "linear")
+    assert not train(with_cells(frame, 7, years=100.0, y=310.0), recipe, registry).unusual
 
 
 def test_rows_of_an_array_keep_their_numbers_past_weights_of_zero():

@@ -14,6 +14,7 @@ from ppr.pipeline.copies import find_copies
 from ppr.plugin import Problem
 
 FOLDS = 10  # a training row's score then has nine tenths of the evidence that a new row's has
+SEED = 7_406_113  # not a usual one: a table simulated from the same seed would have levels that match the folds
 PASSES = 3  # between the levels and the other predictors, which may be related
 LEAST_VARIANCE = 1e-3  # of the levels' effects, as a share of the noise: scores stay tiny, but still differ
 
@@ -71,4 +72,4 @@ def scoring_folds(problem: Problem, codes: Ints, counted: bool) -> Ints:
         key = np.einsum("ij,j->i", problem.x, np.cos(1 + np.arange(problem.x.shape[1])))
         units = np.argsort(np.lexsort([*problem.y.T, key, codes]))
     _, units = np.unique(units, return_inverse=True)
-    return np.random.default_rng(0).integers(FOLDS, size=units.max() + 1)[units]
+    return np.random.default_rng(SEED).integers(FOLDS, size=units.max() + 1)[units]

@@ -21,7 +21,9 @@ MOST_ROWS = 20_000
 STRETCHES = 36  # of time, each summed up by its mean, so that short-lived noise does not hide a slow wandering
 FEWEST_STRETCHES = 6
 SURE = 4.0  # standard errors, for a slope or a drift
+OVERLAP = 1.5**0.5  # steps between the means of a random walk correlate by 0.25, which widens the error of their mean
 RETURNS = -4.3  # Dickey and Fuller's statistic about a line; a random walk of 36 steps falls below it once in 100
+WANDERS = 0.216  # the KPSS statistic, which sees a walk under noise; noise alone passes it once in 100
 BEND = 3.0  # standard errors by which the last third's slope may differ from the whole's
 SLIGHT_BEND = 0.25  # or this share of the slope
 
@@ -117,9 +119,10 @@ def _straight(when: Floats, levels: Floats, link: LinkName) -> _Line | None:
         return None
     # A random walk has a clear slope too. A trend either shows in step after step, or draws the series back to itself.
     steps = np.diff(levels) / np.diff(when)
-    drifts = abs(steps.mean()) >= SURE * steps.std(ddof=1) / np.sqrt(len(steps))
+    drifts = abs(steps.mean()) >= SURE * OVERLAP * steps.std(ddof=1) / np.sqrt(len(steps))
     pull, pull_error, _ = _slope(left[:-1], np.diff(left))
-    if not (drifts or pull <= RETURNS * pull_error):
+    wandering = np.mean(np.cumsum(left) ** 2) / (left @ left + 1e-300)
+    if not (drifts or (pull <= RETURNS * pull_error and wandering < WANDERS)):
         return None
     third = max(len(when) // 3, 4)
     recent, recent_error, _ = _slope(when[-third:], levels[-third:])
