@@ -21,9 +21,8 @@ MOST_ROWS = 20_000
 STRETCHES = 36  # of time, each summed up by its mean, so that short-lived noise does not hide a slow wandering
 FEWEST_STRETCHES = 6
 SURE = 4.0  # standard errors, for a slope or a drift
-OVERLAP = 1.5**0.5  # steps between the means of a random walk correlate by 0.25, which widens the error of their mean
+FINE_STRETCHES = 500  # enough steps to know the size of a step well
 RETURNS = -4.3  # Dickey and Fuller's statistic about a line; a random walk of 36 steps falls below it once in 100
-WANDERS = 0.216  # the KPSS statistic, which sees a walk under noise; noise alone passes it once in 100
 BEND = 3.0  # standard errors by which the last third's slope may differ from the whole's
 SLIGHT_BEND = 0.25  # or this share of the slope
 
@@ -93,36 +92,43 @@ def _find_line(time: Floats, y: Floats, timeless: Floats, w: Floats, link: LinkN
     """The straight trend in what the model leaves when time stands still: over all the rows, or their later half."""
     for start in (time.min(), np.median(time)):
         kept = time >= start
-        span = np.ptp(time[kept])
-        if not span > 0:
+        rows = np.array([time, y, timeless])[:, kept]
+        coarse, fine = (_pooled(rows, w[kept], stretches) for stretches in (STRETCHES, FINE_STRETCHES))
+        if coarse.shape[1] < FEWEST_STRETCHES:
             return None
-        _, stretch = np.unique(np.round((time[kept] - start) / span * (STRETCHES - 1)), return_inverse=True)
-        totals = np.bincount(stretch, w[kept])
-        if len(totals) < FEWEST_STRETCHES:
-            return None
-        when, observed, expected = (np.bincount(stretch, (w * values)[kept]) / totals for values in (time, y, timeless))
         lines = []
         # Effects may multiply while growth adds the same amount each year, so a log link gives way if it bends more.
         for scale in dict.fromkeys([link, "identity" if link == "log" else link]):
-            levels = LINKS[scale].apply(observed) - LINKS[scale].apply(expected)
-            usable = scale == "identity" or min(observed.min(), expected.min()) > 0
-            if usable and (line := _straight(when, levels, scale)):
-                lines.append(line)
-        if lines:
-            return min(lines, key=lambda line: max(line.bend, BEND / 2))
+            if scale == "identity" or coarse[1:].min() > 0:
+                apply = LINKS[scale].apply
+                walk = _walk(apply(fine[1]) - apply(fine[2]))
+                lines.append(_straight(coarse[0], apply(coarse[1]) - apply(coarse[2]), walk, scale))
+        if any(lines):
+            return min(filter(None, lines), key=lambda line: max(line.bend, BEND / 2))
     return None
 
 
-def _straight(when: Floats, levels: Floats, link: LinkName) -> _Line | None:
+def _pooled(rows: Floats, w: Floats, stretches: int) -> Floats:
+    """The means of each row of `rows` in equal stretches of the first, which is the time."""
+    position = (rows[0] - rows[0].min()) / (np.ptp(rows[0]) or 1.0)
+    _, stretch = np.unique(np.round(position * (stretches - 1)), return_inverse=True)
+    return np.array([np.bincount(stretch, w * values) for values in rows]) / np.bincount(stretch, w)
+
+
+def _walk(levels: Floats) -> float:
+    """How far a random walk with these steps would typically get. Noise, which the next step undoes, is left out."""
+    steps = np.diff(levels) - np.diff(levels).mean()
+    return float(np.sqrt(max(steps @ steps + 2 * steps[1:] @ steps[:-1], 0.0)))
+
+
+def _straight(when: Floats, levels: Floats, walk: float, link: LinkName) -> _Line | None:
     slope, error, left = _slope(when, levels)
     if abs(slope) < SURE * error:
         return None
-    # A random walk has a clear slope too. A trend either shows in step after step, or draws the series back to itself.
-    steps = np.diff(levels) / np.diff(when)
-    drifts = abs(steps.mean()) >= SURE * OVERLAP * steps.std(ddof=1) / np.sqrt(len(steps))
+    # A random walk has a clear slope too. A trend either gets further than a walk could, or draws the series back.
+    drifts = abs(levels[-1] - levels[0]) >= SURE * max(walk, _walk(levels), np.diff(levels).std() * np.sqrt(len(when)))
     pull, pull_error, _ = _slope(left[:-1], np.diff(left))
-    wandering = np.mean(np.cumsum(left) ** 2) / (left @ left + 1e-300)
-    if not (drifts or (pull <= RETURNS * pull_error and wandering < WANDERS)):
+    if not (drifts or pull <= RETURNS * pull_error):
         return None
     third = max(len(when) // 3, 4)
     recent, recent_error, _ = _slope(when[-third:], levels[-third:])
