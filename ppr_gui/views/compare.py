@@ -1,13 +1,16 @@
 """The Compare tab: which method predicts best on this table, and by how much."""
 
+from dataclasses import replace
+
+import polars as pl
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from ppr.data import settle_task
-from ppr.figures import Block
-from ppr.pipeline import Recipe, learners_for
+from ppr.data import settle_task, with_derived
+from ppr.pipeline import Recipe
+from ppr.plugin.registry import Registry
 from ppr.selection import Comparison
 from ppr.task import Task
-from ppr.workflows.compare import compare
+from ppr.workflows.compare import compare, suitable_learners
 from ppr_gui.dialogs import in_words
 from ppr_gui.fitting import start_fit
 from ppr_gui.jobs import Jobs
@@ -23,7 +26,7 @@ from ppr_gui.views.plan_bar import PlanBar
 from ppr_gui.widgets import Banner, EmptyState, as_typed, button, describe, label
 
 COMPARE = "compare"
-PER_ROW = 8
+PER_ROW = 6
 PURPOSE = (
     "Compare scores each ticked method on the same held-out rows, and says whether the differences are more than "
     "chance."
@@ -31,7 +34,7 @@ PURPOSE = (
 
 
 class CompareView(View):
-    watches = Change.DATA | Change.RECIPE | Change.ROLES | Change.COMPARISON | Change.PLUGINS
+    watches = Change.DATA | Change.RECIPE | Change.ROLES | Change.REVIEW | Change.COMPARISON | Change.PLUGINS
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
@@ -39,6 +42,7 @@ class CompareView(View):
         self._unticked: set[str] = set()
         self._partial: Comparison | None = None
         self._drawn: Comparison | None = None
+        self._source: tuple[Comparison, Recipe] | None = None  # what that was made from
         self._picked: Recipe | None = None
         self._suitable = Latest(jobs, self._cannot_run, self)
         self._methods = QGridLayout()
@@ -47,13 +51,14 @@ class CompareView(View):
         self.nested.setChecked(True)
         hint = "Searches each method's settings inside every fold. Slower, and fairer to methods that need tuning."
         describe(self.nested, "Tune each method", hint)
-        self.plan, self.problem, self.outdated = PlanBar(session, jobs), Banner(), Banner()
+        self.plan = PlanBar(session, jobs)
+        self.problem = Banner()
         self.run_button = RunButton(self.run)
         self.verdict, self.blocks = label(role="note", wrap=True), BlockList(pairs=False)
         self.adopt_button = button("", self.adopt, hint="Fit this method to the whole table. Pick a row to change it.")
         verdict = row(self.verdict, self.adopt_button)
         verdict.setStretch(0, 1)
-        self._results = holder(column(self.outdated, verdict, self.blocks))
+        self._results = holder(column(verdict, self.blocks))
         self._empty = EmptyState()
         top = row(label("Methods", "strong"), None, self.nested, self.plan, self.run_button)
         layout = column(top, row(self._methods, None), self.problem, margin=MARGIN - 4)
@@ -62,11 +67,11 @@ class CompareView(View):
         self.setLayout(layout)
 
     def refresh(self, changes: Change) -> None:
-        if changes & (Change.ROLES | Change.PLUGINS):
-            frame, roles, registry = self.session.frame, self.session.roles, self.session.registry
+        if changes & (Change.RECIPE | Change.ROLES | Change.PLUGINS):
+            frame, recipe, registry = self.session.frame, self.session.recipe, self.session.registry
 
             def find(_: Task) -> dict[str, str]:
-                names = learners_for(settle_task(frame, roles).task, registry)
+                names = _suitable(frame, recipe, registry)
                 return {name: registry.title("learner", name) for name in names}
 
             self._suitable.cancel()
@@ -78,8 +83,7 @@ class CompareView(View):
         nested, unticked = self.nested.isChecked(), set(self._unticked)
 
         def work(task: Task) -> Comparison:
-            suitable = learners_for(settle_task(holdout.frame, recipe.roles).task, registry)
-            names = [name for name in suitable if name not in unticked]
+            names = [name for name in _suitable(holdout.frame, recipe, registry) if name not in unticked]
             test = holdout.read_test(recipe.roles, task)
             return compare(holdout.frame, recipe, names, holdout.plan, registry, task, test, nested)
 
@@ -102,6 +106,8 @@ class CompareView(View):
 
     def _offer(self, titles: dict[str, str]) -> None:
         self.problem.say("")
+        if list(titles) == list(self.boxes):
+            return
         clear(self._methods)
         self.boxes = {}
         for position, (name, title) in enumerate(titles.items()):
@@ -122,25 +128,35 @@ class CompareView(View):
 
     def _show(self) -> None:
         running = self.jobs.running(COMPARE)
-        comparison = self._partial if running else self.session.project.comparison
+        found = self._partial if running else self.session.project.comparison
+        comparison = found and self._as_set_now(found)
         self.run_button.set_state("Compare", PURPOSE, running)
-        self._empty.say("Comparing…" if running else "Which method predicts best?", PURPOSE)
+        if found and not comparison:
+            self._empty.say("The settings have changed since this comparison", _change(found.recipe, self.session))
+        else:
+            self._empty.say("Comparing…" if running else "Which method predicts best?", PURPOSE)
         self._empty.setVisible(comparison is None)
         self._results.setVisible(comparison is not None)
-        if comparison is not None:
-            self.outdated.say(_difference(comparison.recipe, self.session), "warning")
         if comparison is self._drawn:
             return
         self._drawn = comparison
         if comparison is not None:
             self.verdict.setText(comparison.verdict)
-            differences = comparison.differences()
-            blocks: list[Block] = [comparison.leaderboard(), *filter(None, [differences]), *comparison.failures()]
             first = not self.blocks.views
-            self.blocks.set_blocks(blocks)
+            self.blocks.set_blocks(comparison.blocks()[1:])
             if first:
                 self.blocks.views[0].row_picked.connect(self._pick)
             self._pick(0)
+
+    def _as_set_now(self, found: Comparison) -> Comparison | None:
+        """As much of it as holds for the settings on the left."""
+        if not self.session.has_roles_of(found.recipe):
+            return None
+        recipe = replace(self.session.recipe, roles=found.recipe.roles)
+        if self._drawn is not None and self._source == (found, recipe):
+            return self._drawn
+        self._source = found, recipe
+        return found.for_recipe(recipe)
 
     def _pick(self, position: int) -> None:
         standing = self._drawn.rows[position] if self._drawn else None
@@ -149,10 +165,19 @@ class CompareView(View):
         self.adopt_button.setText(f"Fit {as_typed(standing.title[:30]) if standing else ''}")
 
 
-def _difference(compared: Recipe, session: Session) -> str:
-    """A warning when the comparison is not about the columns and costs that are set now."""
+def _suitable(frame: pl.DataFrame, recipe: Recipe, registry: Registry) -> list[str]:
+    roles = settle_task(with_derived(frame, recipe.roles.derived), recipe.roles)
+    return suitable_learners(replace(recipe, roles=roles), registry)
+
+
+def _change(compared: Recipe, session: Session) -> str:
+    """Why a comparison is not shown."""
     if compared.roles.targets != session.roles.targets:
-        return f"This comparison is about {', '.join(compared.roles.targets)}, which is no longer the target."
-    if not session.has_roles_of(compared) or session.recipe.decision != compared.decision:
-        return "The columns, rows or costs have changed since this comparison. Press Compare to bring it up to date."
-    return ""
+        cause = f"It is about {', '.join(compared.roles.targets)}, which is no longer the target."
+    elif not session.has_roles_of(compared):
+        cause = "It was made for other columns or rows."
+    elif compared.decision != session.recipe.decision:
+        cause = "It was made for other costs, priors or another threshold."
+    else:
+        cause = "It was made for other settings of the method, or another kind of prediction."
+    return f"{cause} Press Compare to bring it up to date, or go back to those settings to see it again."

@@ -21,6 +21,11 @@ from ppr_gui.theme import MARGIN
 from ppr_gui.views.base import View
 from ppr_gui.widgets import Banner, as_typed, button, label
 
+ROLES_NOTE = (
+    "To keep related rows together, give a column the role Group on the Data tab. To learn from the past and score "
+    "the future, give one the role Time."
+)
+
 
 @dataclass(frozen=True)
 class Holdout:
@@ -46,19 +51,22 @@ class PlanDialog(dialogs.Dialog):
         self._accept, self._banner = accept, Banner()
         self.form = OptionsForm(Plan, asdict(bar.session.project.plan))
         self.form.setMinimumWidth(340)
-        note = label("To keep related rows together, give a column the role Group on the Data tab.", "muted", wrap=True)
+        note = label(ROLES_NOTE, "muted", wrap=True)
         buttons = row(None, button("Cancel", self.reject), self.default_button("OK", self.confirm))
         layout = column(self.form, note, self._banner, buttons, margin=MARGIN, gap=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self._has_classes = bool(bar.session.review and bar.session.review.classes)
+        self._forward = bar.session.roles_in_force.time is not None
         self.form.changed.connect(self._enable_what_applies)
         self._enable_what_applies()
 
     def _enable_what_applies(self) -> None:
         folded = self.form.values().get("kind", Plan.kind) == "kfold"
-        for name, applies in {"folds": folded, "holdout": not folded, "stratified": self._has_classes}.items():
-            self.form.fields[name].setEnabled(applies)
+        dealt = not self._forward
+        applies = {"folds": folded, "holdout": not folded, "repeats": dealt, "stratified": dealt and self._has_classes}
+        for name, enabled in applies.items():
+            self.form.fields[name].setEnabled(enabled)
 
     def confirm(self) -> None:
         try:
@@ -70,7 +78,7 @@ class PlanDialog(dialogs.Dialog):
 
 
 class PlanBar(View):
-    watches = Change.DATA | Change.PLAN | Change.ROLES
+    watches = Change.DATA | Change.PLAN | Change.ROLES | Change.REVIEW
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
@@ -85,14 +93,16 @@ class PlanBar(View):
 
     def refresh(self, changes: Change) -> None:
         plan, path = self.session.project.plan, self.session.test_file
+        roles = self.session.roles_in_force
+        forward = roles.time is not None
         if path:
             text = f"Test on {self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 150)}"
-        elif plan.kind == "holdout":
-            text = f"Hold out {plan.holdout:.0%}"
         else:
-            text = f"{plan.n_folds(self.session.frame.height)} folds"
-        if not path:
-            text += f", {plan.repeats} times" * (plan.repeats > 1) + ", by group" * bool(self.session.roles.group)
+            if plan.kind == "holdout":
+                text = f"Hold out {'last ' * forward}{plan.holdout:.0%}"
+            else:
+                text = f"{plan.n_folds(self.session.frame.height, forward)} {'forward ' * forward}folds"
+            text += f", {plan.repeats} times" * (plan.repeats > 1 and not forward) + ", by group" * bool(roles.group)
         self.plan_button.setText(as_typed(f"Plan: {text}…"))
         self.file_button.setText("Drop test file" if path else "Test file…")
 

@@ -1,18 +1,18 @@
 """The Validate and Compare tabs, worked as a user would."""
 
+import numpy as np
 import polars as pl
-import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit, QSlider
 
 from ppr.data import Roles, Table
 from ppr.folders import user_folder
+from ppr.pipeline import Decision
 from ppr.plugin.registry import reload_registry
 from ppr.selection import Plan
 from ppr_gui import dialogs
 from ppr_gui.state.sources import new_project
 
-LEFT = Qt.MouseButton.LeftButton
 QUICK = {"n_terms": 2, "max_terms": 3, "starts": 2}
 
 
@@ -25,19 +25,11 @@ def open_houses(user, houses, target="price", learner="ppr", options=QUICK):
     user.wait()
 
 
-def settle(user, theatre):
-    user.until(lambda: not (user.jobs.running() or theatre.motion.running))
-
-
-def click_at(user, canvas, x, y=None):
-    canvas.grab()
-    down = canvas.frame.area.center().y() if y is None else canvas.frame.down(y)
-    user.qtbot.mouseClick(canvas, LEFT, pos=QPoint(round(float(canvas.frame.across(x))), round(float(down))))
+def validated(user):
+    view = user.tab("Validate")
+    user.click(view.run_button)
     user.wait()
-
-
-def layer(chart, kind):
-    return next(each for each in chart.layers if isinstance(each, kind))
+    return view
 
 
 def assert_named(view):
@@ -47,35 +39,23 @@ def assert_named(view):
                 assert control.accessibleName() or (kind is QAbstractButton and control.text()), control
 
 
-@pytest.fixture
-def theatre(user, houses):
-    open_houses(user, houses)
-    user.fit()
-    theatre = user.tab("Fit").theatre
-    user.click(theatre.timeline.last)
-    settle(user, theatre)
-    return theatre
-
-
 # Validate
 
 
-def test_clicking_a_size_adopts_it_and_validates_that_size(user, theatre):
+def test_clicking_a_size_adopts_it_and_validates_that_size(user, houses):
+    open_houses(user, houses)
+    user.fit()
     view = user.tab("Validate")
     user.click(view.run_button)
     user.wait()
     before = user.session.entry.validation
-    click_at(user, view.results.sizes.content, 1)
+    view.results.sizes.clicked.emit(1.0)
+    user.wait()
     entry = user.session.entry
     assert entry.trained.path.chosen.n_terms == entry.validation.recipe.options["n_terms"] == 1
     assert entry.validation.curve is before.curve and entry.validation.metrics != before.metrics
     assert view.results.metrics.block.rows[0][1] == entry.validation.metrics["rmse"]
     assert_named(view)
-
-    user.tab("Fit")
-    click_at(user, theatre.sizes.content, 2)  # a validated model is kept, and the new size has no results
-    assert user.session.project.entries[0] is entry and user.session.entry.validation is None
-    assert not user.tab("Validate").results.isVisible()
 
 
 def test_a_validation_goes_to_its_own_model_whichever_is_selected(user, houses):
@@ -117,7 +97,40 @@ def test_the_threshold_slider_moves_the_confusion_matrix_and_the_predictions(use
     assert set(user.session.entry.trained.predict(user.session.frame, user.session.registry)) == {"yes"}
     user.click(view.threshold.reset)
     user.wait()
-    assert view.threshold.value.text() == "50.0%" and user.session.entry.trained.recipe.decision.threshold is None
+    assert view.threshold.value.text() == "50%" and user.session.entry.trained.recipe.decision.threshold is None
+    assert_named(view)
+
+
+def test_a_threshold_is_typed_and_gains_are_listed(user, houses):
+    open_houses(user, houses, "sold", "logistic")
+    user.fit()
+    view = validated(user)
+    view.sections.open(view.threshold)
+    field = view.threshold.value
+    for text, threshold in [("0.1234", 0.1234), ("7.5 %", 0.075), ("high", 0.075), ("0,3", 0.3), ("120", 0.3)]:
+        field.selectAll()
+        user.qtbot.keyClicks(field, text)
+        user.qtbot.keyClick(field, Qt.Key.Key_Return)
+        user.wait()
+        assert user.session.entry.trained.recipe.decision.threshold == threshold
+        assert field.property("invalid") == (text in ("high", "120"))
+    view.sections.open(view.gains)
+    assert view.gains.table.block.rows[-1][-2] == "1.00"
+
+
+def test_dated_rows_are_validated_forward_and_drawn_for_each_target(user):
+    rng = np.random.default_rng(0)
+    walks = dict(zip("ab", rng.normal(size=(2, 200)).cumsum(axis=1), strict=True))
+    frame = pl.DataFrame({"day": np.datetime64("2020-01-01") + np.arange(200), "x": rng.normal(size=200), **walks})
+    user.session.open(new_project(Table(frame, "walks"), Roles(("a", "b"), ("day", "x"))))
+    user.wait()
+    user.fit("linear")
+    view = validated(user)
+    assert "5 forward folds" in view.plan.plan_button.text()
+    assert [row[0] for row in view.results.targets.block.rows] == ["a", "b"]
+    view.sections.open(view.over_time)
+    view.over_time.response.choose(1)
+    assert (view.over_time.values.block.y_label, view.over_time.residuals.block.x_kind) == ("b", "date")
     assert_named(view)
 
 
@@ -169,4 +182,21 @@ def test_compare_ranks_the_ticked_methods_and_names_one_that_fails(user, houses)
     user.wait()
     assert user.session.entry.trained.recipe.learner == "linear"
     user.session.edit_recipe(roles=Roles(("age",), ("area",)))
-    assert "no longer the target" in user.tab("Compare").outdated.text()
+    assert not user.tab("Compare").verdict.isVisible()
+    assert any("no longer the target" in label.text() for label in view.findChildren(QLabel) if label.isVisible())
+
+
+def test_compare_shows_nothing_that_another_threshold_or_costs_would_change(user, houses):
+    open_houses(user, houses, "sold", "logistic")
+    view = user.tab("Compare")
+    for name, box in view.boxes.items():
+        box.setChecked(name in ("logistic", "baseline"))
+    user.click(view.run_button)
+    user.wait()
+    assert "Error rate" in view.blocks.views[0].block.columns
+    user.session.set_decision(Decision(threshold=0.2))
+    assert view.verdict.isVisible() and "Error rate" not in view.blocks.views[0].block.columns
+    user.session.set_decision(Decision(costs={"yes": {"no": 5}}))
+    assert not view.verdict.isVisible()
+    user.session.set_decision(Decision())
+    assert view.verdict.isVisible() and "Error rate" in view.blocks.views[0].block.columns

@@ -34,13 +34,13 @@ class Search:
     def __init__(self, splits: Sequence[Split], seed: int) -> None:
         self.n_folds = len(splits)
         rows = reduce(np.intersect1d, [split.training_rows for split in splits])
-        self._splits = _inner_splits(splits[0].cases.take(rows), seed)
+        self.splits = _inner_splits(splits[0].cases.take(rows), seed)
 
     def best(self, recipe: Recipe, yardstick: Yardstick, registry: Registry, task: Task) -> dict[str, Any]:
         """The best settings of the learner's own grid. No change, if the rows are too few to choose."""
         learner = check_recipe(recipe, registry)
         try:
-            folds = [Fold(split, yardstick, registry, task) for split in self._splits]
+            folds = [Fold(split, yardstick, registry, task) for split in self.splits]
         except InputError:
             return {}
         if not folds:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ppr.pipeline import Decision
 from ppr.selection import Validation
@@ -12,10 +12,21 @@ from ppr_gui.plots import BlockView
 from ppr_gui.views.parts import Slider
 from ppr_gui.views.validate.confusion import Confusion
 from ppr_gui.views.validate.results import Findings
-from ppr_gui.widgets import Choice, button, describe, label
+from ppr_gui.widgets import Choice, button, describe, label, restyle
 
 STEPS = 200
 REACHES = "when its probability reaches"
+
+
+def read_probability(text: str) -> float | None:
+    """From 0.125, 0,125 or 12.5%. A number above one can only be a percentage."""
+    text = text.strip()
+    try:
+        value = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        return None
+    value = value / 100 if text.endswith("%") or value > 1 else value
+    return value if 0 <= value <= 1 else None
 
 
 class Threshold(QWidget):
@@ -33,9 +44,12 @@ class Threshold(QWidget):
         self.slider = Slider("Threshold", hint, STEPS)
         self.slider.valueChanged.connect(self._moved)
         self.slider.sliderReleased.connect(self._moved)
-        self._when, self.value = label(), label(role="strong")
+        self._when = label()
         self._when.setMinimumWidth(self.fontMetrics().horizontalAdvance(REACHES))  # or the slider would shift
-        self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("100.0%") + 12)
+        self.value = QLineEdit()
+        describe(self.value, "Threshold, typed", "Type a probability, such as 0.125 or 12.5%, and press Enter.")
+        self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("100.000%") + 24)
+        self.value.editingFinished.connect(self._typed)
         hint = "Drop the threshold, and predict whichever class is expected to cost least."
         self.reset = button("Reset", lambda: self.decided.emit(replace(self._decision, threshold=None)), hint=hint)
         self.confusion, self.metrics = Confusion(), BlockView()
@@ -70,7 +84,16 @@ class Threshold(QWidget):
 
     def _say(self, threshold: float | None) -> None:
         self._when.setText("when it is the best choice" if threshold is None else REACHES)
-        self.value.setText("" if threshold is None else f"{threshold:.1%}")
+        self.value.setText("" if threshold is None else f"{100 * threshold:.4g}%")
+        restyle(self.value, "invalid", False)
+
+    def _typed(self) -> None:
+        if self.value.isModified():  # merely leaving the field must not turn a rounded figure into a threshold
+            threshold = read_probability(self.value.text())
+            restyle(self.value, "invalid", threshold is None)
+            if threshold is not None:
+                self._say(threshold)
+                self.decided.emit(replace(self._decision, threshold=threshold))
 
     def _set_positive(self, name: str) -> None:
         self.decided.emit(replace(self._decision, positive=name, threshold=None))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from ppr.pipeline import Trained
+from ppr.pipeline import Recipe, Trained
 from ppr.selection import Tuning
 from ppr.selection.grid import settings_text, tunable
 from ppr.workflows.tune import default_grid
@@ -25,6 +25,7 @@ class TuningPage(QWidget):
         self._session, self._jobs = session, jobs
         self._subject: object = None  # what the editor's grid was made for
         self._tuning: Tuning | None = None
+        self._source: tuple[Tuning | None, Recipe] | None = None  # what that was made from
         self._picked: int | None = None
         self.editor, self.summary = GridEditor(), Banner()
         self._defaults = Latest(jobs, lambda error: self.editor.count.setText(in_words(error)), self)
@@ -54,11 +55,16 @@ class TuningPage(QWidget):
                 lambda found: self.editor.set_grid(*found),
             )
 
-    def draw(self, tuning: Tuning | None) -> None:
-        if tuning is self._tuning and tuning is not None:
+    def draw(self, found: Tuning | None, recipe: Recipe) -> None:
+        """Only as much of what was found as holds under the decision that the model has now."""
+        if self._source and found is self._source[0] and recipe.decision == self._source[1].decision:
             return
-        self._tuning = tuning
-        self.summary.say(tuning.summary().text if tuning else "")
+        self._source = found, recipe
+        tuning = self._tuning = found and found.for_recipe(replace(found.recipe, decision=recipe.decision))
+        if found and not tuning:
+            self.summary.say("The costs, priors or threshold have changed since tuning. Press Tune again.", "warning")
+        else:
+            self.summary.say(tuning.summary().text if tuning else "")
         self.chart.set_block(tuning.chart() if tuning else None)
         self.table.set_block(tuning.table() if tuning else None)
         self.table.setVisible(tuning is not None)

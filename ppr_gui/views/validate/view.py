@@ -21,6 +21,7 @@ from ppr_gui.views.base import View
 from ppr_gui.views.latest import Latest, result_job
 from ppr_gui.views.parts import RunButton, Sections, no_model
 from ppr_gui.views.plan_bar import Holdout, PlanBar
+from ppr_gui.views.validate.pages import Gains, OverTime
 from ppr_gui.views.validate.results import Findings, Results
 from ppr_gui.views.validate.threshold import Threshold
 from ppr_gui.views.validate.tuning import TuningPage
@@ -32,7 +33,8 @@ PURPOSE = "Validation refits the model many times, each time with some rows held
 def _same_method(one: Recipe, other: Recipe) -> bool:
     """Apart from PPR's size, which a click on a chart changes in the model and not in the settings."""
     sizes = dict.fromkeys(("n_terms", "max_terms") if one.learner == "ppr" else ())
-    return one.learner == other.learner and {**one.options, **sizes} == {**other.options, **sizes}
+    same_family = (one.family, one.family_options) == (other.family, other.family_options)
+    return same_family and one.learner == other.learner and {**one.options, **sizes} == {**other.options, **sizes}
 
 
 @dataclass
@@ -52,7 +54,12 @@ class ValidateView(View):
         self._subject: object = None
         self._measured: tuple[SizeCurve | None, Holdout] | None = None  # the last curve, and what it was measured on
         self._findings = Latest(jobs, self._failed, self)
-        self.results, self.threshold, self.tuning = Results(), Threshold(), TuningPage(session, jobs)
+        self.results = Results()
+        self.threshold = Threshold()
+        self.gains = Gains()
+        self.over_time = OverTime()
+        self.tuning = TuningPage(session, jobs)
+        self.over_time.rows_selected.connect(session.select_rows)
         self.results.sizes.clicked.connect(lambda size: self.adopt(round(size)))
         self.results.held_out.rows_selected.connect(session.select_rows)
         self.threshold.tried.connect(self._show)
@@ -64,6 +71,8 @@ class ValidateView(View):
         self.sections = Sections()
         self.sections.add(self._outcome, "Held-out error", "How well the model predicts rows that it has not seen.")
         self.sections.add(self.threshold, "Threshold", "Trade missed cases against false alarms.")
+        self.sections.add(self.gains, "Gains", "What acting on the likeliest rows would catch.")
+        self.sections.add(self.over_time, "Over time", "Observed and predicted values, and their errors, against time.")
         self.sections.add(self.tuning, "Tune", "Try several values of the settings, and keep the best.")
         self.sections.currentChanged.connect(lambda: self._show())
         self.plan, self.problem, self.outdated = PlanBar(session, jobs), Banner(), Banner()
@@ -75,6 +84,7 @@ class ValidateView(View):
 
     def refresh(self, changes: Change) -> None:
         self.results.held_out.set_selected(self.session.rows)
+        self.over_time.set_selected(self.session.rows)
         self._warn_if_outdated()
         if changes & ~(Change.ROWS | Change.RECIPE):
             self._show()
@@ -200,7 +210,7 @@ class ValidateView(View):
             self.tuning.prepare(trained)
         else:
             self.run_button.set_state("Validate", PURPOSE, self._running("validation"))
-        self.tuning.draw(self._current("tuning"))
+        self.tuning.draw(self._current("tuning"), trained.recipe)
         validation: Validation | None = self._current("validation")
         if validation is None:
             state = "Validating {}…" if self._running("validation") else "{} has not been validated"
@@ -214,13 +224,18 @@ class ValidateView(View):
         self._findings.cancel()
         self._waiting.say(title, text)
         self._outcome.setCurrentWidget(self._waiting)
-        self.sections.offer(self.threshold, False)
+        for page in (self.threshold, self.gains, self.over_time):
+            self.sections.offer(page, False)
 
     def _draw(self, findings: Findings) -> None:
         if entry := self.session.entry:
             self._outcome.setCurrentWidget(self.results)
             self.results.draw(findings, entry.trained, self._running("validation"))
             self.sections.offer(self.threshold, findings.confusion is not None)
+            self.sections.offer(self.gains, findings.gains is not None)
+            self.sections.offer(self.over_time, bool(findings.over_time))
+            self.gains.draw(findings)
+            self.over_time.draw(findings)
             if findings.confusion is not None:
                 self.threshold.draw(findings)
                 if not self._findings.busy:  # or the handle would jump back to where it was a moment ago
