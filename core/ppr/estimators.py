@@ -124,6 +124,7 @@ class _PPR(BaseEstimator):
             exposure=None if exposure is None else exposed,
             monotone=_by_column(self.monotone, names),
             automatic=self.automatic,
+            keep_strays=getattr(self, "keep_strays", False),
         )
         recipe = replace(self._recipe(registry), roles=roles, **settings)
         may_count = len(w) < MAX_REPEATS and w.max() > 1 and (w == w.round()).all()
@@ -167,6 +168,7 @@ class PPRRegressor(RegressorMixin, _PPR):
     family: str = "auto"
     quantile: float | None = None
     family_options: Mapping[str, Any] | None = None
+    keep_strays: bool = False
     response_weights: Sequence[float] | None = None
 
     @property

@@ -39,6 +39,7 @@ class Roles:
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a category's levels, lowest first
     derived: Mapping[str, str] = field(default_factory=dict)  # a new column's formula
     automatic: bool = True  # a group, a time and a count may be recognised where none is named
+    keep_strays: bool = False  # even a response such as -999 among ordinary ones takes part
 
     def __post_init__(self) -> None:
         for name in ("targets", "predictors", "excluded_rows"):

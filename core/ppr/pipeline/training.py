@@ -97,7 +97,7 @@ def train_encoded(
     rows = np.arange(len(problem.w)) if rows is None else rows
     shares = problem.w @ problem.y / problem.w.sum() if problem.classes else np.zeros(0)
 
-    strays = find_strays(problem, context) if recipe.roles.automatic else np.zeros(0, int)
+    strays = np.zeros(0, int) if recipe.roles.keep_strays else find_strays(problem, context)
     unusual = describe_strays(encoder, problem, strays, rows)
     if len(strays):
         kept = np.delete(np.arange(len(rows)), strays)

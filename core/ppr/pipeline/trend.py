@@ -23,6 +23,7 @@ FEWEST_STRETCHES = 6
 SURE = 4.0  # standard errors, for a slope or a drift
 FINE_STRETCHES = 500  # enough steps to know the size of a step well
 RETURNS = -4.3  # Dickey and Fuller's statistic about a line; a random walk of 36 steps falls below it once in 100
+VERY_STRAIGHT = 28.0  # standard errors of the slope, which a random walk reaches about once in 100
 BEND = 3.0  # standard errors by which the last third's slope may differ from the whole's
 SLIGHT_BEND = 0.25  # or this share of the slope
 
@@ -125,10 +126,10 @@ def _straight(when: Floats, levels: Floats, walk: float, link: LinkName) -> _Lin
     slope, error, left = _slope(when, levels)
     if abs(slope) < SURE * error:
         return None
-    # A random walk has a clear slope too. A trend either gets further than a walk could, or draws the series back.
+    # A random walk has a clear slope too. A trend gets further, draws the series back, or is much straighter.
     drifts = abs(levels[-1] - levels[0]) >= SURE * max(walk, _walk(levels), np.diff(levels).std() * np.sqrt(len(when)))
     pull, pull_error, _ = _slope(left[:-1], np.diff(left))
-    if not (drifts or pull <= RETURNS * pull_error):
+    if not (drifts or pull <= RETURNS * pull_error or abs(slope) >= VERY_STRAIGHT * error):
         return None
     third = max(len(when) // 3, 4)
     recent, recent_error, _ = _slope(when[-third:], levels[-third:])
