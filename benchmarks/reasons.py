@@ -15,7 +15,14 @@ from ppr.plugin.registry import default_registry
 from ppr.workflows.predict import predict
 
 ROWS = 100_000
-TABLES = ("data/boston", "suite/medical_cost", "suite/bikeshare", "suite/ames", "suite/mortgage_denial", "suite/segment")
+TABLES = (
+    "data/boston",
+    "suite/medical_cost",
+    "suite/bikeshare",
+    "suite/ames",
+    "suite/mortgage_denial",
+    "suite/segment",
+)
 
 
 def cpu_ms(work: Callable[[], object], repeats: int) -> float:

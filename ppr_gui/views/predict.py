@@ -25,6 +25,8 @@ from ppr_gui.widgets import Banner, Choice, EmptyState, button, label, tip
 
 JOB, READ = "predict", "read to predict"
 LEVELS = [(None, "No interval"), *((level, f"{level:.0%} interval") for level in (0.5, 0.8, 0.9, 0.95, 0.99))]
+REASONS = [(0, "No reasons"), (1, "1 reason"), (3, "3 reasons"), (5, "5 reasons")]
+USUAL_REASONS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ class PredictView(View):
         self._no_table = EmptyState(
             "Score new rows",
             "Choose, drop or paste a table that has the model's predictors, in any order. Every row comes back with "
-            "its prediction, and a status that says when to be careful.",
+            "its prediction, the main reasons for it, and a status that says when to be careful.",
             button("Choose a file…", self.choose_file, "primary"),
             button("Use this table", self.use_own_table, hint="Score the rows that are in the Data tab."),
         )
@@ -59,6 +61,9 @@ class PredictView(View):
         self.level.set_value(LEVEL)
         self.level.setMinimumContentsLength(10)
         self.level.setToolTip(tip("A 90% interval holds the true value for about nine new rows in ten."))
+        self.reasons = Choice(REASONS, "Reasons")
+        self.reasons.set_value(USUAL_REASONS)
+        self.reasons.setMinimumContentsLength(9)
         self.vote, self.only_flagged = QCheckBox("Vote of the fold models"), QCheckBox("Show only flagged rows")
         self.save_button = button("Save predictions…", self.save, "primary", "As CSV or Excel (Ctrl+E).")
         self._reread = button("Import options…", self._read_again, "link")
@@ -66,12 +71,13 @@ class PredictView(View):
         titles = column(self._title, self._subtitle, gap=2)
         heading = row(titles, button("Another file…", self.choose_file), self.save_button)
         heading.setStretch(0, 1)
-        options = row(self.level, self.vote, self.only_flagged, None, self._reread, gap=MARGIN)
+        options = row(self.level, self.reasons, self.vote, self.only_flagged, None, self._reread, gap=MARGIN)
         self._results = holder(column(heading, options, self.message, self.grid, margin=MARGIN, gap=10))
         self._pages = QStackedLayout(self)
         for page in (self._no_model, self._no_table, self._results):
             self._pages.addWidget(page)
         self.level.chosen.connect(lambda _: self._predict())
+        self.reasons.chosen.connect(lambda _: self._predict())
         self.vote.clicked.connect(self._predict)
         self.only_flagged.toggled.connect(self._filter)
 
@@ -115,13 +121,14 @@ class PredictView(View):
         self._describe(entry, self.table)
         table, source, registry, level = self.table, self._source, self.session.registry, self.level.value()
         vote, trained = entry.validation if self.vote.isChecked() else None, entry.trained
+        reasons = 0 if vote else self.reasons.value()
         own = self.session.project.table.options
 
         def run(task: Task) -> Scored:
             frame = table.frame
             if source and (options := trained.encoder.read_options(source.options, own)) != source.options:
                 frame = Source(source.origin, options).read(task).frame  # this model has other columns or types
-            result = predict(trained, frame, registry, task, level, vote)
+            result = predict(trained, frame, registry, task, level, vote, reasons)
             status = result.to_series(result.width - 1)
             flagged = (status != OK).arg_true().to_numpy()
             return Scored(result, result.width - frame.width, flagged, remarks(frame, result))
@@ -141,6 +148,9 @@ class PredictView(View):
         self.vote.setChecked(can_vote and self.vote.isChecked())
         about = "The models of the validation's folds predict together, which is often a little more accurate."
         self.vote.setToolTip(tip(about if can_vote else f"{about} Validate this model first."))
+        self.reasons.setEnabled(not self.vote.isChecked())
+        about = "The predictors that move each row most, against a typical row of medians and commonest levels."
+        self.reasons.setToolTip(tip(f"{about} A vote has none." if self.vote.isChecked() else about))
         self.level.setVisible(not entry.trained.classes)
         self._reread.setVisible(self._source is not None)
         self._title.setText(f"{count(table.frame.height, 'row')} of {table.name}")

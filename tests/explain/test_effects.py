@@ -7,7 +7,7 @@ import pytest
 from ppr.data import Roles
 from ppr.errors import Cancelled, InputError
 from ppr.pipeline import Recipe, train
-from ppr.report.drawing.axis import chart_axes
+from ppr.figures.axis import chart_axes
 from ppr.task import Task
 from ppr.workflows.explain import Explainer
 
@@ -28,11 +28,13 @@ def test_importance_can_be_stopped(model, frame, registry):
 
 def test_dependence_and_surface_follow_the_true_function(model, frame, registry):
     explainer = Explainer(model, frame, registry)
-    (line,) = explainer.dependence("a").layers
+    line, rug = explainer.dependence("a").layers
+    assert (line.x[0], line.x[-1]) == (frame["a"].min(), frame["a"].max())
+    assert np.sort(rug.x) == pytest.approx(frame["a"].sort().to_numpy())
     assert np.std(line.y - line.x**2) < 0.08
-    chart = explainer.dependence("colour")
-    effect = dict(zip(chart.x_names, chart.layers[0].y, strict=True))
-    assert effect["blue"] - effect["red"] == pytest.approx(1, abs=0.1)
+    bars = explainer.dependence("colour")
+    assert bars.names == ["blue", "green", "red"] and bars.beside.sum() == pytest.approx(100, abs=0.2)
+    assert bars.values[0] - bars.values[2] == pytest.approx(1, abs=0.1)
     surface = explainer.surface("a", "b")
     assert np.std(surface.z - (surface.x[:, None] + surface.y / 100) ** 2) < 0.1
     with pytest.raises(InputError, match="'colour'"):
@@ -40,8 +42,8 @@ def test_dependence_and_surface_follow_the_true_function(model, frame, registry)
 
 
 def test_effects_are_drawn_on_one_scale(model, frame, registry):
-    charts = Explainer(model, frame, registry).dependences(["a", "b", "colour"], Task())
-    assert len({chart_axes(chart)[1] for chart in charts}) == 1
+    a, b, colour = Explainer(model, frame, registry).dependences(["a", "b", "colour"], Task())
+    assert chart_axes(a)[1] == chart_axes(b)[1] and colour.covers == a.y_covers
 
 
 def test_a_profile_of_a_row_is_its_prediction_in_original_units(fit, frame, registry):
@@ -71,7 +73,8 @@ def test_dates_and_gaps_can_be_profiled(registry):
     day, kind = explainer.predictors
     assert (day.label(day.low), kind.levels) == ("2020-01-01", ("p", "q", "(missing)"))
     assert explainer.profile({"day": "2020-01-31", "kind": "(missing)"}).value == pytest.approx(3, abs=0.01)
-    assert 2019.9 < explainer.dependence("day").layers[0].x[0] < 2020.1
+    assert explainer.dependence("day").x_kind == "date"
+    assert explainer.dependence_table("day").rows[0][0] == "2020-01-01"
 
 
 @pytest.mark.parametrize("target", ["y", "high"])

@@ -7,20 +7,18 @@ from ppr.pipeline import Recipe, train
 from ppr.workflows.explain import Explainer
 
 
-def test_a_rows_parts_and_the_curves_are_in_log_odds(registry):
+def test_the_equation_and_the_curves_are_in_log_odds(registry):
     frame = load_sample("german_credit").frame
     roles = next(sample.roles for sample in samples() if sample.key == "german_credit")
     trained = train(frame, Recipe(roles, options={"n_terms": 1, "max_terms": 1}), registry)
     explainer = Explainer(trained, frame, registry)
     p = trained.path.model.predict(trained.encoder.x(frame))[:, explainer.output]
     log_odds = np.log(p / (1 - p))
-    first, second = (explainer.contributions(row).values.sum() for row in (0, 1))
-    assert np.isclose(first - second, log_odds[0] - log_odds[1])
 
     terms = next(block for block in trained.blocks(registry) if block.title == "Terms")
     assert f"{abs(terms.rows[0][2]):.4g} f1(z1)" in explainer.equation().text
 
     (card,) = explainer.cards()
-    groups, _, curve = card.ridge.layers
+    groups, _, curve, *_ = card.ridge.layers
     assert np.isclose(np.ptp(curve.y), np.ptp(log_odds), rtol=0.05)
     assert np.abs(groups.y - np.interp(groups.x, curve.x, curve.y)).mean() < 0.6

@@ -1,106 +1,279 @@
 """Each ridge function over its partial residuals, with its band and loadings."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
-from ppr.explain.directions import Direction, count_members, find_directions, loading_bars, output_label
-from ppr.figures import Band, Bars, Chart, Line, Points
+from ppr.data.wording import count
+from ppr.explain.directions import Direction, find_directions, multiplied, output_label
+from ppr.explain.loadings import channel_chart, find_channels, loading_bars
+from ppr.explain.meaning import term_meaning
+from ppr.explain.predictors import Predictor, find_predictors
+from ppr.explain.residuals import marked_points
+from ppr.explain.sample import SampledRows
+from ppr.explain.stability import Z_95, is_clear
+from ppr.family import LINKS
+from ppr.figures import Band, Bars, Chart, Layer, Line, Points
 from ppr.model import Model, Term
+from ppr.pipeline import Unusual
 from ppr.pipeline.summary import output_scale
 
 GRID = 120
-Z_95 = 1.96
+MOST_TOLD = 8  # terms that get a sentence
+SLIGHT = 0.005  # a term with a smaller share gets none
 GROUPS = 40
+GROUP_ROWS = 10  # the fewest rows whose mean is worth a point
+FLAT = 0.2  # a curve that spans less than this many standard deviations of its points adds next to nothing
+AXIS_LEVELS = 6  # a factor with more levels has no room for their names under a card
+JITTER = 0.25  # how far points spread to each side of their level
+LEAST_INFORMATION = 0.1  # keeps the working residual of a nearly sure class within bounds
 
 
 @dataclass(frozen=True, eq=False)
 class TermCard:
     id: int
-    title: str
+    number: str  # "Term 1"
+    title: str  # "rm - lstat"
+    meaning: str  # a sentence
     share: float
     df: float
     note: str
+    colour: int | None  # None for a term that should not be read as a finding
     ridge: Chart
     loadings: Bars
-    partial: Points  # of each row, even where the ridge shows groups of rows
+    channels: Chart | None  # for spectra, to be shown in place of the bars
+    axis: str | None  # the term's one predictor, if the ridge is drawn in its units
+    partial: Points  # each row's projection and partial residual, even where the ridge shows something else
+    adds_to: str  # what those residuals measure
+
+    @property
+    def projection(self) -> Floats:
+        return self.partial.x
+
+    @property
+    def share_text(self) -> str:
+        return _percent(self.share)
 
 
 def term_cards(
     model: Model,
     encoder: Encoder,
-    x: Floats,
-    y: Floats,
-    rows: Ints | None = None,
+    sample: SampledRows,
     output: int | None = None,
-    n_rows: int | None = None,
-    directions: list[Direction] | None = None,
+    directions: Sequence[Direction] | None = None,
+    unusual: Sequence[Unusual] = (),
+    *old: int,
 ) -> list[TermCard]:
-    """A card for each term, or for each recurring direction of an average.
+    """A card for each term, or for each recurring direction of an average. `unusual` rows are marked.
 
-    `x` and `y` are a sample of the `n_rows` training rows, found at `rows` in the table. Without an `output`,
-    each term is drawn for the response or class that it moves most.
+    Without an `output`, each term is drawn for the response or class that it moves most.
     """
-    z, ridges, coefficients = model.projections(x), model.ridges(x), model.coefficients
-    residuals = _residuals(model, x, y)
-    members, scale, cards = count_members(model), output_scale(model), []
-    for direction in directions or find_directions(model, x):
-        terms, lead = list(direction.terms), model.terms[direction.terms[0]]
-        k = _strongest_output(lead, y, encoder) if output is None else output
-        along = z[:, terms[0]]
-        grid = np.linspace(lead.low, lead.high, GRID)
-        if members > 1:
-            curve, half = _mean_curve(model, direction, z, grid, k)
-        else:
-            curve = lead.coefficients[k] * lead.curve(grid)
-            half = Z_95 * _standard_error(lead, k, grid, along, residuals[:, k], n_rows or len(x))
-        partial = Points(along, scale * (residuals[:, k] + ridges[:, terms] @ coefficients[terms, k]), rows=rows)
-        curve, half = scale * curve, scale * half
-        layers = (
-            _grouped(partial) if model.softmax else partial,
-            Band(grid, curve - half, curve + half, direction.id),
-            Line(grid, curve, colour=direction.id),
+    if old:  # TEMPORARY: the former call
+        sample = SampledRows(sample, output, np.ones(len(sample)), directions, old[0])
+        output, directions, unusual = unusual, None, ()
+    drawer = _Drawer(model, encoder, sample, unusual)
+    return [drawer.card(direction, output) for direction in directions or find_directions(model, encoder, sample.x)]
+
+
+def term_sentences(cards: Sequence[TermCard]) -> list[str]:
+    """What the terms do, given the largest first. Slight ones are only counted."""
+    told = [card for card in cards[:MOST_TOLD] if card.colour is not None and card.share >= SLIGHT] or cards[:1]
+    lines = [
+        f"\N{BULLET} {card.number} ({card.title}), {card.share_text} of the model. {card.meaning}" for card in told
+    ]
+    if rest := [card for card in cards if card not in told]:
+        noun = count(len(rest), f"smaller {rest[0].number.split()[0].lower()}")
+        lines.append(f"{noun} {'add' if rest[1:] else 'adds'} {_percent(sum(card.share for card in rest))}.")
+    return lines
+
+
+@dataclass(frozen=True, eq=False)
+class _Axis:
+    """What a ridge is drawn along."""
+
+    rows: Floats  # where each row lies; NaN if it has no place
+    grid: Floats
+    z: Floats  # the projection at each place of the grid
+    predictor: Predictor | None = None
+
+
+class _Drawer:
+    """What all the cards of one model share."""
+
+    def __init__(self, model: Model, encoder: Encoder, sample: SampledRows, unusual: Sequence[Unusual]) -> None:
+        self.model = model
+        self.encoder = encoder
+        self.sample = sample
+        self.unusual = unusual
+        self.predictors = {predictor.name: predictor for predictor in find_predictors(encoder)}
+        self.channels = find_channels(encoder, sample.x)
+        self.z = model.projections(sample.x)
+        self.ridges = model.ridges(sample.x)
+        self.fitted = model.predict(sample.x)
+        self.scale = output_scale(model)
+
+    def card(self, direction: Direction, output: int | None) -> TermCard:
+        model, terms = self.model, list(direction.terms)
+        strongest = self._strongest_output(model.terms[terms[0]])
+        k = strongest if output is None else output
+        held = [self.predictors[name] for name in direction.predictors]
+        added = self.scale * self.ridges[:, terms] @ model.coefficients[terms, k]
+        partial = Points(self.z[:, terms[0]], added + self.residuals[:, k], rows=self.sample.rows)
+        busy_elsewhere = k != strongest and len(self.encoder.classes) != 2
+        flat = np.ptp(added) <= FLAT * partial.y.std() and not busy_elsewhere
+        colour = direction.id if direction.recurs and not flat else None
+        axis = self._axis(direction, held)
+        return TermCard(
+            id=direction.id,
+            number=direction.number,
+            title=direction.name,
+            meaning=term_meaning(model, self.encoder, direction, held, self.sample.x, partial.x, added, k),
+            share=direction.share,
+            df=float(np.mean([model.terms[m].df for m in terms])),
+            note=_note(direction, model.terms[terms[0]], flat),
+            colour=colour,
+            ridge=self._ridge(direction, axis, added, k, colour),
+            loadings=replace(self._bars(direction, held, k), colour=colour),
+            channels=channel_chart(direction, self.encoder, self.channels),
+            axis=axis.predictor.name if axis.predictor else None,
+            partial=partial,
+            adds_to=f"Added to {output_label(model, self.encoder, k)}",
         )
-        title = f"{direction.name}: {direction.share:.0%} share" + (f", {direction.note}" if members > 1 else "")
-        ridge = Chart(title, "Projection", f"Added to {output_label(model, encoder, k)}", layers)
-        df = float(np.mean([model.terms[m].df for m in terms]))
-        loadings = loading_bars(direction, encoder)
-        name, share, note = direction.name, direction.share, direction.note
-        cards.append(TermCard(direction.id, name, share, df, note, ridge, loadings, partial))
-    return cards
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Rows by outputs, on the scale of the terms. Under a link they are working residuals."""
+        y = self.sample.y
+        slopes = LINKS[self.model.link].slope(self.fitted)
+        if self.model.link == "softmax":
+            return self.scale * (1 - 1 / y.shape[1]) * (y - self.fitted) / np.maximum(slopes, LEAST_INFORMATION)
+        return (y - self.fitted) / slopes
+
+    def _strongest_output(self, term: Term) -> int:
+        if len(self.encoder.classes) == 2:
+            return 1  # the two scores mirror each other
+        spread = self.sample.y.std(axis=0) if self.model.link in ("identity", "softmax") else 1.0
+        return int(np.argmax(np.abs(term.coefficients) / np.where(spread > 0, spread, np.inf)))
+
+    def _axis(self, direction: Direction, held: Sequence[Predictor]) -> _Axis:
+        """The units of a term's one predictor, where a value of it says where the projection is; or else that."""
+        lead, predictor = self.model.terms[direction.terms[0]], held[0]
+        features = {self.encoder.features[j].kind for j in np.flatnonzero(direction.loadings)}
+        is_number = not predictor.levels and "value" in features and features <= {"value", "missing"}
+        if len(held) == 1 and (is_number or 0 < len(predictor.levels) <= AXIS_LEVELS):
+            rows = predictor.decode(self.sample.x)
+            grid = predictor.grid(rows, GRID)
+            return _Axis(rows, grid, self._projected(lead, predictor, grid), predictor)
+        grid = np.linspace(lead.low, lead.high, GRID)
+        return _Axis(self.z[:, direction.terms[0]], grid, grid)
+
+    def _projected(self, term: Term, predictor: Predictor, positions: Floats) -> Floats:
+        return self.model.inputs(predictor.vary(self.sample.x[0], positions)) @ term.direction
+
+    def _curve(self, direction: Direction, z: Floats, k: int) -> tuple[Floats, Floats]:
+        """What the direction adds at each `z`, and half the width of its band."""
+        lead = self.model.terms[direction.terms[0]]
+        if direction.members > 1:
+            curve, half = _mean_curve(self.model, direction, self.z, z, k)
+            return self.scale * curve, self.scale * half
+        coefficient = self.scale * lead.coefficients[k]
+        if lead.errors is not None:
+            errors = abs(coefficient) * np.interp(z, lead.curve.knots, lead.errors)
+        else:  # a smoother with df degrees of freedom averages the rows in about 1/df of the range
+            width = (lead.high - lead.low) / max(lead.df, 2.0) or 1.0
+            nearness = np.maximum(1 - np.abs(z[:, None] - self.z[:2000, direction.terms[0]]) / width, 0)
+            errors = self.residuals[:, k].std() / np.sqrt(1 + nearness.mean(axis=1) * self.sample.n_rows)
+        return coefficient * lead.curve(z), Z_95 * errors
+
+    def _ridge(self, direction: Direction, axis: _Axis, added: Floats, k: int, colour: int | None) -> Chart:
+        target = multiplied(self.model, self.encoder, k)
+        shown = LINKS["log" if target else "identity"].mean
+        curve, half = self._curve(direction, axis.z, k)
+        levels = axis.predictor.levels if axis.predictor else ()
+        points, *marked = (replace(each, y=shown(each.y)) for each in self._points(axis, added, k, bool(levels)))
+        layers: list[Layer] = [
+            points,
+            Band(axis.grid, shown(curve - half), shown(curve + half), colour, bars=bool(levels)),
+            Line(axis.grid, shown(curve), colour=colour, dashed=bool(levels), markers=bool(levels)),
+            *marked,
+        ]
+        found = f", found in {direction.fits} of {direction.members} fits" if direction.members > 1 else ""
+        return Chart(
+            title=f"{direction.number}: {direction.name} ({_percent(direction.share)}{found})",
+            x_label=axis.predictor.name if axis.predictor else "Projection",
+            y_label=f"Multiplies {target}" if target else f"Added to {output_label(self.model, self.encoder, k)}",
+            layers=layers,
+            x_names=levels,
+            x_kind=axis.predictor.kind if axis.predictor else "number",
+            y_kind="factor" if target else "number",
+        )
+
+    def _points(self, axis: _Axis, added: Floats, k: int, spread_out: bool) -> list[Points]:
+        """The partial residuals, and then the unusual rows among them, if there are any."""
+        link = LINKS[self.model.link]
+        y, fitted, rows = self.sample.y[:, k], self.fitted[:, k], self.sample.rows
+        along = axis.rows + spread_out * np.random.default_rng(0).uniform(-JITTER, JITTER, len(rows))
+        placed = np.flatnonzero(np.isfinite(along))
+        at_an_end = {"identity": False, "log": (y <= 0).any(), "logit": ((y <= 0) | (y >= 1)).any(), "softmax": True}
+        if not at_an_end[self.model.link]:
+            heights = added + link.apply(y) - link.apply(fitted)
+            points = Points(along[placed], heights[placed], rows=rows[placed])
+            return [points, *marked_points(points, self.unusual)]
+        # A count of zero, or a row that is in a class or is not, lies infinitely far from the curve by itself.
+        ordered = placed[np.argsort(along[placed], kind="stable")]
+        runs = np.split(ordered, np.flatnonzero(np.diff(axis.rows[ordered])) + 1) if spread_out else [ordered]
+        size = max(GROUP_ROWS, len(ordered) // GROUPS)
+        groups = [group for run in runs if len(run) for group in np.array_split(run, max(len(run) // size, 1))]
+        x = np.array([along[group].mean() for group in groups])
+        heights = np.array([added[group].mean() + self._group_residual(group, k) for group in groups])
+        on_the_curve = Points(along[placed], added[placed], rows=rows[placed])
+        return [
+            Points(x, heights, members=[rows[group] for group in groups]),
+            *marked_points(on_the_curve, self.unusual),
+        ]
+
+    def _group_residual(self, group: Ints, k: int) -> float:
+        w = self.sample.w[group]
+        if self.model.link != "log":
+            informative = w if self.model.link == "softmax" else w * LINKS["logit"].slope(self.fitted[group, k])
+            return float(np.average(self.residuals[group, k], weights=informative))
+        # Observed over expected. A tenth of a typical row on each side keeps a group of zeros on the chart.
+        expected = w @ self.fitted[group, k]
+        cushion = 0.1 * expected
+        return float(np.log((w @ self.sample.y[group, k] + cushion) / (expected + cushion)))
+
+    def _bars(self, direction: Direction, held: Sequence[Predictor], k: int) -> Bars:
+        """A term of one factor is plainer as what each level adds."""
+        predictor = held[0]
+        if len(held) > 1 or len(predictor.levels) < 3:
+            return loading_bars(direction, self.encoder, self.sample.x, self.z[:, direction.terms[0]])
+        z = self._projected(self.model.terms[direction.terms[0]], predictor, np.arange(float(len(predictor.levels))))
+        curve, _ = self._curve(direction, z, k)
+        order = np.arange(len(curve)) if predictor.ordered else np.argsort(-curve, kind="stable")
+        target = multiplied(self.model, self.encoder, k)
+        return Bars(
+            title=f"{direction.number}: levels of {predictor.name}",
+            label=f"Multiplies {target}" if target else f"Added to {output_label(self.model, self.encoder, k)}",
+            names=[predictor.levels[at] for at in order],
+            values=LINKS["log" if target else "identity"].mean(curve[order]),
+            kind="factor" if target else "number",
+        )
 
 
-def _grouped(points: Points) -> Points:
-    """Means of neighbouring rows. One row is in a class or is not, so alone it lies far to one side of the curve."""
-    groups = np.array_split(np.argsort(points.x, kind="stable"), max(min(GROUPS, len(points.x) // 10), 1))
-    x, y = np.array([(points.x[group].mean(), points.y[group].mean()) for group in groups]).T
-    return Points(x, y)
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= SLIGHT else "<1%"
 
 
-def _residuals(model: Model, x: Floats, y: Floats) -> Floats:
-    """On the scale of the terms. For log odds these are working residuals, bounded where a class is nearly sure."""
-    fitted = model.predict(x)
-    if not model.softmax:
-        return y - fitted
-    return (1 - 1 / y.shape[1]) * (y - fitted) / np.maximum(fitted * (1 - fitted), 0.1)
-
-
-def _strongest_output(term: Term, y: Floats, encoder: Encoder) -> int:
-    if len(encoder.classes) == 2:
-        return 1  # the two scores mirror each other
-    spread = y.std(axis=0)
-    return int(np.argmax(np.abs(term.coefficients) / np.where(spread > 0, spread, np.inf)))
-
-
-def _standard_error(term: Term, output: int, grid: Floats, z: Floats, residuals: Floats, n_rows: int) -> Floats:
-    if term.errors is not None:
-        return abs(term.coefficients[output]) * np.interp(grid, term.curve.knots, term.errors)
-    # The smoother gave none. One with df degrees of freedom averages the rows in about 1/df of the range.
-    width = (term.high - term.low) / max(term.df, 2.0) or 1.0
-    nearby = np.maximum(1 - np.abs(grid[:, None] - z[:2000]) / width, 0).mean(axis=1) * n_rows
-    return residuals.std() / np.sqrt(1 + nearby)
+def _note(direction: Direction, lead: Term, flat: bool) -> str:
+    if direction.members > 1:
+        return f"Found in {direction.fits} of {direction.members} fits" + ", so may be chance" * (not direction.recurs)
+    if flat:  # a forced size has terms with nothing left to explain
+        return "Flat: it adds next to nothing"
+    return "Could be chance" if is_clear(direction) is False else lead.note
 
 
 def _mean_curve(model: Model, direction: Direction, z: Floats, grid: Floats, output: int) -> tuple[Floats, Floats]:
@@ -109,7 +282,8 @@ def _mean_curve(model: Model, direction: Direction, z: Floats, grid: Floats, out
     centred = lead - lead.mean()
     by_member: dict[int, Floats] = {}
     for m in direction.terms:
-        term, slope = model.terms[m], centred @ z[:, m] / (centred @ centred or 1.0)
+        term = model.terms[m]
+        slope = centred @ z[:, m] / (centred @ centred or 1.0)
         values = term.coefficients[output] * term.curve(z[:, m].mean() + slope * (grid - lead.mean()))
         by_member[term.member] = by_member.get(term.member, 0.0) + values
     curves = np.array(list(by_member.values()))

@@ -1,36 +1,101 @@
 """Permutation importance: how much worse predictions get when one predictor is shuffled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ppr.arrays import Floats
+from ppr.data.wording import count, listing
 from ppr.explain.predictors import Predictor
+from ppr.family import Family
 from ppr.figures import Bars
 from ppr.task import Task
 
 REPEATS = 5
 CELLS = 100_000_000  # all that the learner is asked to predict; wide tables use fewer rows
 FEWEST_ROWS, MOST_ROWS = 100, 2000
+MOST_BARS = 20
+LEAST_MEAN = 1e-3  # of the mean response: a tree may predict zero, where a deviance is infinite
+LEAST_PROBABILITY = 1e-6
+LOSS_NAMES = {"rmse": "RMSE", "mae": "absolute error", "pinball": "pinball loss", "log_loss": "log loss"}
 
 
-def permutation_importance(
-    predictors: Sequence[Predictor], x: Floats, loss: Callable[[Floats], float], name: str, seed: int, task: Task
-) -> Bars:
-    """`loss` scores predictions for the first rows of `x`. A factor's levels are shuffled together."""
-    x = x[: int(np.clip(CELLS / (REPEATS * len(predictors) * x.shape[1]), FEWEST_ROWS, MOST_ROWS))]
-    random = np.random.default_rng(seed)
-    orders = [random.permutation(len(x)) for _ in range(REPEATS)]
-    base, shuffled, rises = loss(x), x.copy(), np.empty((len(predictors), REPEATS))
-    for position, predictor in enumerate(predictors):
-        task.progress(position / len(predictors), "Shuffling each predictor")
-        own = x[:, predictor.columns]
-        for repeat, order in enumerate(orders):
+def family_loss(family: Family, y: Floats, predicted: Floats, w: Floats, output: int) -> float:
+    """What the family judges a model by. `y` and `predicted` are rows by outputs."""
+    if family.link == "softmax":
+        return -float(np.average(np.log(np.maximum((predicted * y).sum(axis=1), LEAST_PROBABILITY)), weights=w))
+    errors = (y - predicted)[:, output]
+    if family.metric == "rmse":
+        return float(np.sqrt(np.average(errors**2, weights=w)))
+    if family.needs_scale:
+        sides = np.abs(getattr(family, "quantile", 0.5) - (errors < 0)) if family.metric == "pinball" else 1.0
+        return float(np.average(sides * np.abs(errors), weights=w))
+    return float(
+        np.average(family.deviance(y[:, output], inside(family, y[:, output], predicted[:, output])), weights=w)
+    )
+
+
+def inside(family: Family, y: Floats, predicted: Floats) -> Floats:
+    """Predictions kept a little away from the ends of the family's range."""
+    margin = LEAST_MEAN * np.abs(y).mean()
+    return np.clip(predicted, family.lower + margin, family.upper - margin)
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffler:
+    """`loss` scores predictions for the first rows of `x`. Predictors that are not `used` are known to do nothing."""
+
+    x: Floats
+    loss: Callable[[Floats], float]
+    used: Collection[str]
+    seed: int
+
+    def rises(self, groups: Sequence[Sequence[Predictor]], task: Task) -> Floats:
+        """Groups by repeats: the rise in the loss when a group's predictors are shuffled together."""
+        n_rows = CELLS / (REPEATS * max(len(self.used), 1) * self.x.shape[1])
+        x = self.x[: int(np.clip(n_rows, FEWEST_ROWS, MOST_ROWS))]
+        random = np.random.default_rng(self.seed)
+        orders = [random.permutation(len(x)) for _ in range(REPEATS)]
+        shuffled = x.copy()
+        base = self.loss(shuffled)
+        rises = np.zeros((len(groups), REPEATS))
+        for position, group in enumerate(groups):
             task.check()
-            shuffled[:, predictor.columns] = own[order]
-            rises[position, repeat] = loss(shuffled) - base
-        shuffled[:, predictor.columns] = own
-    ranking = np.argsort(-rises.mean(axis=1), kind="stable")
-    names, rises = [predictors[position].name for position in ranking], rises[ranking]
-    label = f"Rise in training {name} when shuffled"
-    return Bars("Permutation importance", label, names, rises.mean(axis=1), rises.min(axis=1), rises.max(axis=1))
+            task.progress(position / len(groups), "Shuffling each predictor")
+            if not any(predictor.name in self.used for predictor in group):
+                continue
+            columns = np.r_[tuple(predictor.columns for predictor in group)]
+            own = x[:, columns]
+            for repeat, order in enumerate(orders):
+                task.check()
+                shuffled[:, columns] = own[order]
+                rises[position, repeat] = self.loss(shuffled) - base
+            shuffled[:, columns] = own
+        return rises
+
+    def importance(self, predictors: Sequence[Predictor], metric: str, task: Task) -> Bars:
+        """Those with no effect at all come last."""
+        rises = self.rises([[predictor] for predictor in predictors], task)
+        ranking = np.lexsort([-rises.mean(axis=1), ~rises.any(axis=1)])
+        names = [predictors[position].name for position in ranking]
+        rises = rises[ranking]
+        label = f"Rise in training {LOSS_NAMES.get(metric, 'deviance')} when shuffled"
+        return Bars("Permutation importance", label, names, rises.mean(axis=1), rises.min(axis=1), rises.max(axis=1))
+
+
+def having_effect(importance: Bars) -> list[str]:
+    """The predictors whose shuffling changed anything, the most important first."""
+    return list(importance.names[: np.count_nonzero(importance.values)])
+
+
+def leading(importance: Bars) -> Bars:
+    """The top of the ranking, with a note on the rest."""
+    used = len(having_effect(importance))
+    shown = min(used, MOST_BARS) or len(importance.names[:MOST_BARS])
+    notes = [f"The first {shown} of {used:,}."] * (used > shown)
+    if unused := importance.names[used:]:
+        notes.append(f"Not used: {listing(unused) if len(unused) < 4 else count(len(unused), 'predictor')}.")
+    low, high = (None if ends is None else ends[:shown] for ends in (importance.low, importance.high))
+    values = importance.values[:shown]
+    return replace(importance, names=importance.names[:shown], values=values, low=low, high=high, note=" ".join(notes))

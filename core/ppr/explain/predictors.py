@@ -7,17 +7,16 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from ppr.arrays import Floats
+from ppr.arrays import Floats, Ints
 from ppr.data import Category, Encoder, Number, transforms, unique_names
-from ppr.data.clock import read_seconds, show_seconds
+from ppr.data.clock import read_seconds
 from ppr.data.wording import listing, quote
 from ppr.errors import InputError
-from ppr.figures import show
+from ppr.figures import Kind, show_as
 
 Value = float | str
-_DAYS_A_YEAR = 365.2425
-_SECONDS_AN_HOUR = 3600
-_YEARS = 1500, 2200  # whole numbers that all lie between these are taken for years, and get no thousands mark
+COMMON = 0.01  # a level with a smaller share of the rows is not named in a sentence
+_KINDS: dict[str, Kind] = {"date": "date", "time": "clock", "duration": "clock"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,35 +33,46 @@ class Predictor:
     ordered: bool = False  # its levels have an order, which plots must keep
 
     @property
-    def type(self) -> str:
-        return "text" if self.levels else self.variable.type
-
-    @property
-    def is_clock(self) -> bool:
-        return self.type in ("time", "duration")
-
-    @property
-    def is_year(self) -> bool:
-        return self.type == "number" and _YEARS[0] <= self.low <= self.high <= _YEARS[1] and self.high % 1 == 0
-
-    @property
-    def axis_label(self) -> str:
-        return f"{self.name} (hours)" if self.is_clock else self.name
+    def kind(self) -> Kind:
+        """What an axis of its positions measures."""
+        return "number" if self.levels else _KINDS.get(self.variable.type, "number")
 
     def label(self, value: Value) -> str:
         if isinstance(value, str):
             return value
-        if self.type == "date":
-            return str(np.datetime64(int(value), "D"))
-        if self.is_clock:
-            return show_seconds(value)
-        return f"{value:.0f}" if self.is_year else show(value)
+        return show_as(np.floor(value) if self.kind == "date" and self.high % 1 == 0 else value, self.kind)
 
-    def on_axis(self, positions: Floats) -> Floats:
-        """Dates are drawn as years, and times and durations as hours."""
-        if self.type == "date":
-            return 1970 + positions / _DAYS_A_YEAR
-        return positions / _SECONDS_AN_HOUR if self.is_clock else positions
+    def label_at(self, position: float) -> str:
+        return self.levels[int(position)] if self.levels else self.label(self._rounded(position))
+
+    def _rounded(self, value: float) -> float:
+        """To a small part of the training range, which is as exact as a sentence need be."""
+        if self.kind != "number" or self.high == self.low:
+            return value
+        size = min(self.high - self.low, 3 * abs(value) or np.inf)
+        return round(float(value), -int(np.floor(np.log10(size / 30))))
+
+    def grid(self, positions: Floats, steps: int) -> Floats:
+        """Every level; or the few values that occur; or the whole training range, closer where `positions` crowd."""
+        if self.levels:
+            return np.arange(len(self.levels), dtype=float)
+        known = np.append(positions[np.isfinite(positions)].clip(self.low, self.high), [self.low, self.high])
+        if len(distinct := np.unique(known)) <= steps:
+            return distinct
+        crowded = np.quantile(known, np.linspace(0, 1, steps // 2), method="nearest")
+        even = np.linspace(self.low, self.high, steps // 2)
+        return np.union1d(crowded, even.round() if (known % 1 == 0).all() else even)
+
+    def usual(self, positions: Floats, steps: int, tail: float) -> Floats:
+        """A grid without the rare levels, or the `tail` at each end, where a model is least sure."""
+        known = positions[np.isfinite(positions)]
+        if self.levels:
+            usual = np.flatnonzero(np.bincount(known.astype(int)) >= COMMON * len(known)).astype(float)
+        else:
+            usual = np.unique(
+                np.quantile(known, np.linspace(tail, 1 - tail, steps), method="nearest") if len(known) else []
+            )
+        return usual if len(usual) > 1 else self.grid(positions, steps)
 
     def position(self, value: Value) -> float:
         if self.levels:
@@ -71,19 +81,25 @@ class Predictor:
                 raise InputError(f"{quote(self.name)} has no level {quote(value)}. It has {known}.")
             return self.levels.index(str(value))
         try:
-            if isinstance(value, str) and self.type == "date":
+            if isinstance(value, str) and self.kind == "date":
                 return float((date.fromisoformat(value) - date(1970, 1, 1)).days)
-            if isinstance(value, str) and self.is_clock:
+            if isinstance(value, str) and self.kind == "clock":
                 return float(read_seconds(pl.Series([value]))[0])
             return float(value)
         except (ValueError, TypeError):
-            raise InputError(f"{quote(self.name)} takes a {self.type}, not {quote(value)}.") from None
+            raise InputError(f"{quote(self.name)} takes a {self.variable.type}, not {quote(value)}.") from None
 
     def encode(self, positions: Floats) -> Floats:
         """Positions by this predictor's features."""
         if isinstance(self.variable, Category):
             return self.variable.coding[positions.astype(int)]
         return np.column_stack(self.variable.encode(pl.Series(positions, dtype=pl.Float64))).astype(float)
+
+    def vary(self, row: Floats, positions: Floats) -> Floats:
+        """Copies of an encoded row, with this predictor at each position in turn."""
+        rows = np.tile(row, (len(positions), 1))
+        rows[:, self.columns] = self.encode(positions)
+        return rows
 
     def decode(self, x: Floats) -> Floats:
         """The position of each encoded row; NaN for a gap in a number."""
@@ -124,7 +140,7 @@ def typical_row(predictors: Sequence[Predictor]) -> Floats:
     return np.concatenate([p.encode(np.array([p.position(p.typical)]))[0] for p in predictors])
 
 
-def feature_owners(predictors: Sequence[Predictor]) -> np.ndarray:
+def feature_owners(predictors: Sequence[Predictor]) -> Ints:
     """For each feature, the place of its predictor."""
     return np.repeat(np.arange(len(predictors)), [p.columns.stop - p.columns.start for p in predictors])
 

@@ -7,15 +7,21 @@ from functools import cached_property
 import numpy as np
 
 from ppr.arrays import Floats
-from ppr.data import Number, transforms
 from ppr.data.wording import quote
 from ppr.errors import InputError
-from ppr.explain.predictors import Predictor, Value
-from ppr.figures import Chart, Layer, Line, Points, Rule, Surface
+from ppr.explain.predictors import Predictor, Value, typical_row
+from ppr.explain.scales import Scale
+from ppr.figures import Bars, Chart, Kind, Layer, Line, Points, Rug, Rule, Surface
 
-GRID = 31
+GRID = 40
+SURFACE_GRID = 51
 DEPENDENCE_ROWS = 300
+FEWEST_ROWS = 50
 BATCH = 2_000_000  # cells handed to the learner at once
+MARKED = 12  # a line through this few values shows each
+SURFACE_TAIL = 0.005  # of the rows at each end: far ones would squeeze a surface into one corner
+_DAYS_A_YEAR = 365.2425
+_SECONDS_AN_HOUR = 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +33,20 @@ class Probe:
     w: Floats
     measure: Callable[[Floats], Floats]
     label: str
+    scale: Scale
 
     @cached_property
     def typical_row(self) -> Floats:
-        return np.concatenate([p.encode(np.array([p.position(p.typical)]))[0] for p in self.predictors])
+        return typical_row(self.predictors)
+
+    @cached_property
+    def few_rows(self) -> Floats:
+        """Those that dependence is averaged over."""
+        return self.x[: int(np.clip(BATCH // GRID // self.x.shape[1], FEWEST_ROWS, DEPENDENCE_ROWS))]
+
+    @property
+    def kind(self) -> Kind:
+        return "percent" if self.scale.kind == "points" else "number"
 
     def row(self, values: Mapping[Predictor, Value]) -> Floats:
         """An encoded row in which the other predictors are typical."""
@@ -40,16 +56,59 @@ class Probe:
                 row[predictor.columns] = predictor.encode(np.array([predictor.position(value)]))[0]
         return row
 
-    def dependence(self, predictor: Predictor) -> Chart:
-        """The mean prediction when every sampled row is given each value."""
-        grid = self._grid(predictor)
-        x = self.x[: max(50, min(DEPENDENCE_ROWS, BATCH // GRID // self.x.shape[1]))]
-        rows = np.tile(x, (len(grid), 1))
-        rows[:, predictor.columns] = np.repeat(predictor.encode(grid), len(x), axis=0)
-        each = self.measure(rows).reshape(len(grid), len(x))
-        mean = np.average(each, axis=1, weights=self.w[: len(x)])
-        title, layers = f"Dependence on {predictor.name}", [_trace(predictor, grid, mean)]
-        return Chart(title, predictor.name, f"Mean {self.label}", layers, predictor.levels)
+    def each_row(self, predictor: Predictor, positions: Floats, following: Sequence[Predictor] = ()) -> Floats:
+        """Positions by `few_rows`: the prediction when the row is given that position.
+
+        The `following` predictors move along: they take their values from real rows at or near that position.
+        """
+        x = self.few_rows
+        parts = []
+        for some in np.array_split(positions, min(-(-len(positions) * x.size // BATCH), len(positions))):
+            rows = np.tile(x, (len(some), 1))
+            rows[:, predictor.columns] = np.repeat(predictor.encode(some), len(x), axis=0)
+            if following:
+                distances = np.nan_to_num(np.abs(predictor.decode(self.x) - some[:, None]), nan=np.inf)
+                donors = np.concatenate([np.resize(np.flatnonzero(each == each.min()), len(x)) for each in distances])
+                for other in following:
+                    rows[:, other.columns] = self.x[donors, other.columns]
+            parts.append(self.measure(rows).reshape(len(some), len(x)))
+        return np.vstack(parts)
+
+    def mean(self, each_row: Floats) -> Floats:
+        return np.average(each_row, axis=1, weights=self.w[: each_row.shape[1]])
+
+    def dependence(self, predictor: Predictor) -> Chart | Bars:
+        """The mean prediction when every sampled row is given each value, with where the rows really lie."""
+        positions = predictor.decode(self.x)
+        grid = predictor.grid(positions, GRID)
+        mean = self.mean(self.each_row(predictor, grid))
+        title = f"Dependence on {predictor.name}"
+        if predictor.levels:
+            return self._by_level(predictor, title, mean, positions)
+        layers = [Line(grid, mean, markers=len(grid) <= MARKED), Rug(positions[np.isfinite(positions)])]
+        whole = bool((grid % 1 == 0).all())
+        y_label = f"Mean {self.label}"
+        return Chart(title, predictor.name, y_label, layers, whole_x=whole, x_kind=predictor.kind, y_kind=self.kind)
+
+    def _by_level(self, predictor: Predictor, title: str, mean: Floats, positions: Floats) -> Bars:
+        """Sideways, so that every label is whole: by effect, unless the levels have an order of their own."""
+        order = np.arange(len(mean)) if predictor.ordered else np.argsort(-mean, kind="stable")
+        shares = np.bincount(positions.astype(int), minlength=len(mean)) / len(positions)
+        placed = self.scale.place(mean)
+        effects = placed - placed[int(predictor.position(predictor.typical))]
+        as_factors = self.scale.kind == "factor"
+        return Bars(
+            title=title,
+            label=f"Mean {self.label}" + f", and as a factor of that for {predictor.typical}" * as_factors,
+            names=[predictor.levels[at] for at in order],
+            values=mean[order],
+            dots=True,
+            kind=self.kind,
+            from_base=False,
+            texts=[self.scale.write(effects[at]) for at in order] if as_factors else (),
+            beside=(100 * shares[order]).round(1),
+            beside_label="% of rows",
+        )
 
     def surface(self, first: Predictor, second: Predictor) -> Surface:
         for predictor in (first, second):
@@ -57,18 +116,24 @@ class Probe:
                 raise InputError(f"A surface needs numbers that vary, and {quote(predictor.name)} does not hold them.")
         if first is second:
             raise InputError("Choose two different predictors for a surface.")
-        x, y = (np.linspace(grid[0], grid[-1], 51) for grid in map(self._grid, (first, second)))
-        rows = np.tile(self.typical_row, (len(x) * len(y), 1))
-        rows[:, first.columns] = np.repeat(first.encode(x), len(y), axis=0)
+        x, y = self._surface_grid(first), self._surface_grid(second)
+        rows = first.vary(self.typical_row, np.repeat(x, len(y)))
         rows[:, second.columns] = np.tile(second.encode(y), (len(x), 1))
         title = "Fitted surface" + (", other predictors typical" if len(self.predictors) > 2 else "")
         z = self.measure(rows).reshape(len(x), len(y))
-        return Surface(title, first.name, second.name, self.label, first.on_axis(x), second.on_axis(y), z)
+        (x_label, x), (y_label, y) = _plain_axis(first, x), _plain_axis(second, y)
+        return Surface(title, x_label, y_label, self.label, x, y, z)
+
+    def _surface_grid(self, predictor: Predictor) -> Floats:
+        positions = np.append(predictor.decode(self.x), predictor.position(predictor.typical))
+        low, high = np.nanquantile(positions, [SURFACE_TAIL, 1 - SURFACE_TAIL])
+        return np.linspace(*((low, high) if low < high else (predictor.low, predictor.high)), SURFACE_GRID)
 
     def profiles(self, values: Mapping[Predictor, Value], shown: Sequence[Predictor]) -> dict[str, Chart]:
         """How the prediction at `values` changes as each predictor alone moves over its range."""
-        row, charts = self.row(values), {}
+        row = self.row(values)
         value = self.measure(row[None])
+        charts = {}
         at_once = max(1, BATCH // GRID // len(row))
         for start in range(0, len(shown), at_once):
             sweeps = {predictor: self._sweeps[predictor] for predictor in shown[start : start + at_once]}
@@ -77,29 +142,30 @@ class Probe:
             for end, (predictor, (grid, encoded)) in zip(ends, sweeps.items(), strict=True):
                 rows[end - len(grid) : end, predictor.columns] = encoded
             for predictor, measured in zip(sweeps, np.split(self.measure(rows), ends[:-1]), strict=True):
-                here = predictor.on_axis(np.array([predictor.position(values.get(predictor, predictor.typical))]))
-                trace = _trace(predictor, sweeps[predictor][0], measured)
-                layers = [Rule("vertical", float(here[0])), trace, Points(here, value, colour=1)]
-                charts[predictor.name] = Chart(predictor.name, predictor.name, self.label, layers, predictor.levels)
+                here = float(predictor.position(values.get(predictor, predictor.typical)))
+                grid = sweeps[predictor][0]
+                trace: Layer = Points(grid, measured, colour=0) if predictor.levels else Line(grid, measured)
+                charts[predictor.name] = Chart(
+                    title=predictor.name,
+                    x_label=predictor.name,
+                    y_label=self.label,
+                    layers=[Rule("vertical", here), trace, Points(np.array([here]), value, colour=1)],
+                    x_names=predictor.levels,
+                    x_kind=predictor.kind,
+                    y_kind=self.kind,
+                )
         return charts
 
     @cached_property
     def _sweeps(self) -> dict[Predictor, tuple[Floats, Floats]]:
-        grids = {p: np.linspace(p.low, p.high, len(p.levels) or GRID) for p in self.predictors}
+        grids = {predictor: predictor.grid(predictor.decode(self.x), GRID) for predictor in self.predictors}
         return {predictor: (grid, predictor.encode(grid)) for predictor, grid in grids.items()}
 
-    def _grid(self, predictor: Predictor) -> Floats:
-        """Every level; or the few values that occur; or even steps through all but the farthest rows."""
-        if not isinstance(predictor.variable, Number):
-            return np.arange(len(predictor.levels), dtype=float)
-        values = transforms.undo(self.x[:, predictor.columns.start], predictor.variable.transform)
-        if 1 < len(distinct := np.unique(values)) <= GRID // 3:
-            return distinct
-        low, high = np.quantile(values, [0.005, 0.995])
-        return np.linspace(low, high, GRID) if low < high else np.linspace(predictor.low, predictor.high, GRID)
 
-
-def _trace(predictor: Predictor, grid: Floats, values: Floats) -> Layer:
-    if predictor.levels:
-        return Points(grid, values, colour=0)
-    return Line(predictor.on_axis(grid), values, markers=len(grid) < GRID)
+def _plain_axis(predictor: Predictor, positions: Floats) -> tuple[str, Floats]:
+    """A surface's axes hold only numbers, so dates become years, and times hours."""
+    if predictor.kind == "date":
+        return predictor.name, 1970 + positions / _DAYS_A_YEAR
+    if predictor.kind == "clock":
+        return f"{predictor.name} (hours)", positions / _SECONDS_AN_HOUR
+    return predictor.name, positions

@@ -26,7 +26,7 @@ def reason_columns(
     found = found[np.argsort(places[found], kind="stable")]
     ends = np.searchsorted(places[found], np.arange(len(predictors)), side="right")
     settings = [
-        _settings(predictor.name, frame[predictor.name].gather(rows[own]))
+        setting_texts(predictor.name, frame[predictor.name].gather(rows[own]))
         for predictor, own in zip(predictors, np.split(found, ends[:-1]), strict=True)
         if len(own)
     ]
@@ -47,7 +47,7 @@ def value_texts(column: pl.Series) -> pl.Series:
     return labels.str.strip_suffix(".000000").str.strip_suffix(" 00:00:00") if column.dtype == pl.Datetime else labels
 
 
-def _settings(name: str, cells: pl.Series) -> pl.Series:
+def setting_texts(name: str, cells: pl.Series) -> pl.Series:
     return (f"{name} = " + value_texts(cells)).fill_null(f"{name} is missing")
 
 

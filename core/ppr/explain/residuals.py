@@ -1,62 +1,135 @@
 """Plots of what a model leaves unexplained. Every point carries its row of the table."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
 import numpy as np
 
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
+from ppr.explain.accuracy import ranked_right
+from ppr.explain.importance import inside
+from ppr.explain.sample import SampledRows
+from ppr.family import Family
 from ppr.figures import Chart, Line, Points, Rule
 from ppr.model import Model
+from ppr.pipeline import Unusual
+
+BIN_ROWS = 40  # the fewest rows behind a point of a local line
+MOST_BINS = 20
 
 
-def fitted_chart(model: Model, encoder: Encoder, x: Floats, y: Floats, rows: Ints | None, output: int) -> Chart:
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """One output of the training rows. With an exposure, these are the rows' totals."""
+
+    observed: Floats
+    predicted: Floats
+    rows: Ints
+    name: str
+    unusual: Sequence[Unusual] = ()
+
+    def scatter(self, x: Floats, y: Floats) -> list[Points]:
+        points = Points(x, y, colour=0, rows=self.rows)
+        return [points, *marked_points(points, self.unusual)]
+
+
+def marked_points(points: Points, unusual: Sequence[Unusual]) -> list[Points]:
+    """A layer that rings the unusual rows among the points, if there are any."""
+    if points.rows is None or not (among := np.isin(points.rows, [each.row for each in unusual])).any():
+        return []
+    return [Points(points.x[among], points.y[among], "Unusual row", colour=5, rows=points.rows[among], marked=True)]
+
+
+def fitted_chart(
+    model: Model, encoder: Encoder, sample: SampledRows, output: int, unusual: Sequence[Unusual] = (), *old: int
+) -> Chart:
     """Observed against fitted. A class's score is drawn against 0 and 1, which are spread out to be seen."""
-    fitted, name = model.predict(x)[:, output], encoder.outputs[output]
+    if old:  # TEMPORARY: the former call
+        sample, output, unusual = SampledRows(sample, output, np.ones(len(sample)), unusual, 0), old[0], ()
+    name = encoder.outputs[output] + ("" if encoder.exposure is None else f" per {encoder.exposure}")
+    fitted = Fitted(sample.y[:, output], model.predict(sample.x)[:, output], sample.rows, name, unusual)
     if not encoder.classes:
-        return observed_chart(y[:, output], fitted, rows, name)
-    spread = y[:, output] + np.random.default_rng(0).uniform(-0.15, 0.15, len(y))
-    layers = [Points(fitted, spread, colour=0, rows=rows)]
-    label = f"Fitted P({name})" if model.softmax else f"Fitted score of {name}"
-    return Chart("Observed against fitted", label, f"1 if {name}, else 0", layers)
+        return _observed_chart(fitted)
+    spread = fitted.observed + np.random.default_rng(0).uniform(-0.15, 0.15, len(sample.y))
+    label = f"Fitted P({name})" if model.link == "softmax" else f"Fitted score of {name}"
+    auc = ranked_right(fitted.observed, fitted.predicted, sample.w)
+    note = "" if auc is None else f"AUC {auc:.2f} in training (0.5 is guessing)."
+    layers = fitted.scatter(fitted.predicted, spread)
+    return Chart("Observed against fitted", label, f"1 if {name}, else 0", layers, note=note)
 
 
-def observed_chart(observed: Floats, fitted: Floats, rows: Ints | None, name: str) -> Chart:
-    layers = (Points(fitted, observed, colour=0, rows=rows), Rule("diagonal"))
-    return Chart("Observed against fitted", f"Fitted {name}", f"Observed {name}", layers)
+def response_charts(fitted: Fitted, family: Family) -> list[Chart]:
+    """Residuals are measured as the family measures them, so that a sound fit shows an even band."""
+    errors = fitted.observed - fitted.predicted
+    if family.metric == "pinball":
+        share = getattr(family, "quantile", 0.5)
+        local = _residual_chart(fitted, errors, "Residual", f"Local {share:g} quantile", partial(np.quantile, q=share))
+        return [local, _coverage_chart(fitted, share), _observed_chart(fitted)]
+    if family.constant_curvature or family.needs_scale:
+        typical = ("Local median", np.median) if family.needs_scale else ("Local mean", np.mean)
+        normal = _normal_chart(fitted, _standardised(errors), "Standardised residual")
+        return [_residual_chart(fitted, errors, "Residual", *typical), normal, _observed_chart(fitted)]
+    mean = inside(family, fitted.observed, fitted.predicted)
+    pearson = _residual_chart(
+        fitted, errors / np.sqrt(family.variance(mean)), "Pearson residual", "Local mean", np.mean
+    )
+    deviance = np.sign(errors) * np.sqrt(np.maximum(family.deviance(fitted.observed, mean), 0))
+    normal = _normal_chart(fitted, _standardised(deviance), "Standardised deviance residual")
+    if (fitted.observed == family.lower).mean() > 0.05:
+        normal = replace(normal, note="With many zeros, even a sound fit bends away from the line.")
+    log_x = family.link == "log" and bool(fitted.predicted.min() > 0)
+    return [replace(pearson, log_x=log_x), normal, _observed_chart(fitted)]
 
 
-def response_charts(observed: Floats, fitted: Floats, rows: Ints, name: str) -> list[Chart]:
-    residuals = observed - fitted
-    standardised = (residuals - residuals.mean()) / (residuals.std() or 1.0)
-    return [
-        _residual_chart(fitted, residuals, rows, f"Fitted {name}"),
-        _normal_chart(standardised, rows, "Standardised residual"),
-        observed_chart(observed, fitted, rows, name),
-    ]
-
-
-def class_charts(observed: Floats, probability: Floats, rows: Ints, label: str, seed: int) -> list[Chart]:
+def class_charts(fitted: Fitted, seed: int) -> list[Chart]:
     """For one class against the rest. Randomised quantile residuals are normal when the probabilities are right."""
     from scipy.special import ndtri
 
-    chance = np.random.default_rng(seed).random(len(rows))
-    uniform = np.where(observed > 0, 1 - probability * chance, (1 - probability) * chance)
+    chance = np.random.default_rng(seed).random(len(fitted.rows))
+    uniform = np.where(fitted.observed > 0, 1 - fitted.predicted * chance, (1 - fitted.predicted) * chance)
     return [
-        _residual_chart(probability, observed - probability, rows, f"Fitted {label}"),
-        _normal_chart(ndtri(uniform.clip(1e-9, 1 - 1e-9)), rows, "Randomised quantile residual"),
+        _residual_chart(fitted, fitted.observed - fitted.predicted, "Residual", "Local mean", np.mean),
+        _normal_chart(fitted, ndtri(uniform.clip(1e-9, 1 - 1e-9)), "Randomised quantile residual"),
     ]
 
 
-def _residual_chart(fitted: Floats, residuals: Floats, rows: Ints, label: str) -> Chart:
-    bins = np.array_split(np.argsort(fitted), int(np.clip(len(rows) // 40, 1, 20)))
-    x, y = np.array([(fitted[part].mean(), residuals[part].mean()) for part in bins]).T
-    layers = (Points(fitted, residuals, colour=0, rows=rows), Rule("horizontal"), Line(x, y, "Local mean", 1))
-    return Chart("Residuals against fitted", label, "Residual", layers)
+def _standardised(residuals: Floats) -> Floats:
+    return (residuals - residuals.mean()) / (residuals.std() or 1.0)
 
 
-def _normal_chart(residuals: Floats, rows: Ints, label: str) -> Chart:
+def _local_line(fitted: Fitted, values: Floats, label: str, summary: Callable[[Floats], object]) -> Line:
+    bins = np.array_split(np.argsort(fitted.predicted), int(np.clip(len(values) // BIN_ROWS, 1, MOST_BINS)))
+    x, y = np.array([(fitted.predicted[part].mean(), summary(values[part])) for part in bins]).T
+    return Line(x, y, label, 1)
+
+
+def _observed_chart(fitted: Fitted) -> Chart:
+    layers = (*fitted.scatter(fitted.predicted, fitted.observed), Rule("diagonal"))
+    return Chart("Observed against fitted", f"Fitted {fitted.name}", f"Observed {fitted.name}", layers)
+
+
+def _residual_chart(
+    fitted: Fitted, residuals: Floats, y_label: str, local: str, summary: Callable[[Floats], object]
+) -> Chart:
+    line = _local_line(fitted, residuals, local, summary)
+    layers = (*fitted.scatter(fitted.predicted, residuals), Rule("horizontal"), line)
+    return Chart("Residuals against fitted", f"Fitted {fitted.name}", y_label, layers)
+
+
+def _coverage_chart(fitted: Fitted, share: float) -> Chart:
+    under = (fitted.observed <= fitted.predicted).astype(float)
+    line = replace(_local_line(fitted, under, "", np.mean), markers=True)
+    layers = (line, Rule("horizontal", share, "aim"))
+    x_label = f"Fitted {fitted.name}"
+    return Chart("Rows at or under the prediction", x_label, "Share of rows", layers, y_covers=(0, 1), y_kind="percent")
+
+
+def _normal_chart(fitted: Fitted, residuals: Floats, label: str) -> Chart:
     from scipy.special import ndtri
 
     order = np.argsort(residuals)
-    expected = ndtri((np.arange(len(rows)) + 0.5) / len(rows))
-    layers = (Points(expected, residuals[order], colour=0, rows=rows[order]), Rule("diagonal"))
+    expected = ndtri((np.arange(len(order)) + 0.5) / len(order))
+    layers = (*replace(fitted, rows=fitted.rows[order]).scatter(expected, residuals[order]), Rule("diagonal"))
     return Chart("Normal Q-Q plot", "Normal quantile", label, layers)

@@ -28,7 +28,9 @@ class Scale:
         if not isinstance(target, Number):
             return cls("points")
         # A learner that was not told the family may predict zero, which has no logarithm.
-        told = trained.path is not None or getattr(registry.get("learner", trained.recipe.learner), "takes_family", False)
+        told = trained.path is not None or getattr(
+            registry.get("learner", trained.recipe.learner), "takes_family", False
+        )
         return cls("factor" if target.transform == "log" or (told and trained.link == "log") else "amount")
 
     def place(self, predictions: Floats) -> Floats:
@@ -49,7 +51,7 @@ class Scale:
         if self.kind == "factor":
             close = abs(number - 1) < 0.005 and number != 1  # two decimals would show no effect at all
             return TIMES + (f"{number:.3f}" if close else f"{number:.2f}" if 0.1 <= number < 10 else rough(number, 3))
-        signed = "+" * (number > 0) + rough(number, digits)
+        signed = _signed(number, digits)
         return f"{signed} points" if self.kind == "points" else signed
 
     def in_words(self, effect: float) -> str:
@@ -58,13 +60,22 @@ class Scale:
             return self.write(effect, 2)
         if effect > DOUBLE:
             return TIMES + rough(float(self.restore(np.array(effect))))
-        return f"{'+' * (effect > 0)}{rough(100 * np.expm1(effect))}% ({self.write(effect)})"
+        return f"{_signed(100 * np.expm1(effect), 2)}% ({self.write(effect)})"
 
     def write_prediction(self, value: float) -> str:
         """A prediction in the target's own units."""
-        return f"{rough(100 * value, 3)}%" if self.kind == "points" else show(value)
+        return f"{rough(100 * value, 3)}%" if self.kind == "points" else amount(value)
+
+
+def _signed(value: float, digits: int) -> str:
+    return f"+{rough(value, digits)}" if value > 0 else rough(value, digits)
 
 
 def rough(value: float, digits: int = 2) -> str:
     """With only so many significant digits: 23,000 or 0.041."""
-    return show(float(f"{value:.{digits}g}") + 0.0)
+    return amount(float(f"{value:.{digits}g}"))
+
+
+def amount(value: float) -> str:
+    """As `show` writes it, but never taken for a year."""
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e4 else show(value)

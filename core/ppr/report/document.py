@@ -25,4 +25,4 @@ def numeric_columns(table: Table) -> list[bool]:
 
 
 def _is_number(cell: Cell) -> bool:
-    return not isinstance(cell, str) or not cell.strip("0123456789.,+-%")
+    return not isinstance(cell, str) or not cell.removesuffix(" points").strip("0123456789.,+-%\N{MULTIPLICATION SIGN}")

@@ -9,8 +9,8 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
-from dataclasses import MISSING, fields, is_dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import MISSING, fields, is_dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,14 @@ from ppr.data import SEPARATORS, ReadOptions, Roles
 from ppr.pipeline import Decision, Recipe
 
 SAMPLE_PREFIX = "sample:"
-_FLAGS = {"n_terms": "--terms", "max_terms": "--max-terms", "smoother": "--smoother", "n_average": "--average"}
+_FLAGS = {
+    "n_terms": "--terms",
+    "max_terms": "--max-terms",
+    "smoother": "--smoother",
+    "n_average": "--average",
+    "max_predictors": "--max-predictors",
+}
+_COLUMN_ROLES = ("weight", "group", "exposure", "count", "time", "task")
 _WIDTH = 100
 
 
@@ -28,7 +35,7 @@ def as_command(recipe: Recipe, source: str | Path, options: ReadOptions | None =
     source = str(source)
     words = ["ppr", "fit", f"./{source}" if source.startswith("-") else source]
     if options and _is_data_file(source):
-        words += _reading_words(options)
+        words += _reading_words(_as_given(options))
     words += [*_role_words(recipe.roles), *_method_words(recipe), *_decision_words(recipe.decision)]
     words += ["--out", "refit.ppr" if Path(source).name.lower() == "model.ppr" else "model.ppr"]
     return " ".join(map(_for_powershell, words)) if os.name == "nt" else shlex.join(words)
@@ -42,7 +49,7 @@ def as_python(recipe: Recipe, source: str | Path, options: ReadOptions | None = 
         frame = f"load_sample({source.removeprefix(SAMPLE_PREFIX)!r}).frame"
     elif _is_data_file(source):
         names.append("read_table")
-        frame = _call("read_table", [repr(source), *_arguments(options or ReadOptions(), "    ")], "")
+        frame = _call("read_table", [repr(source), *_arguments(_as_given(options), "    ")], "")
     else:
         frame = f"load_project({source!r}).table.frame"
     lines = [
@@ -67,6 +74,11 @@ def _is_data_file(source: str) -> bool:
     return not source.startswith(SAMPLE_PREFIX) and Path(source).suffix.lower() != ".ppr"
 
 
+def _as_given(options: ReadOptions | None) -> ReadOptions:
+    """Without the units, which the reader found by itself and will find again."""
+    return replace(options or ReadOptions(), units={})
+
+
 def _changed(record: Any) -> dict[str, Any]:
     """A dataclass's fields that differ from their defaults."""
     defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(record)}
@@ -89,8 +101,13 @@ def _reading_words(options: ReadOptions) -> Iterator[str]:
 def _role_words(roles: Roles) -> Iterator[str]:
     named = [("--target", name) for name in roles.targets] + [("-x", name) for name in roles.predictors]
     named += [(f"--{how}", name) for name, how in [*roles.kinds.items(), *roles.transforms.items()]]
-    named += [(f"--{role}", value) for role, value in _changed(roles).items() if role in ("weight", "group", "task")]
+    named += [(f"--{role}", value) for role, value in _changed(roles).items() if role in _COLUMN_ROLES]
+    named += [("--increasing" if sign > 0 else "--decreasing", name) for name, sign in roles.monotone.items()]
     yield from (word for pair in named for word in pair)
+    yield from _pairs("--order", {name: _record(levels, ",") for name, levels in roles.orders.items()})
+    yield from _pairs("--derive", roles.derived)
+    if not roles.automatic:
+        yield "--no-auto-roles"
     if roles.excluded_rows:
         numbered = enumerate(sorted(set(roles.excluded_rows)))
         runs = ([row + 1 for _, row in run] for _, run in groupby(numbered, key=lambda pair: pair[1] - pair[0]))
@@ -99,13 +116,17 @@ def _role_words(roles: Roles) -> Iterator[str]:
 
 def _method_words(recipe: Recipe) -> Iterator[str]:
     changed = _changed(recipe)
-    for name in ("learner", "classifier", "seed"):
+    for name in ("learner", "family", "classifier", "seed"):
         yield from (f"--{name}", str(changed[name])) if name in changed else ()
+    for name, value in recipe.family_options.items():
+        yield from ("--quantile", str(value)) if name == "quantile" else _pairs("--family-option", {name: value})
     for name, value in recipe.options.items():
         if name == "smoother_options":
             yield from _pairs("--smoother-option", value or {})
+        elif name in _FLAGS and value is not None:
+            yield from (_FLAGS[name], _typed(value))
         else:
-            yield from (_FLAGS[name], _typed(value)) if name in _FLAGS else _pairs("--option", {name: value})
+            yield from _pairs("--option", {name: value})
     yield from _pairs("--classifier-option", recipe.classifier_options)
 
 
@@ -115,8 +136,14 @@ def _decision_words(decision: Decision) -> Iterator[str]:
     yield from _pairs("--prior", decision.priors or {})
     for actual, row in (decision.costs or {}).items():
         for predicted, cost in row.items():
-            csv.writer(outcome := io.StringIO(), delimiter=":").writerow([actual, predicted])
-            yield from _pairs("--cost", {outcome.getvalue().removesuffix("\r\n"): cost})
+            yield from _pairs("--cost", {_record([actual, predicted], ":"): cost})
+
+
+def _record(cells: Sequence[str], delimiter: str) -> str:
+    """As one line of a CSV file, so that a cell may hold the delimiter."""
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _pairs(flag: str, values: Mapping[str, Any]) -> list[str]:

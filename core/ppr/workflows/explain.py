@@ -3,28 +3,43 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats
-from ppr.data import Number
+from ppr.data.formulas import add_derived
 from ppr.data.wording import count, listing, quote
 from ppr.errors import InputError
-from ppr.explain import directions
-from ppr.explain.cards import TermCard, term_cards
+from ppr.explain.directions import Direction, find_directions, share_bars
+from ppr.explain.importance import Shuffler, family_loss, having_effect, leading
+from ppr.explain.loadings import error_table, loading_table, slope_table
+from ppr.explain.accuracy import accuracy_sentence
+from ppr.explain.cards import TermCard, term_cards, term_sentences
+from ppr.explain.cautions import fit_cautions, unusual_table
 from ppr.explain.equation import equation
-from ppr.explain.importance import permutation_importance
+from ppr.explain.findings import Group, effect_sentences
 from ppr.explain.predictors import Predictor, Value, find_predictors
 from ppr.explain.probe import Probe
-from ppr.explain.residuals import class_charts, response_charts
-from ppr.explain.sample import sample_rows
-from ppr.figures import Bars, Block, Chart, Surface, Table, Text, on_one_scale, show
+from ppr.explain.residuals import Fitted, class_charts, response_charts
+from ppr.explain.row import RowSplit, split_row
+from ppr.explain.sample import fitted_rows, sample_rows
+from ppr.explain.scales import Scale
+from ppr.explain.shapes import shape_charts
+from ppr.explain.split import Splitter
+from ppr.explain.stability import stability_text
+from ppr.explain.tied import tie_warning, tied_groups
+from ppr.family import Family, Gaussian, Multinomial
+from ppr.figures import Bars, Block, Chart, Line, Surface, Table, Text, on_one_scale, show
 from ppr.model import Model
-from ppr.pipeline import Trained, prepare
+from ppr.pipeline import HeldOut, Trained
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 from ppr.workflows.predict import encoded_parts
+
+if TYPE_CHECKING:
+    from ppr.selection import Validation
 
 DEPENDENCE_CHARTS = 6
 
@@ -42,66 +57,143 @@ class Explainer:
     """Every figure about one model. `output` is the position in `outputs` of the response or class to explain."""
 
     def __init__(self, trained: Trained, frame: pl.DataFrame, registry: Registry, output: int | None = None) -> None:
-        self.trained, self.frame, self.registry, self.encoder = trained, frame, registry, trained.encoder
-        self.outputs, self.is_ppr = self.encoder.outputs, trained.path is not None
+        roles = trained.recipe.roles
+        self.trained = trained
+        self.frame = add_derived(frame, roles.derived, roles.columns)
+        self.registry = registry
+        self.encoder = trained.encoder
+        self.outputs = self.encoder.outputs
+        self.is_ppr = trained.path is not None
+        self.has_terms = trained.path is not None and bool(trained.path.model.terms)
         usual = trained.classes.index(trained.positive) if trained.classes else 0
         self.output = usual if output is None else output
-        self._card_output = self.output if len(self.outputs) <= 2 else output
         self.predictors = find_predictors(self.encoder)
-        self._x, self._y, self._w, self._rows, _ = sample_rows(frame, trained.recipe.roles, self.encoder)
-        label = f"P({self.outputs[self.output]})" if trained.classes else self.encoder.targets[self.output].name
-        self._probe = Probe(self.predictors, self._x, self._w, self._measure, label)
+        self.scale = Scale.of(trained, registry, self.output)
+        self._card_output = self.output if len(self.outputs) <= 2 else output
+        self._sample = sample_rows(self.frame, roles, self.encoder, trained.unusual)
+        self._name = f"P({self.outputs[self.output]})" if trained.classes else self.encoder.targets[self.output].name
+        label = self._name if roles.exposure is None else f"{self._name} per {roles.exposure}"
+        self._probe = Probe(self.predictors, self._sample.x, self._sample.w, self._measure, label, self.scale)
+        self._importance: Bars | None = None
+
+    # In words
+
+    def findings(self, task: Task | None = None, validation: "Validation | None" = None) -> list[Text]:
+        """What matters, which way and by how much; then how far off the model is, by its `validation` if it has one."""
+        task = task or Task()
+        sentences = effect_sentences(self._probe, self._group_importance(task), task)
+        accuracy = [self._accuracy(validation), self._family_sentence()]
+        return [
+            Text("\n".join(sentences), f"What moves {self._probe.label}"),
+            Text(" ".join(filter(None, accuracy)), "How far to trust it"),
+        ]
+
+    def term_findings(self) -> list[Text]:
+        """What each term means, the largest first, and which would survive another sample."""
+        if not self.has_terms:
+            return []
+        lines = term_sentences(self._cards_by_share)
+        return [Text("\n".join(lines), "What each term does"), stability_text(self._directions, self.encoder)]
+
+    def cautions(self) -> list[str]:
+        return fit_cautions(self.trained)
+
+    def correlation_warning(self) -> str:
+        return tie_warning(self._tied)
 
     # PPR alone
 
     def cards(self) -> list[TermCard]:
-        sample = self._x, self._y, self._rows
-        return term_cards(self._model, self.encoder, *sample, self._card_output, self.trained.n_rows, self._directions)
+        return list(self._cards)
 
     def shares(self) -> Bars:
-        return directions.share_bars(self._model, self._directions)
+        return share_bars(self._directions)
 
     def loadings(self, standardised: bool = True) -> Table:
-        return directions.loading_table(self._model, self._directions, self.encoder, standardised)
+        if standardised:
+            return loading_table(self._directions, self.encoder)
+        return slope_table(self._model, self._directions, self.encoder)
+
+    def loading_errors(self) -> Table | None:
+        """None where the solver gives no standard errors."""
+        x = self._sample.x
+        return error_table(self._directions, self.encoder, x, self._model.projections(x))
+
+    def transforms(self) -> list[Chart]:
+        return shape_charts(self._model, self.encoder, self._sample.x) if self.has_terms else []
 
     def equation(self) -> Text:
         return equation(self._model, self.encoder)
 
-    def contributions(self, row: int) -> Bars:
-        """A table row's prediction, split by term."""
-        x, title = self.encoder.x(self._table_row(row))[0], f"Row {row + 1:,}"
-        return directions.contribution_bars(self._model, self._directions, self.encoder, x, self.output, title)
-
     # Any learner
 
     def importance(self, task: Task | None = None) -> Bars:
-        name = "log loss" if self.trained.classes else "RMSE"
-        seed = self.trained.recipe.seed
-        return permutation_importance(self.predictors, self._x, self._loss, name, seed, task or Task())
+        """Of every predictor. It is measured only once."""
+        if self._importance is None:
+            self._importance = self._shuffler.importance(self.predictors, self._family.metric, task or Task())
+        return self._importance
 
-    def dependence(self, name: str) -> Chart:
+    def leading_importance(self, task: Task | None = None) -> Bars:
+        """As much of `importance` as one chart holds."""
+        return leading(self.importance(task))
+
+    def ranked(self, task: Task | None = None) -> list[Predictor]:
+        """Every predictor, the most important first."""
+        return [self._predictor(name) for name in self.importance(task).names]
+
+    def influences(self, task: Task | None = None) -> list[str]:
+        """The names of the predictors that have any effect, the most important first."""
+        return having_effect(self.importance(task))
+
+    def dependence(self, name: str) -> Chart | Bars:
         return self._probe.dependence(self._predictor(name))
 
-    def dependences(self, names: Sequence[str], task: Task) -> list[Chart]:
-        charts = []
+    def dependence_table(self, name: str) -> Table:
+        figure, predictor = self.dependence(name), self._predictor(name)
+        if isinstance(figure, Bars):
+            names, values = figure.names, figure.values
+        else:
+            line = next(layer for layer in figure.layers if isinstance(layer, Line))
+            names, values = [predictor.label(position) for position in line.x.tolist()], line.y
+        rows = list(zip(names, values.tolist(), strict=True))
+        return Table(figure.title, [name, f"Mean {self._probe.label}"], rows)
+
+    def dependences(self, names: Sequence[str], task: Task) -> list[Chart | Bars]:
+        figures = []
         for name in names:
             task.check()
-            charts.append(self.dependence(name))
-        return on_one_scale(charts)
+            figures.append(self.dependence(name))
+        return on_one_scale(figures)
 
     def surface(self, first: str, second: str) -> Surface:
         return self._probe.surface(self._predictor(first), self._predictor(second))
 
     def residuals(self, task: Task | None = None) -> list[Chart]:
-        """Of every training row."""
-        used, rows, _ = prepare(self.frame, self.trained.recipe.roles)
+        """Of every row that the fit learned from."""
+        trained, roles = self.trained, self.trained.recipe.roles
+        rows = fitted_rows(self.frame, roles, trained.unusual)
+        used = self.frame if len(rows) == self.frame.height else self.frame[rows]
         parts = encoded_parts(self.encoder, used, task or Task(), "Finding residuals")
-        fitted = np.concatenate([self.trained.outputs_at(x, self.registry)[:, self.output].copy() for _, x in parts])
-        if self.trained.classes:
+        outputs = (trained.exposed(trained.outputs_at(x, self.registry), part) for part, x in parts)
+        predicted = np.concatenate([each[:, self.output].copy() for each in outputs])
+        if trained.classes:
             observed = (self.encoder.labels(used) == self.output).astype(float)
-            return class_charts(observed, fitted, rows, self._probe.label, self.trained.recipe.seed)
+            return class_charts(Fitted(observed, predicted, rows, self._name, trained.unusual), trained.recipe.seed)
         observed = self.encoder.y(used)[:, self.output]
-        return response_charts(observed, fitted, rows, self.outputs[self.output])
+        return response_charts(
+            Fitted(observed, predicted, rows, self.outputs[self.output], trained.unusual), self._family
+        )
+
+    def unusual_rows(self) -> Table | None:
+        return unusual_table(self.trained, self.frame)
+
+    def split(self, row: int, task: Task | None = None) -> RowSplit:
+        """A table row's prediction, split by predictor."""
+        splitter = Splitter(self.trained, self.registry, self.predictors, self.scale)
+        return split_row(splitter, self._table_row(row), row, self.output, self._name, task or Task())
+
+    def contributions(self, row: int) -> Bars:
+        return self.split(row).bars()
 
     def row_values(self, row: int) -> dict[str, Value]:
         """A table row as settings for `profile`."""
@@ -112,9 +204,9 @@ class Explainer:
         """Predictors without a value are typical. Charts are drawn for `names`, or for all."""
         settings = {self._predictor(name): value for name, value in values.items()}
         row = self._probe.row(settings)[None]
-        outputs, value = self.trained.outputs_at(row, self.registry), float(self._measure(row)[0])
+        value = float(self._measure(row)[0])
         if self.trained.classes:
-            predicted = self.outputs[self.trained.choose(outputs)[0]]
+            predicted = self.outputs[self.trained.choose(self.trained.outputs_at(row, self.registry))[0]]
             text = f"Predicted class: {predicted}. {self._probe.label} = {value:.1%}."
         else:
             text = f"Predicted {self._probe.label}: {show(value)}"
@@ -123,23 +215,42 @@ class Explainer:
 
     # Everything, in reading order
 
-    def term_blocks(self) -> list[Block]:
-        if not self.is_ppr or not self._model.terms:
-            return []
-        figures = [figure for card in self.cards() for figure in (card.ridge, card.loadings)]
-        return [*figures, self.equation(), self.loadings(True), self.loadings(False)]
+    def opening(self, task: Task | None = None, validation: "Validation | None" = None) -> list[Block]:
+        """The findings, and then anything that should make a reader careful."""
+        cautions = [Text("\n".join(lines), "Take care")] if (lines := self.cautions()) else []
+        return [*self.findings(task, validation), *cautions]
 
-    def effect_blocks(self, importance: Bars, task: Task) -> list[Block]:
+    def card_blocks(self) -> list[Block]:
+        """Each term's curve and loadings, the largest term first."""
+        cards = self._cards_by_share if self.has_terms else []
+        return [figure for card in cards for figure in (card.ridge, card.channels or card.loadings)]
+
+    def loading_blocks(self) -> list[Block]:
+        if not self.has_terms:
+            return []
+        return [self.equation(), self.loading_errors() or self.loadings(True), self.loadings(False)]
+
+    def effect_blocks(self, task: Task) -> list[Block]:
         """Importance, and the effects of the predictors that it ranks first."""
-        ranked = [self._predictor(name) for name in importance.names]
-        numbers = [p.name for p in ranked if isinstance(p.variable, Number) and p.low < p.high]
-        blocks: list[Block] = [importance, *([self.surface(*numbers[:2])] if len(numbers) > 1 else [])]
-        return [*blocks, *self.dependences(importance.names[:DEPENDENCE_CHARTS], task)]
+        names = self.influences(task)
+        numbers = [p.name for p in map(self._predictor, names) if not p.levels and p.low < p.high]
+        surface = [self.surface(*numbers[:2])] if len(numbers) > 1 else []
+        figures = self.dependences(names[:DEPENDENCE_CHARTS], task)
+        # Charts are of one height and bars of many, so each kind stays together.
+        figures.sort(key=lambda figure: len(figure.names) if isinstance(figure, Bars) else 0)
+        return [self.leading_importance(task), *surface, *figures]
+
+    def overview(self, task: Task | None = None) -> list[Block]:
+        """What can be read without plots."""
+        unusual = [table] if (table := self.unusual_rows()) else []
+        tables = self.loading_blocks()[:2]
+        return [*self.opening(task), *self.term_findings(), self.leading_importance(task), *tables, *unusual]
 
     def blocks(self, task: Task | None = None) -> list[Block]:
-        shares = [self.shares()] if self.is_ppr and self._model.terms else []
-        effects = self.effect_blocks(self.importance(task), task or Task())
-        return [*self.term_blocks(), *shares, *effects, *self.residuals(task)]
+        task = task or Task()
+        terms = [*self.term_findings(), *self.card_blocks(), *self.transforms(), *self.loading_blocks()]
+        unusual = [table] if (table := self.unusual_rows()) else []
+        return [*self.opening(task), *self.effect_blocks(task), *terms, *self.residuals(task), *unusual]
 
     @property
     def _model(self) -> Model:
@@ -148,9 +259,52 @@ class Explainer:
         return self.trained.path.model
 
     @cached_property
-    def _directions(self) -> list[directions.Direction]:
+    def _directions(self) -> list[Direction]:
         # An average's own sample, so that directions are numbered as in its summary.
-        return directions.find_directions(self._model, self._x if self.trained.sample is None else self.trained.sample)
+        x = self._sample.x if self.trained.sample is None else self.trained.sample
+        return find_directions(self._model, self.encoder, x)
+
+    @cached_property
+    def _cards(self) -> list[TermCard]:
+        unusual = self.trained.unusual
+        return term_cards(self._model, self.encoder, self._sample, self._card_output, self._directions, unusual)
+
+    @property
+    def _cards_by_share(self) -> list[TermCard]:
+        return sorted(self._cards, key=lambda card: -card.share)
+
+    @cached_property
+    def _used(self) -> set[str]:
+        """The predictors that may have an effect: of a PPR model, only those in its terms."""
+        if not self.is_ppr:
+            return set(self._by_name)
+        return {self.encoder.features[j].column for j in np.flatnonzero(self._model.loadings().any(axis=0))}
+
+    @cached_property
+    def _shuffler(self) -> Shuffler:
+        return Shuffler(self._sample.x, self._loss, self._used, self.trained.recipe.seed)
+
+    @cached_property
+    def _tied(self) -> list[list[Predictor]]:
+        return tied_groups([predictor for predictor in self.predictors if predictor.name in self._used], self._sample.x)
+
+    def _group_importance(self, task: Task) -> dict[Group, float]:
+        """Predictors that move in step count as one. A factor leads such a group, or else its most important."""
+        bars = self.importance(task)
+        alone = dict(zip(map(self._predictor, bars.names), bars.values.tolist(), strict=True))
+        groups = [tuple(sorted(group, key=lambda p: (not p.levels, -alone[p]))) for group in self._tied]
+        together = dict(zip(groups, self._shuffler.rises(groups, task).mean(axis=1).tolist(), strict=True))
+        tied = {predictor for group in groups for predictor in group}
+        return {(predictor,): rise for predictor, rise in alone.items() if predictor not in tied} | together
+
+    @cached_property
+    def _family(self) -> Family:
+        """A model predicts without its family's plugin, so it can be explained without it too."""
+        if self.trained.classes:
+            return Multinomial()
+        if self.trained.family not in self.registry.names("family"):
+            return Gaussian()
+        return self.registry.create("family", self.trained.family, self.trained.family_options)
 
     @cached_property
     def _by_name(self) -> dict[str, Predictor]:
@@ -168,11 +322,24 @@ class Explainer:
         return self.frame.slice(row, 1)
 
     def _measure(self, x: Floats) -> Floats:
-        """The class's probability, or the response in its own units."""
+        """The class's probability, or the response in its own units, for one unit of exposure."""
         return self.encoder.restore(self.trained.outputs_at(x, self.registry))[:, self.output]
 
     def _loss(self, x: Floats) -> float:
-        outputs, y, w = self.trained.outputs_at(x, self.registry), self._y[: len(x)], self._w[: len(x)]
-        if self.trained.classes:
-            return -float(np.average(np.log(np.maximum((outputs * y).sum(axis=1), 1e-6)), weights=w))
-        return float(np.sqrt(np.average((outputs - y)[:, self.output] ** 2, weights=w)))
+        y, w = self._sample.y[: len(x)], self._sample.w[: len(x)]
+        return family_loss(self._family, y, self.trained.outputs_at(x, self.registry), w, self.output)
+
+    def _accuracy(self, validation: "Validation | None") -> str:
+        """By the best evidence at hand: the validation, the fit's own held-out rows, or else the training rows."""
+        unseen = self.trained.held_out
+        if validation is not None and validation.predictions.names == self.outputs:
+            unseen = validation.predictions.held_out()
+        x, y, w, rows, _ = self._sample
+        known = unseen or HeldOut(rows, self.trained.outputs_at(x, self.registry), y, w)
+        return accuracy_sentence(self.trained, known, unseen is not None, self.scale, self.output)
+
+    def _family_sentence(self) -> str:
+        if self.trained.classes or self.trained.family_reason or self.trained.family == "gaussian":
+            return self.trained.family_reason
+        title = self._family.title if self._family.name == self.trained.family else ""
+        return f"It was fitted with the family {quote(self.trained.family)}" + f" ({title.lower()})" * bool(title) + "."

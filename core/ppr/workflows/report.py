@@ -11,10 +11,10 @@ from typing import Any
 
 from ppr import __version__, figures
 from ppr.data import Roles, Table, suggest_roles, summarise
-from ppr.data.wording import count, listing, quote
+from ppr.data.wording import count, listing
 from ppr.errors import InputError, PluginError
-from ppr.explain.progress import criteria_chart
-from ppr.figures import Bars, Block, Cell, Text
+from ppr.explain.progress import criteria_chart, loadings_chart
+from ppr.figures import Block, Cell, Text
 from ppr.pipeline import Trained
 from ppr.plugin.options import describe_options
 from ppr.plugin.registry import Registry
@@ -26,14 +26,21 @@ from ppr.workflows.explain import Explainer
 from ppr.workflows.validate import validate
 
 LIBRARIES = ("numpy", "scipy", "polars", "numba", "scikit-learn")
+OTHER_ROLES = ("exposure", "weight", "count", "group", "time")
 TERMS_NOTE = (
-    "The model adds up smooth curves. Each curve follows one projection, a sum of the predictors weighted "
-    "by its loadings. Grey points are what the other terms leave unexplained (on log odds, in groups of rows). The "
-    "band is about two standard errors either side, and takes the direction as known."
+    "How to read these. The model adds up smooth curves. Each follows one projection: a sum of some predictors, "
+    "weighted by its loadings. Grey points are what the other terms leave unexplained (for classes and counts, in "
+    "groups of rows). Bands and whiskers reach about two standard errors to each side. A correlation says how closely "
+    "the projection follows that predictor alone."
 )
 EFFECTS_NOTE = (
-    "Importance is how much the error rises when a predictor is shuffled. Dependence is the mean prediction when "
-    "every row is given one value. Both describe the model, not causes, and may mislead where predictors move together."
+    "How to read these. Importance is how much the error rises when a predictor is shuffled. Dependence is the mean "
+    "prediction when every row is given one value, and the strip at its foot shows where the rows really lie. Both "
+    "describe the model, not causes."
+)
+TRANSFORMS_NOTE = (
+    "Some predictors are transformed before they enter the terms. A scale draws a long tail in, as a logarithm does. "
+    "A shape is a smooth curve that the data chose for that predictor."
 )
 
 
@@ -51,29 +58,28 @@ def build_report(project: Project, registry: Registry, task: Task, validating: b
         raise InputError("Fit a model first: there is nothing to report on.")
     entry, table, trained = project.entry, project.table, project.entry.trained
     validation = _validation(project, entry, registry, task, validating)
-    explainer, (lead, *model) = Explainer(trained, table.frame, registry), trained.blocks(registry)
-    terms = explainer.term_blocks()
-    loadings = [block for block in terms if isinstance(block, figures.Table)]
-    if terms and trained.path is not None:
-        # The summary's own table of directions is in the appendix.
-        model = [block for block in model if not block.title.startswith("Directions")]
-        model += [criteria_chart(trained.path), explainer.shares()]
-    importance = explainer.importance(task)
-    comparison = project.comparison
-    if comparison and comparison.recipe.roles != trained.recipe.roles:
-        comparison = None  # it was made for other columns or rows
+    validated = validation if isinstance(validation, Validation) else None
+    explainer = Explainer(trained, table.frame, registry)
+    # Results that were made for other settings are left out, and those for another threshold are scored again.
+    comparison = project.comparison and project.comparison.for_recipe(trained.recipe)
+    tuning = entry.tuning and entry.tuning.for_recipe(trained.recipe)
+    verdicts = [validation.summary() if isinstance(validation, Validation) else validation]
+    verdicts += [Text(comparison.verdict)] if comparison else []
+    terms, transforms, unusual = explainer.card_blocks(), explainer.transforms(), explainer.unusual_rows()
+    effects_note = Text(f"{EFFECTS_NOTE} {explainer.correlation_warning()}".strip())
     sections: dict[str, Sequence[Block]] = {
-        "Summary": [lead, *_findings(validation, importance), *([Text(comparison.verdict)] if comparison else [])],
-        "Data": _data(table, trained.recipe.roles, task),
-        "Method": _method(trained, registry),
-        "Validation": validation.blocks()[1:] if isinstance(validation, Validation) else [],
-        "Tuning": entry.tuning.blocks() if entry.tuning else [],
+        "Summary": [*explainer.opening(task, validated), Text(" ".join(text.text for text in verdicts), "Validation")],
+        "Effects": [*explainer.effect_blocks(task), effects_note],
+        "Terms": [*explainer.term_findings(), *terms, Text(TERMS_NOTE)] if terms else [],
+        "Transforms": [Text(TRANSFORMS_NOTE), *transforms] if transforms else [],
+        "Validation": validated.blocks()[1:] if validated else [],
         "Comparison": comparison.blocks()[1:] if comparison else [],
-        "Model": model,
-        "Terms": [Text(TERMS_NOTE), *(block for block in terms if block not in loadings)] if terms else [],
-        "Effects": [Text(EFFECTS_NOTE), *explainer.effect_blocks(importance, task)],
-        "Residuals on the training rows": explainer.residuals(task),
-        "Loadings": loadings,
+        "Residuals on the training rows": [*explainer.residuals(task), *([unusual] if unusual else [])],
+        "Data": _data(table, explainer, task),
+        "Method": _method(trained, registry),
+        "Tuning": tuning.blocks() if tuning else [],
+        "Model": _model(explainer, registry),
+        "Loadings": explainer.loading_blocks(),
         "Versions": [_versions(trained)],
     }
     title = f"Predicting {listing(trained.recipe.roles.targets)}"
@@ -84,8 +90,9 @@ def build_report(project: Project, registry: Registry, task: Task, validating: b
 def _validation(project: Project, entry: Entry, registry: Registry, task: Task, validating: bool) -> Validation | Text:
     """The model's validation, or why there is none."""
     stopped = entry.trained.path is not None and entry.trained.path.stopped  # folds would score the finished fit
-    if entry.validation or stopped or not validating:
-        return entry.validation or Text("The model has not been validated, so its error on new rows is unknown.")
+    own = entry.validation and entry.validation.for_recipe(entry.trained.recipe)
+    if own or stopped or not validating:
+        return own or Text("The model has not been validated, so its error on new rows is unknown.")
     quiet = Task(on_progress=task.on_progress, parent=task)
     try:
         validation = validate(
@@ -97,32 +104,47 @@ def _validation(project: Project, entry: Entry, registry: Registry, task: Task, 
     return validation
 
 
-def _findings(validation: Validation | Text, importance: Bars) -> list[Block]:
-    sentences = [validation.text if isinstance(validation, Text) else validation.summary().text]
-    if isinstance(validation, Validation) and (r2 := validation.metrics.get("r2")) is not None:
-        explained = (
-            f"explains {100 * min(r2, 0.999):.1f}% of the variance" if r2 > 0 else "does no better than the mean"
-        )
-        sentences.append(f"On rows it has not seen, the model {explained}.")
-    if leading := [
-        quote(name) for name, rise in zip(importance.names[:3], importance.values, strict=False) if rise > 0
-    ]:
-        sentences.append(f"It leans most on {listing(leading)}.")
-    return [Text(" ".join(sentences))]
+def _model(explainer: Explainer, registry: Registry) -> list[Block]:
+    """The fit's own summary, without what other sections hold."""
+    path, told = explainer.trained.path, explainer.cautions()
+    blocks = [
+        block
+        for block in explainer.trained.blocks(registry)
+        if not block.title.startswith("Directions") and not (isinstance(block, Text) and block.text in told)
+    ]
+    if path is None or not explainer.has_terms:
+        return blocks
+    charts = [criteria_chart(path, recipe=explainer.trained.recipe), loadings_chart(path)]
+    return [*blocks, *filter(None, charts), explainer.shares()]
 
 
-def _data(table: Table, roles: Roles, task: Task) -> list[Block]:
-    frame = table.frame
-    role = dict.fromkeys(roles.predictors, "predictor") | dict.fromkeys(roles.targets, "target")
-    role |= {name: what for what, name in (("weight", roles.weight), ("group", roles.group)) if name is not None}
+def _data(table: Table, explainer: Explainer, task: Task) -> list[Block]:
+    """The columns are in order of importance, since a PDF prints only the first of many."""
+    frame, roles = explainer.frame, explainer.trained.recipe.roles
+    named = {name: role for role in OTHER_ROLES if (name := getattr(roles, role)) is not None}
+    order = [*roles.targets, *named, *explainer.importance(task).names, *frame.columns]
+    summaries = {column.name: column for column in summarise(frame, task)}
     rows: list[list[Cell]] = []
-    for column in summarise(frame, task):
-        used_as = f"{role.get(column.name, 'ignored')}, {roles.transforms.get(column.name, '')}".rstrip(", ")
-        rows.append([column.name, used_as, roles.kinds.get(column.name, column.type), column.missing, column.text])
+    for name in dict.fromkeys(order):
+        column = summaries[name]
+        rows.append([name, _role(name, roles, named), roles.kinds.get(name, column.type), column.missing, column.text])
     notes = [*table.notes, *suggest_roles(frame, roles.targets).notes_for(roles)]
-    size = f"{table.name} has {count(frame.height, 'row')} and {count(frame.width, 'column')}."
-    columns = figures.Table("Columns", ["Column", "Role", "Type", "Missing", "Values"], rows)
+    size = f"{table.name} has {count(frame.height, 'row')} and {count(table.frame.width, 'column')}."
+    columns = figures.Table("Columns, the most important first", ["Column", "Role", "Type", "Missing", "Values"], rows)
     return [Text("\n".join([size, *notes])), columns]
+
+
+def _role(name: str, roles: Roles, named: Mapping[str, str]) -> str:
+    parts = [
+        "target" * (name in roles.targets),
+        "predictor" * (name in roles.predictors),
+        named.get(name, ""),
+        roles.transforms.get(name, ""),
+        {1: "rising only", -1: "falling only"}.get(roles.monotone.get(name, 0), ""),
+        f"order: {', '.join(roles.orders[name])}" if name in roles.orders else "",
+        f"made as {roles.derived[name]}" if name in roles.derived else "",
+    ]
+    return ", ".join(filter(None, parts)) or "ignored"
 
 
 def _method(trained: Trained, registry: Registry) -> list[Block]:
@@ -131,6 +153,9 @@ def _method(trained: Trained, registry: Registry) -> list[Block]:
         "Method": trained.method,
         **_options("learner", recipe.learner, recipe.options, registry),
     }
+    if not trained.classes:
+        settings |= {"Family": trained.family, "Link": trained.link}
+        settings |= _options("family", trained.family, trained.family_options, registry)
     if trained.path is not None:
         settings["Solver"] = trained.path.solver
     if trained.calibration is not None:

@@ -5,16 +5,15 @@ from typing import Any
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from ppr.figures import Bars, Block, Table, Text, show
+from ppr.figures import Bars, Block
+from ppr.selection import Validation
 from ppr.task import Task
 from ppr.workflows.explain import DEPENDENCE_CHARTS, Explainer
-from ppr.workflows.predict import predict
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, row
 from ppr_gui.plots import BlockList, BlockView
 from ppr_gui.state import Session
-from ppr_gui.views.explain.ranking import importance, ranked
 from ppr_gui.views.latest import Latest
 from ppr_gui.widgets import Banner, Choice, describe, label
 
@@ -31,7 +30,8 @@ class Page(QWidget):
         self.problem = Banner()
         self.latest = Latest(jobs, self.fail, self)
         self.controls = row()
-        self.controls.addWidget(label(purpose, "muted", wrap=True), 1)
+        if purpose:
+            self.controls.addWidget(label(purpose, "muted", wrap=True), 1)
         self.body = column(self.controls, self.problem)
         self.setLayout(self.body)
 
@@ -86,23 +86,49 @@ class BlocksPage(Page):
         self.blocks.set_selected(self.session.rows)
 
 
+class SummaryPage(BlocksPage):
+    """The model in words. Its error comes from the validation, once there is one."""
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs, "")
+        self._validation: Validation | None = None
+
+    def load(self, explainer: Explainer) -> None:
+        self.blocks.set_message(WORKING)
+        self._show_findings()
+
+    def entry_changed(self) -> None:
+        if self.session.entry and self.session.entry.validation is not self._validation:
+            self._show_findings()
+
+    def _show_findings(self) -> None:
+        self._validation = validation = self.session.entry.validation if self.session.entry else None
+        self.ask(
+            lambda explainer, task: [*explainer.findings(task, validation), *explainer.term_findings()],
+            self.blocks.set_blocks,
+        )
+
+
 def term_blocks(explainer: Explainer, task: Task) -> list[Block]:
-    return [explainer.shares(), explainer.equation(), explainer.loadings(True), explainer.loadings(False)]
+    return [*explainer.card_blocks(), *explainer.loading_blocks()]
 
 
-def _outcome(explainer: Explainer, position: int) -> Text:
-    """The row's target and prediction in the user's own units, which the terms' scale may not be."""
-    scored = predict(explainer.trained, explainer.frame.slice(position, 1), explainer.registry, level=None)
-    names = [*explainer.trained.recipe.roles.targets, *scored.columns[explainer.frame.width : -1]]
-    cells = {name: scored[0, name] for name in names if scored[0, name] is not None}
-    return Text("  ·  ".join(f"{name}: {show(c) if isinstance(c, float) else c}" for name, c in cells.items()))
+def transform_blocks(explainer: Explainer, task: Task) -> list[Block]:
+    return [*explainer.transforms()]
+
+
+def residual_blocks(explainer: Explainer, task: Task) -> list[Block]:
+    unusual = explainer.unusual_rows()
+    return [*explainer.residuals(task), *([unusual] if unusual else [])]
 
 
 class RowPage(BlocksPage):
     def __init__(self, session: Session, jobs: Jobs) -> None:
-        super().__init__(
-            session, jobs, "One row's prediction, split by term. Select a point in any plot to see its row."
+        purpose = (
+            "How each predictor moves this row away from a typical one, which has every median and commonest level. "
+            "Select a point in any plot to see its row."
         )
+        super().__init__(session, jobs, purpose)
         self.number = QSpinBox(minimum=1)
         self.number.setKeyboardTracking(False)
         describe(self.number, "Row", "The row of the table to explain.")
@@ -121,11 +147,9 @@ class RowPage(BlocksPage):
     def _show_row(self) -> None:
         position = self.number.value() - 1
 
-        def find(explainer: Explainer, _: Task) -> list[Block]:
-            values = explainer.row_values(position)
-            rows = [(p.name, p.label(values[p.name]), p.label(p.typical)) for p in explainer.predictors]
-            table = Table(f"Row {position + 1:,}", ("Predictor", "Value", "Typical"), rows)
-            return [_outcome(explainer, position), explainer.contributions(position), table]
+        def find(explainer: Explainer, task: Task) -> list[Block]:
+            split = explainer.split(position, task)
+            return [split.bars(), split.table()]
 
         self.ask(find, self.blocks.set_blocks)
 
@@ -156,7 +180,7 @@ class EffectsPage(Page):
         self.importance.set_message("Shuffling each predictor in turn…")
         self.jobs.start(
             "importance",
-            lambda task: (importance(explainer, task), [each.name for each in ranked(explainer, task)]),
+            lambda task: (explainer.leading_importance(task), explainer.influences(task)),
             self._rank,
             title="Measuring importance",
             on_error=self.fail,
@@ -203,7 +227,7 @@ class SurfacePage(Page):
         self.view.set_message(WORKING)
         if len(set(kept) & set(names)) == 2:
             return self._start_with(kept)
-        self.ask(lambda e, task: [each.name for each in ranked(e, task) if each.name in names], self._start_with)
+        self.ask(lambda e, task: [each.name for each in e.ranked(task) if each.name in names], self._start_with)
 
     def _start_with(self, names: list[str]) -> None:
         for choice, name in zip((self.first, self.second), names, strict=False):

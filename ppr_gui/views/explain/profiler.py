@@ -18,7 +18,6 @@ from ppr_gui.plots import BlockView
 from ppr_gui.state import Session
 from ppr_gui.theme import GAP
 from ppr_gui.views.explain.pages import WORKING, Page
-from ppr_gui.views.explain.ranking import ranked
 from ppr_gui.views.parts import Slider
 from ppr_gui.widgets import Choice, button, describe, label, restyle
 
@@ -30,7 +29,7 @@ STEPS = 200
 def _parse(predictor: Predictor, text: str) -> Value:
     plain = text.replace(",", "") if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", text) else text  # as `label` writes it
     position = predictor.position(text if predictor.levels else plain)
-    if not abs(position) < (1e6 if predictor.variable.type == "date" else inf):
+    if not abs(position) < (1e6 if predictor.kind == "date" else inf):
         raise InputError(f"{text} is out of range.")
     return text if predictor.levels else position
 
@@ -122,7 +121,7 @@ class Profiler(Page):
 
     def load(self, explainer: Explainer) -> None:
         self.answer.setText(WORKING)
-        self.ask(ranked, self._offer)
+        self.ask(Explainer.ranked, self._offer)
 
     def _offer(self, predictors: list[Predictor]) -> None:
         self._ranked, total = predictors, len(predictors)

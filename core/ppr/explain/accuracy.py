@@ -1,0 +1,54 @@
+"""How far off a model typically is, in a sentence and in the target's own units."""
+
+import numpy as np
+
+from ppr.arrays import Floats
+from ppr.data.wording import quote
+from ppr.explain.scales import Scale, rough
+from ppr.pipeline import HeldOut, Trained
+
+
+def ranked_right(is_positive: Floats, scores: Floats, w: Floats) -> float | None:
+    """The AUC: how often a positive row outscores a negative one. None without both kinds."""
+    _, rank = np.unique(scores, return_inverse=True)
+    positive, negative = np.bincount(rank, w * is_positive), np.bincount(rank, w * (1 - is_positive))
+    pairs = positive.sum() * negative.sum()
+    return float(positive @ (negative.cumsum() - negative / 2) / pairs) if pairs else None
+
+
+def accuracy_sentence(trained: Trained, rows: HeldOut, unseen: bool, scale: Scale, output: int) -> str:
+    """`rows` are `unseen` by the model that predicted them, or else its own training rows."""
+    where = "On rows it has not seen" if unseen else "On the rows it learned from, which flatter it"
+    if trained.classes:
+        return f"{where}, {_of_classes(trained, rows, output)}."
+    restore = trained.encoder.restore
+    predicted, observed = restore(rows.outputs)[:, output], restore(rows.y)[:, output]
+    if trained.family == "quantile":
+        under = np.average(observed <= predicted, weights=rows.w)
+        aim = trained.family_options.get("quantile", 0.5)
+        return f"{where}, {under:.0%} lie at or under the prediction, where the aim is {aim:.0%}."
+    error = _median(np.abs(predicted - observed), rows.w)
+    size = rough(error) + ("" if trained.encoder.exposure is None else f" per unit of {trained.encoder.exposure}")
+    if scale.kind == "factor" and (observed > 0).all():
+        size += f", or {rough(100 * _median(np.abs(predicted / observed - 1), rows.w))}%"
+    guess = _median(np.abs(observed - np.average(observed, weights=rows.w)), rows.w)
+    return (
+        f"{where}, it is typically off by {size}: half of its errors are smaller. "
+        f"Always guessing the mean is typically off by {rough(guess)}."
+    )
+
+
+def _of_classes(trained: Trained, rows: HeldOut, output: int) -> str:
+    if len(trained.classes) == 2 and (auc := ranked_right(rows.y[:, output], rows.outputs[:, output], rows.w)):
+        this, other = quote(trained.classes[output]), quote(trained.classes[1 - output])
+        return f"it ranks a {this} above a {other} {auc:.0%} of the time (the AUC). Guessing would manage 50%"
+    right = np.average(rows.y.argmax(axis=1) == rows.outputs.argmax(axis=1), weights=rows.w)
+    shares = rows.w @ rows.y / rows.w.sum()
+    commonest = quote(trained.classes[int(shares.argmax())])
+    return f"its likeliest class is right for {right:.1%}. Always answering {commonest} is right for {shares.max():.1%}"
+
+
+def _median(values: Floats, w: Floats) -> float:
+    order = np.argsort(values)
+    reached = w[order].cumsum()
+    return float(values[order][reached.searchsorted(reached[-1] / 2)])
