@@ -6,8 +6,8 @@ import pytest
 
 from ppr.data import Roles
 from ppr.errors import Cancelled, InputError
-from ppr.pipeline import Recipe, train
 from ppr.figures.axis import chart_axes
+from ppr.pipeline import Recipe, train
 from ppr.task import Task
 from ppr.workflows.explain import Explainer
 

@@ -58,7 +58,9 @@ def test_each_response_has_its_own_figures(fit, frame, registry):
 
 
 def test_progress_charts(model):
-    assert steps_chart(model.path.steps, model.encoder, "identity").layers[0].y == pytest.approx([100 * s.error for s in model.path.steps])
+    assert steps_chart(model.path.steps, model.encoder, "identity").layers[0].y == pytest.approx(
+        [100 * s.error for s in model.path.steps]
+    )
     line, chosen = criteria_chart(model.path, "bic").layers
     assert line.y[list(line.x).index(chosen.at)] == model.path.chosen.criteria["bic"]
 

@@ -50,7 +50,7 @@ def test_every_page_explains_the_selected_model(user, houses):
 def test_unusual_rows_are_named_and_can_be_selected(user, houses):
     trained = fit_houses(user, houses, "linear")
     unusual = Unusual(4, "far from the rest", set_aside=True), Unusual(9, "very large")
-    user.session.add_model(replace(trained, unusual=unusual))
+    user.session.add_entry(replace(trained, unusual=unusual))
     view = user.tab("Explain")
     assert "Row 5 was left out" in view.caution.text() and "Row 10 would have swayed" in view.caution.text()
     user.click(view.select_button)

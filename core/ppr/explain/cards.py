@@ -12,7 +12,8 @@ from ppr.data.wording import count
 from ppr.explain.directions import Direction, find_directions, multiplied, output_label
 from ppr.explain.loadings import channel_chart, find_channels, loading_bars
 from ppr.explain.meaning import term_meaning
-from ppr.explain.predictors import Predictor, find_predictors
+from ppr.explain.predictors import Predictor
+from ppr.explain.facets import find_facets
 from ppr.explain.residuals import marked_points
 from ppr.explain.sample import SampledRows
 from ppr.explain.stability import Z_95, is_clear
@@ -66,15 +67,11 @@ def term_cards(
     output: int | None = None,
     directions: Sequence[Direction] | None = None,
     unusual: Sequence[Unusual] = (),
-    *old: int,
 ) -> list[TermCard]:
     """A card for each term, or for each recurring direction of an average. `unusual` rows are marked.
 
     Without an `output`, each term is drawn for the response or class that it moves most.
     """
-    if old:  # TEMPORARY: the former call
-        sample = SampledRows(sample, output, np.ones(len(sample)), directions, old[0])
-        output, directions, unusual = unusual, None, ()
     drawer = _Drawer(model, encoder, sample, unusual)
     return [drawer.card(direction, output) for direction in directions or find_directions(model, encoder, sample.x)]
 
@@ -109,7 +106,7 @@ class _Drawer:
         self.encoder = encoder
         self.sample = sample
         self.unusual = unusual
-        self.predictors = {predictor.name: predictor for predictor in find_predictors(encoder)}
+        self.predictors = {predictor.name: predictor for predictor in find_facets(encoder)}
         self.channels = find_channels(encoder, sample.x)
         self.z = model.projections(sample.x)
         self.ridges = model.ridges(sample.x)
@@ -163,7 +160,7 @@ class _Drawer:
         """The units of a term's one predictor, where a value of it says where the projection is; or else that."""
         lead, predictor = self.model.terms[direction.terms[0]], held[0]
         features = {self.encoder.features[j].kind for j in np.flatnonzero(direction.loadings)}
-        is_number = not predictor.levels and "value" in features and features <= {"value", "missing"}
+        is_number = not predictor.levels and "value" in features
         if len(held) == 1 and (is_number or 0 < len(predictor.levels) <= AXIS_LEVELS):
             rows = predictor.decode(self.sample.x)
             grid = predictor.grid(rows, GRID)
@@ -251,14 +248,14 @@ class _Drawer:
         predictor = held[0]
         if len(held) > 1 or len(predictor.levels) < 3:
             return loading_bars(direction, self.encoder, self.sample.x, self.z[:, direction.terms[0]])
-        z = self._projected(self.model.terms[direction.terms[0]], predictor, np.arange(float(len(predictor.levels))))
-        curve, _ = self._curve(direction, z, k)
+        grid = predictor.grid(predictor.decode(self.sample.x), GRID)
+        curve, _ = self._curve(direction, self._projected(self.model.terms[direction.terms[0]], predictor, grid), k)
         order = np.arange(len(curve)) if predictor.ordered else np.argsort(-curve, kind="stable")
         target = multiplied(self.model, self.encoder, k)
         return Bars(
             title=f"{direction.number}: levels of {predictor.name}",
             label=f"Multiplies {target}" if target else f"Added to {output_label(self.model, self.encoder, k)}",
-            names=[predictor.levels[at] for at in order],
+            names=[predictor.label_at(at) for at in grid[order]],
             values=LINKS["log" if target else "identity"].mean(curve[order]),
             kind="factor" if target else "number",
         )

@@ -46,12 +46,8 @@ def count_members(model: Model) -> int:
     return 1 + max((term.member for term in model.terms), default=0)
 
 
-def find_directions(model: Model, encoder: Encoder, x: Floats | None = None) -> list[Direction]:
+def find_directions(model: Model, encoder: Encoder, x: Floats) -> list[Direction]:
     """`x` is any sample of the encoded rows."""
-    if x is None:  # TEMPORARY: the former call
-        x = encoder
-        variables = tuple(Number(str(j), "number", None, 0.0, 0.0, 0.0, False) for j in range(x.shape[1]))
-        encoder = Encoder(variables, ())
     members = count_members(model)
     if members > 1:
         return [

@@ -14,7 +14,7 @@ from ppr.pipeline.summary import output_scale
 
 MOST_FEATURES = 20  # in one projection
 WIDTH = 88
-MARKS = ("level", "other", "missing")  # the kinds of feature that are true or false
+MARKS = ("level", "other", "missing", "step")  # the kinds of feature that are true or false
 
 
 def equation(model: Model, encoder: Encoder) -> Text:

@@ -61,7 +61,7 @@ def _effect_sentence(probe: Probe, group: Group, others: Sequence[Predictor]) ->
     if np.ptp(curve) <= 1e-9 * np.abs(curve).max():
         return None
     change, effect, where = _change(predictor, grid, curve)
-    along = f" (with {listing([each.name for each in following])} in step)" if following else ""
+    along = f", with {listing([each.name for each in following])} in step" if following else ""
     # On probabilities every effect is uneven, so they are compared as log odds.
     is_probability = probe.scale.kind == "points"
     placed = LINKS["logit"].apply(each_row.clip(SURE, 1 - SURE)) if is_probability else probe.scale.place(each_row)
@@ -82,8 +82,8 @@ def _change(predictor: Predictor, grid: Floats, curve: Floats) -> tuple[str, flo
     net, span = curve[-1] - curve[0], np.ptp(curve)
     if predictor.levels or abs(net) < ONE_WAY * span:
         at = "=" if predictor.levels else "near"
-        words = f"{name} {at} {label(grid[curve.argmax()])} rather than {label(grid[curve.argmin()])}"
-        return words, span, ", from its lowest to its highest"
+        words = f"{name} {at} {label(grid[curve.argmax()])} (the peak) rather than {label(grid[curve.argmin()])} (the low)"
+        return words, span, ""
     width = grid[-1] - grid[0]
     done = (curve - curve[0]) / net
     widths = np.where(done - done[:, None] >= BULK, np.abs(grid - grid[:, None]), np.inf)

@@ -10,6 +10,7 @@ from ppr.data import Encoder
 from ppr.explain.directions import Direction
 from ppr.explain.shapes import input_names
 from ppr.explain.stability import FIRM, Z_95
+from ppr.pipeline.term_names import facet_name
 from ppr.figures import Band, Bars, Cell, Chart, Layer, Line, Rule, Table
 from ppr.model import Model
 from ppr.pipeline.summary import loading_cells
@@ -38,7 +39,7 @@ def loading_bars(direction: Direction, encoder: Encoder, x: Floats, z: Floats) -
     held = int(np.count_nonzero(size))
     rank = {name: place for place, name in enumerate(direction.predictors)}
     largest = np.argsort(-size, kind="stable")[: min(held, MOST_LOADINGS)].tolist()
-    shown = sorted(largest, key=lambda j: (rank[encoder.features[j].column], -direction.loadings[j]))
+    shown = sorted(largest, key=lambda j: (rank[facet_name(encoder.features[j])], -direction.loadings[j]))
     values = direction.loadings[shown]
     half = None if direction.errors is None else Z_95 * direction.errors[shown]
     return Bars(
@@ -79,7 +80,7 @@ def channel_chart(direction: Direction, encoder: Encoder, channels: list[int]) -
     if direction.errors is not None:
         half = Z_95 * direction.errors[channels]
         layers.insert(1, Band(places[order], (values - half)[order], (values + half)[order], direction.id))
-    others = [name for name in direction.predictors if name not in {encoder.features[j].column for j in channels}]
+    others = [name for name in direction.predictors if name not in {facet_name(encoder.features[j]) for j in channels}]
     note = f"The term also holds {', '.join(others)}." if others else ""
     x_label = f"Channel, {names[0]} to {names[-1]}"
     return Chart(f"{direction.number}: loadings", x_label, "Standardised loading", layers, note=note)
@@ -96,7 +97,7 @@ def loading_table(directions: Sequence[Direction], encoder: Encoder) -> Table:
     loadings = np.array([direction.loadings for direction in directions]).reshape(-1, len(encoder.features))
     by_predictor: dict[str, list[int]] = {}
     for j in by_weight(loadings, [direction.share for direction in directions], encoder):
-        by_predictor.setdefault(encoder.features[j].column, []).append(j)
+        by_predictor.setdefault(facet_name(encoder.features[j]), []).append(j)
     rows: list[list[Cell]] = []
     for name, own in by_predictor.items():
         if len(own) > 2:

@@ -14,6 +14,7 @@ from ppr.model import Model
 from ppr.pipeline.term_names import count_main, predictor_loadings
 
 NAMED = 3  # predictors in one sentence
+LEADING = 0.25  # if those hold less than this share of the squared loadings, naming them would mislead
 STEPS = 41
 TAIL = 0.01  # of the rows at each end, where a curve is least sure and would mislead
 ONE_WAY = 0.7  # a curve whose ends differ by this share of its range is read as rising or falling
@@ -46,6 +47,8 @@ def term_meaning(
     )
     if len(held) == 1:
         return f"{_alone(model, direction, held[0], *sweeps[0], output, subject)}. {size}."
+    if np.square(sizes[:NAMED]).sum() < LEADING:
+        return f"Moves {subject} by a blend of {len(held):,} predictors, with no few that stand out. {size}."
     rising = 1 if curve[-1] >= curve[0] else -1
     if abs(curve[-1] - curve[0]) < ONE_WAY * span or np.abs(np.diff(curve)).sum() > WAVES * span:
         return f"{_bent(curve, subject, _where(held, sweeps, 1))}. {size}."
@@ -108,4 +111,4 @@ def _bent(curve: Floats, subject: str, high_end: str) -> str:
     if np.abs(np.diff(curve)).sum() > WAVES * np.ptp(curve):
         return f"Moves {subject} up and down along a line that leads to where {high_end}"
     peaked = curve.max() - max(curve[0], curve[-1]) > min(curve[0], curve[-1]) - curve.min()
-    return f"{'Lowers' if peaked else 'Raises'} {subject} at both extremes: where {high_end}, and at the opposite"
+    return f"{'Lowers' if peaked else 'Raises'} {subject} at both extremes: where {high_end}, and where the opposite holds"

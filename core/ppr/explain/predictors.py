@@ -15,6 +15,8 @@ from ppr.errors import InputError
 from ppr.figures import Kind, show_as
 
 Value = float | str
+MOST_LEVELS = 60  # in one figure
+DECODED_CELLS = 2_000_000  # rows times levels at once, so that thousands of levels need little memory
 COMMON = 0.01  # a level with a smaller share of the rows is not named in a sentence
 _KINDS: dict[str, Kind] = {"date": "date", "time": "clock", "duration": "clock"}
 
@@ -53,9 +55,10 @@ class Predictor:
         return round(float(value), -int(np.floor(np.log10(size / 30))))
 
     def grid(self, positions: Floats, steps: int) -> Floats:
-        """Every level; or the few values that occur; or the whole training range, closer where `positions` crowd."""
+        """The commonest levels; or the few values that occur; or the whole training range, closer where `positions` crowd."""
         if self.levels:
-            return np.arange(len(self.levels), dtype=float)
+            rows = np.bincount(positions.astype(int), minlength=len(self.levels))
+            return np.sort(np.argsort(-rows, kind="stable")[:MOST_LEVELS]).astype(float)
         known = np.append(positions[np.isfinite(positions)].clip(self.low, self.high), [self.low, self.high])
         if len(distinct := np.unique(known)) <= steps:
             return distinct
@@ -106,7 +109,9 @@ class Predictor:
         own = x[:, self.columns]
         if isinstance(self.variable, Category):
             coding = self.variable.coding[:-1]
-            return (2 * own @ coding.T - (coding**2).sum(axis=1)).argmax(axis=1).astype(float)  # the nearest level
+            parts = np.array_split(own, 1 + len(own) * len(coding) // DECODED_CELLS)
+            nearest = [(2 * part @ coding.T - (coding**2).sum(axis=1)).argmax(axis=1) for part in parts]
+            return np.concatenate(nearest).astype(float)
         values = transforms.undo(own[:, 0], self.variable.transform)
         return np.where(own[:, 1] > 0, np.nan, values) if self.variable.gaps else values
 
@@ -148,5 +153,4 @@ def feature_owners(predictors: Sequence[Predictor]) -> Ints:
 def _with_levels(variable: Category, columns: slice) -> Predictor:
     levels = tuple(unique_names([f"({slot.kind})" if slot.level is None else slot.level for slot in variable.slots]))
     typical = levels[0] if variable.typical is None else variable.typical
-    ordered = getattr(variable, "ordered", False)
-    return Predictor(variable.name, levels, 0, len(levels) - 1, typical, variable, columns, ordered)
+    return Predictor(variable.name, levels, 0, len(levels) - 1, typical, variable, columns, variable.ordered)

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ppr.arrays import Floats
+from ppr.data.calendar import DAYS_A_YEAR
 from ppr.data.wording import quote
 from ppr.errors import InputError
+from ppr.explain.facets import trend_of
 from ppr.explain.predictors import Predictor, Value, typical_row
 from ppr.explain.scales import Scale
 from ppr.figures import Bars, Chart, Kind, Layer, Line, Points, Rug, Rule, Surface
@@ -20,7 +22,6 @@ FEWEST_ROWS = 50
 BATCH = 2_000_000  # cells handed to the learner at once
 MARKED = 12  # a line through this few values shows each
 SURFACE_TAIL = 0.005  # of the rows at each end: far ones would squeeze a surface into one corner
-_DAYS_A_YEAR = 365.2425
 _SECONDS_AN_HOUR = 3600
 
 
@@ -84,23 +85,24 @@ class Probe:
         mean = self.mean(self.each_row(predictor, grid))
         title = f"Dependence on {predictor.name}"
         if predictor.levels:
-            return self._by_level(predictor, title, mean, positions)
+            return self._by_level(predictor, title, grid, mean, positions)
         layers = [Line(grid, mean, markers=len(grid) <= MARKED), Rug(positions[np.isfinite(positions)])]
         whole = bool((grid % 1 == 0).all())
         y_label = f"Mean {self.label}"
         return Chart(title, predictor.name, y_label, layers, whole_x=whole, x_kind=predictor.kind, y_kind=self.kind)
 
-    def _by_level(self, predictor: Predictor, title: str, mean: Floats, positions: Floats) -> Bars:
+    def _by_level(self, predictor: Predictor, title: str, grid: Floats, mean: Floats, positions: Floats) -> Bars:
         """Sideways, so that every label is whole: by effect, unless the levels have an order of their own."""
         order = np.arange(len(mean)) if predictor.ordered else np.argsort(-mean, kind="stable")
-        shares = np.bincount(positions.astype(int), minlength=len(mean)) / len(positions)
-        placed = self.scale.place(mean)
-        effects = placed - placed[int(predictor.position(predictor.typical))]
+        shares = (positions == grid[:, None]).mean(axis=1)
+        typical = self.mean(self.each_row(predictor, np.array([predictor.position(predictor.typical)])))
+        effects = self.scale.place(mean) - self.scale.place(typical)
         as_factors = self.scale.kind == "factor"
+        is_cut = len(grid) < len(predictor.levels)
         return Bars(
             title=title,
             label=f"Mean {self.label}" + f", and as a factor of that for {predictor.typical}" * as_factors,
-            names=[predictor.levels[at] for at in order],
+            names=[predictor.label_at(at) for at in grid[order]],
             values=mean[order],
             dots=True,
             kind=self.kind,
@@ -108,6 +110,7 @@ class Probe:
             texts=[self.scale.write(effects[at]) for at in order] if as_factors else (),
             beside=(100 * shares[order]).round(1),
             beside_label="% of rows",
+            note=f"The {len(grid)} commonest of {len(predictor.levels):,} levels." if is_cut else "",
         )
 
     def surface(self, first: Predictor, second: Predictor) -> Surface:
@@ -140,7 +143,7 @@ class Probe:
             ends = np.cumsum([len(grid) for grid, _ in sweeps.values()])
             rows = np.tile(row, (ends[-1], 1))
             for end, (predictor, (grid, encoded)) in zip(ends, sweeps.items(), strict=True):
-                rows[end - len(grid) : end, predictor.columns] = encoded
+                rows[end - len(grid) : end, trend_of(predictor).columns] = encoded
             for predictor, measured in zip(sweeps, np.split(self.measure(rows), ends[:-1]), strict=True):
                 here = float(predictor.position(values.get(predictor, predictor.typical)))
                 grid = sweeps[predictor][0]
@@ -150,7 +153,7 @@ class Probe:
                     x_label=predictor.name,
                     y_label=self.label,
                     layers=[Rule("vertical", here), trace, Points(np.array([here]), value, colour=1)],
-                    x_names=predictor.levels,
+                    x_names=predictor.levels if len(grid) == len(predictor.levels) else (),
                     x_kind=predictor.kind,
                     y_kind=self.kind,
                 )
@@ -159,13 +162,13 @@ class Probe:
     @cached_property
     def _sweeps(self) -> dict[Predictor, tuple[Floats, Floats]]:
         grids = {predictor: predictor.grid(predictor.decode(self.x), GRID) for predictor in self.predictors}
-        return {predictor: (grid, predictor.encode(grid)) for predictor, grid in grids.items()}
+        return {predictor: (grid, trend_of(predictor).encode(grid)) for predictor, grid in grids.items()}
 
 
 def _plain_axis(predictor: Predictor, positions: Floats) -> tuple[str, Floats]:
     """A surface's axes hold only numbers, so dates become years, and times hours."""
     if predictor.kind == "date":
-        return predictor.name, 1970 + positions / _DAYS_A_YEAR
+        return predictor.name, 1970 + positions / DAYS_A_YEAR
     if predictor.kind == "clock":
         return f"{predictor.name} (hours)", positions / _SECONDS_AN_HOUR
     return predictor.name, positions

@@ -20,14 +20,12 @@ _MARKS = {
 _DIFFERENCES = ("aic", "bic")  # criteria that are compared by difference, not by ratio
 
 
-def steps_chart(steps: Sequence[Snapshot], encoder: Encoder | None = None, link: str = "identity") -> Chart:
+def steps_chart(steps: Sequence[Snapshot], encoder: Encoder, link: str) -> Chart:
     step, error = np.array([(s.step, 100 * s.error) for s in steps], dtype=float).reshape(-1, 2).T
     layers: list[Layer] = [Line(step, error, colour=None)]
     for phase, (label, colour) in _MARKS.items():
         if at := [position for position, s in enumerate(steps) if s.phase == phase]:
             layers.append(Points(step[at], error[at], label, colour))
-    if encoder is None:  # TEMPORARY: the former call
-        return Chart("Error by step", "Step", "Percent", layers, whole_x=True)
     if encoder.classes:
         title = f"{error_label(encoder, link).removesuffix(' relative to guessing')} by step"
         return Chart(title, "Step", "Guessing = 100", layers, whole_x=True)

@@ -43,11 +43,9 @@ def marked_points(points: Points, unusual: Sequence[Unusual]) -> list[Points]:
 
 
 def fitted_chart(
-    model: Model, encoder: Encoder, sample: SampledRows, output: int, unusual: Sequence[Unusual] = (), *old: int
+    model: Model, encoder: Encoder, sample: SampledRows, output: int, unusual: Sequence[Unusual] = ()
 ) -> Chart:
     """Observed against fitted. A class's score is drawn against 0 and 1, which are spread out to be seen."""
-    if old:  # TEMPORARY: the former call
-        sample, output, unusual = SampledRows(sample, output, np.ones(len(sample)), unusual, 0), old[0], ()
     name = encoder.outputs[output] + ("" if encoder.exposure is None else f" per {encoder.exposure}")
     fitted = Fitted(sample.y[:, output], model.predict(sample.x)[:, output], sample.rows, name, unusual)
     if not encoder.classes:

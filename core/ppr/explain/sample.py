@@ -33,7 +33,12 @@ def sample_rows(frame: pl.DataFrame, roles: Roles, encoder: Encoder, unusual: Se
     rows = np.random.default_rng(0).choice(usable, min(SAMPLE_ROWS, len(usable)), replace=False)
     marked = usable[np.isin(usable, [each.row for each in unusual])]
     rows = np.append(rows, np.setdiff1d(marked, rows))
+    return sample_at(frame, encoder, rows, len(usable))
+
+
+def sample_at(frame: pl.DataFrame, encoder: Encoder, rows: Ints, n_rows: int) -> SampledRows:
+    """These rows of the table, out of the `n_rows` that the model learned from."""
     sample = frame[rows]
     exposures = encoder.exposures(sample)
     y = encoder.y(sample) / exposures[:, None]
-    return SampledRows(encoder.x(sample), y, encoder.weights(sample) * exposures, rows, len(usable))
+    return SampledRows(encoder.x(sample), y, encoder.weights(sample) * exposures, rows, n_rows)

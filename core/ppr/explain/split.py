@@ -15,6 +15,7 @@ from ppr.explain.scales import Scale
 from ppr.family import LINKS
 from ppr.model import Model
 from ppr.pipeline import Trained
+from ppr.pipeline.trend import held_at_last
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 
@@ -49,14 +50,25 @@ class Splitter:
         """Rows by predictors. `predicted` is what `Trained.outputs_at` gives for `x`."""
         ends = self._placed(predicted)[np.arange(len(x)), outputs]
         starts = self.start[outputs]
-        if self.trained.path is None:
+        if self.trained.path is None or not len(x):
             return self._by_substitution(x, outputs, starts, ends, task)
-        model = self.trained.path.model
+        model, trends = self.trained.path.model, self.trained.trends
+        if (held := held_at_last(trends, x)) is x:
+            return self._by_terms(model, x, outputs, starts, ends)
+        # The terms never see a date after the last. What is added for the time since then is the date's doing.
+        at_last = self._placed(self.trained.outputs_at(held, self.registry))[np.arange(len(x)), outputs]
+        pushes = self._by_terms(model, held, outputs, starts, at_last)
+        ahead = np.array([(x[:, trend.feature] > trend.last) * bool(trend.slopes) for trend in trends])
+        for trend, share in zip(trends, ahead / np.maximum(ahead.sum(axis=0), 1), strict=True):
+            pushes[:, self._owners[trend.feature]] += share * (ends - at_last)
+        return pushes
+
+    def _by_terms(self, model: Model, x: Floats, outputs: Ints, starts: Floats, ends: Floats) -> Floats:
         pushes = self._along_terms(model, x, outputs)
         if model.link == "softmax":  # calibration and priors change the log odds only a little, or by a constant
             pushes = _stretched(pushes, _log_odds(ends) - _log_odds(starts))
             return pushes * _chord(_log_odds(starts), _log_odds(ends), starts, ends, starts * (1 - starts))[:, None]
-        if model.link == "identity" and self.trained.encoder.restore(predicted) is predicted:
+        if model.link == "identity" and not self.trained.recipe.roles.transforms.keys() & self.trained.recipe.roles.targets:
             return _stretched(pushes, ends - starts)
         return _stretched(pushes * self._slopes(model, x, outputs, starts, ends)[:, None], ends - starts)
 

@@ -7,6 +7,7 @@ import numpy as np
 from ppr.data import Encoder
 from ppr.data.wording import listing
 from ppr.explain.directions import Direction
+from ppr.pipeline.term_names import facet_name
 from ppr.figures import Text
 
 Z_95 = 1.96
@@ -27,7 +28,7 @@ def unsure_predictors(direction: Direction, encoder: Encoder) -> list[str]:
     if direction.errors is None:
         return []
     firm = (np.abs(direction.loadings) >= FIRM * direction.errors) & (direction.loadings != 0)
-    sure = {encoder.features[j].column for j in np.flatnonzero(firm)}
+    sure = {facet_name(encoder.features[j]) for j in np.flatnonzero(firm)}
     return [name for name in direction.predictors if name not in sure]
 
 

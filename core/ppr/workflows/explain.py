@@ -9,18 +9,19 @@ import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats
-from ppr.data.formulas import add_derived
+from ppr.data import with_derived
 from ppr.data.wording import count, listing, quote
 from ppr.errors import InputError
-from ppr.explain.directions import Direction, find_directions, share_bars
-from ppr.explain.importance import Shuffler, family_loss, having_effect, leading
-from ppr.explain.loadings import error_table, loading_table, slope_table
 from ppr.explain.accuracy import accuracy_sentence
 from ppr.explain.cards import TermCard, term_cards, term_sentences
 from ppr.explain.cautions import fit_cautions, unusual_table
+from ppr.explain.directions import Direction, find_directions, share_bars
 from ppr.explain.equation import equation
+from ppr.explain.facets import find_facets
 from ppr.explain.findings import Group, effect_sentences
-from ppr.explain.predictors import Predictor, Value, find_predictors
+from ppr.explain.importance import Shuffler, family_loss, having_effect, leading
+from ppr.explain.loadings import error_table, loading_table, slope_table
+from ppr.explain.predictors import Predictor, Value, feature_owners, find_predictors
 from ppr.explain.probe import Probe
 from ppr.explain.residuals import Fitted, class_charts, response_charts
 from ppr.explain.row import RowSplit, split_row
@@ -31,6 +32,7 @@ from ppr.explain.split import Splitter
 from ppr.explain.stability import stability_text
 from ppr.explain.tied import tie_warning, tied_groups
 from ppr.family import Family, Gaussian, Multinomial
+from ppr.pipeline.term_names import facet_name
 from ppr.figures import Bars, Block, Chart, Line, Surface, Table, Text, on_one_scale, show
 from ppr.model import Model
 from ppr.pipeline import HeldOut, Trained
@@ -59,7 +61,7 @@ class Explainer:
     def __init__(self, trained: Trained, frame: pl.DataFrame, registry: Registry, output: int | None = None) -> None:
         roles = trained.recipe.roles
         self.trained = trained
-        self.frame = add_derived(frame, roles.derived, roles.columns)
+        self.frame = with_derived(frame, roles.derived)
         self.registry = registry
         self.encoder = trained.encoder
         self.outputs = self.encoder.outputs
@@ -68,6 +70,7 @@ class Explainer:
         usual = trained.classes.index(trained.positive) if trained.classes else 0
         self.output = usual if output is None else output
         self.predictors = find_predictors(self.encoder)
+        self._facets = {facet.name: facet for facet in find_facets(self.encoder)}
         self.scale = Scale.of(trained, registry, self.output)
         self._card_output = self.output if len(self.outputs) <= 2 else output
         self._sample = sample_rows(self.frame, roles, self.encoder, trained.unusual)
@@ -130,7 +133,7 @@ class Explainer:
     def importance(self, task: Task | None = None) -> Bars:
         """Of every predictor. It is measured only once."""
         if self._importance is None:
-            self._importance = self._shuffler.importance(self.predictors, self._family.metric, task or Task())
+            self._importance = self._shuffler.importance([*self._facets.values()], self._family.metric, task or Task())
         return self._importance
 
     def leading_importance(self, task: Task | None = None) -> Bars:
@@ -139,17 +142,18 @@ class Explainer:
 
     def ranked(self, task: Task | None = None) -> list[Predictor]:
         """Every predictor, the most important first."""
-        return [self._predictor(name) for name in self.importance(task).names]
+        ranked = [self._facets[name].columns.start for name in self.importance(task).names]
+        return [self.predictors[place] for place in dict.fromkeys(feature_owners(self.predictors)[ranked])]
 
     def influences(self, task: Task | None = None) -> list[str]:
         """The names of the predictors that have any effect, the most important first."""
         return having_effect(self.importance(task))
 
     def dependence(self, name: str) -> Chart | Bars:
-        return self._probe.dependence(self._predictor(name))
+        return self._probe.dependence(self._facet(name))
 
     def dependence_table(self, name: str) -> Table:
-        figure, predictor = self.dependence(name), self._predictor(name)
+        figure, predictor = self.dependence(name), self._facet(name)
         if isinstance(figure, Bars):
             names, values = figure.names, figure.values
         else:
@@ -166,7 +170,7 @@ class Explainer:
         return on_one_scale(figures)
 
     def surface(self, first: str, second: str) -> Surface:
-        return self._probe.surface(self._predictor(first), self._predictor(second))
+        return self._probe.surface(self._facet(first), self._facet(second))
 
     def residuals(self, task: Task | None = None) -> list[Chart]:
         """Of every row that the fit learned from."""
@@ -233,7 +237,7 @@ class Explainer:
     def effect_blocks(self, task: Task) -> list[Block]:
         """Importance, and the effects of the predictors that it ranks first."""
         names = self.influences(task)
-        numbers = [p.name for p in map(self._predictor, names) if not p.levels and p.low < p.high]
+        numbers = [p.name for p in map(self._facet, names) if not p.levels and p.low < p.high]
         surface = [self.surface(*numbers[:2])] if len(numbers) > 1 else []
         figures = self.dependences(names[:DEPENDENCE_CHARTS], task)
         # Charts are of one height and bars of many, so each kind stays together.
@@ -277,8 +281,8 @@ class Explainer:
     def _used(self) -> set[str]:
         """The predictors that may have an effect: of a PPR model, only those in its terms."""
         if not self.is_ppr:
-            return set(self._by_name)
-        return {self.encoder.features[j].column for j in np.flatnonzero(self._model.loadings().any(axis=0))}
+            return set(self._facets)
+        return {facet_name(self.encoder.features[j]) for j in np.flatnonzero(self._model.loadings().any(axis=0))}
 
     @cached_property
     def _shuffler(self) -> Shuffler:
@@ -286,12 +290,12 @@ class Explainer:
 
     @cached_property
     def _tied(self) -> list[list[Predictor]]:
-        return tied_groups([predictor for predictor in self.predictors if predictor.name in self._used], self._sample.x)
+        return tied_groups([predictor for predictor in self._facets.values() if predictor.name in self._used], self._sample.x)
 
     def _group_importance(self, task: Task) -> dict[Group, float]:
         """Predictors that move in step count as one. A factor leads such a group, or else its most important."""
         bars = self.importance(task)
-        alone = dict(zip(map(self._predictor, bars.names), bars.values.tolist(), strict=True))
+        alone = dict(zip(map(self._facet, bars.names), bars.values.tolist(), strict=True))
         groups = [tuple(sorted(group, key=lambda p: (not p.levels, -alone[p]))) for group in self._tied]
         together = dict(zip(groups, self._shuffler.rises(groups, task).mean(axis=1).tolist(), strict=True))
         tied = {predictor for group in groups for predictor in group}
@@ -316,6 +320,10 @@ class Explainer:
             raise InputError(f"{quote(name)} is not a predictor of this model, which uses {known}.")
         return self._by_name[name]
 
+    def _facet(self, name: str) -> Predictor:
+        """A predictor, or one part of a date."""
+        return self._facets.get(name) or self._predictor(name)
+
     def _table_row(self, row: int) -> pl.DataFrame:
         if not 0 <= row < self.frame.height:
             raise InputError(f"There is no row {row + 1}: the table has {count(self.frame.height, 'row')}.")
@@ -333,7 +341,9 @@ class Explainer:
         """By the best evidence at hand: the validation, the fit's own held-out rows, or else the training rows."""
         unseen = self.trained.held_out
         if validation is not None and validation.predictions.names == self.outputs:
-            unseen = validation.predictions.held_out()
+            held = validation.predictions
+            indicators = np.eye(len(self.outputs))[held.observed] if self.trained.classes else None
+            unseen = held.held_out() if indicators is None else HeldOut(held.rows, held.outputs, indicators, held.w)
         x, y, w, rows, _ = self._sample
         known = unseen or HeldOut(rows, self.trained.outputs_at(x, self.registry), y, w)
         return accuracy_sentence(self.trained, known, unseen is not None, self.scale, self.output)

@@ -12,7 +12,7 @@ from ppr.data import Encoder, unique_names
 from ppr.data.wording import count
 from ppr.errors import InputError
 from ppr.explain.extrapolation import outside_projections
-from ppr.explain.intervals import Intervals, fit_intervals, search_allowance
+from ppr.explain.intervals import Intervals, find_intervals
 from ppr.explain.predictors import find_predictors
 from ppr.explain.reasons import reason_columns
 from ppr.explain.scales import Scale
@@ -50,7 +50,9 @@ def predict(
     task = task or Task()
     _check_reasons(reasons, vote)
     voters = vote and vote.with_decision(trained.recipe.decision).vote
-    intervals = None if level is None or trained.classes else _intervals(trained, vote, level)
+    intervals = None
+    if level is not None and not trained.classes:
+        intervals = find_intervals(trained, level, registry, vote.predictions.held_out() if vote else None)
     splitters = _splitters(trained, registry) if reasons else []
     parts = []
     for part, x in encoded_parts(trained.encoder, frame, task, "Predicting"):
@@ -63,7 +65,7 @@ def predict(
         if trained.classes:
             added = _class_columns(voters.names if voters else trained.classes, outputs, decided)
         else:
-            added = _response_columns(trained.encoder, outputs, intervals)
+            added = _response_columns(trained.encoder, outputs, intervals, part, x)
         if reasons:
             added += _reason_columns(splitters, part, x, unit, reasons, task)
         parts.append(pl.DataFrame([*added, _status(trained, part, x)]))
@@ -99,17 +101,10 @@ def encoded_parts(
         yield part, encoder.x(part)
 
 
-def _intervals(trained: Trained, vote: "Validation | None", level: float) -> Intervals | None:
-    if vote is None:
-        return fit_intervals(trained.held_out, level, search_allowance(trained))
-    held = vote.predictions
-    return fit_intervals(HeldOut(held.rows, held.outputs, held.observed, held.w), level)
-
-
 def _status(trained: Trained, part: pl.DataFrame, x: Floats) -> pl.Series:
     status = trained.encoder.status(part)
     if trained.path is not None:
-        outside = pl.Series(outside_projections(trained.path.model, x))
+        outside = pl.Series(outside_projections(trained.path.model, x, trained.trends))
         status = (status + f"; {OUTSIDE}").str.strip_prefix("; ").zip_with(outside, status)
     return status.replace("", OK).alias("status")
 
@@ -119,11 +114,11 @@ def _class_columns(names: tuple[str, ...], probabilities: Floats, decided: np.nd
     return [pl.Series("prediction", decided), *(pl.Series(f"probability_{name}", values) for name, values in columns)]
 
 
-def _response_columns(encoder: Encoder, outputs: Floats, intervals: Intervals | None) -> list[pl.Series]:
+def _response_columns(encoder: Encoder, outputs: Floats, intervals: Intervals | None, part: pl.DataFrame, x: Floats) -> list[pl.Series]:
     kinds = {"prediction": outputs}
     if intervals:
         percent = f"{100 * intervals.level:g}"
-        kinds[f"lower_{percent}"], kinds[f"upper_{percent}"] = intervals.around(outputs)
+        kinds[f"lower_{percent}"], kinds[f"upper_{percent}"] = intervals.around(outputs, part, x)
     restored = {kind: encoder.restore(values) for kind, values in kinds.items()}
     return [
         pl.Series(kind if len(encoder.targets) == 1 else f"{kind}_{target.name}", values[:, k])
@@ -161,6 +156,6 @@ def _reason_columns(
         if splitter.scale.kind == "amount":
             pushes = trained.exposed(pushes, part)
         suffix = f"_{trained.encoder.targets[k].name}" if len(splitters) > 1 else ""
-        texts = reason_columns(splitter.predictors, part, pushes, splitter.scale, count)
+        texts = reason_columns(splitter.predictors, trained.encoder.with_derived(part), pushes, splitter.scale, count)
         columns += [text.alias(f"reason_{rank}{suffix}") for rank, text in enumerate(texts, 1)]
     return columns

@@ -122,7 +122,7 @@ def _data(table: Table, explainer: Explainer, task: Task) -> list[Block]:
     """The columns are in order of importance, since a PDF prints only the first of many."""
     frame, roles = explainer.frame, explainer.trained.recipe.roles
     named = {name: role for role in OTHER_ROLES if (name := getattr(roles, role)) is not None}
-    order = [*roles.targets, *named, *explainer.importance(task).names, *frame.columns]
+    order = [*roles.targets, *named, *(each.name for each in explainer.ranked(task)), *frame.columns]
     summaries = {column.name: column for column in summarise(frame, task)}
     rows: list[list[Cell]] = []
     for name in dict.fromkeys(order):
