@@ -10,10 +10,10 @@ from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
 from ppr.data.wording import count
 from ppr.explain.directions import Direction, find_directions, multiplied, output_label
+from ppr.explain.facets import find_facets
 from ppr.explain.loadings import channel_chart, find_channels, loading_bars
 from ppr.explain.meaning import term_meaning
 from ppr.explain.predictors import Predictor
-from ppr.explain.facets import find_facets
 from ppr.explain.residuals import marked_points
 from ppr.explain.sample import SampledRows
 from ppr.explain.stability import Z_95, is_clear

@@ -25,7 +25,7 @@ def fit_cautions(trained: Trained) -> list[str]:
             continue
         was = "were" if len(rows) > 1 else "was"
         if set_aside:
-            what = f"{was} left out of the fit: the target there is far from all others, and the predictors do not explain why"
+            what = f"{was} left out of the fit: the target there is too far from the rest to be believed"
         else:
             what = f"would have swayed the fit, and so {was} given less say"
         cautions.append(f"{name_rows(rows).capitalize()} {what}.")

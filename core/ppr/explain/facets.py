@@ -37,7 +37,9 @@ def _facets(predictor: Predictor) -> list[Predictor]:
     calendar = predictor.variable.calendar if isinstance(predictor.variable, Number) else None
     if calendar is None:
         return facets
-    parts = {facet_name(feature): feature.level for feature in predictor.variable.features if feature.kind == "calendar"}
+    parts = {
+        facet_name(feature): feature.level for feature in predictor.variable.features if feature.kind == "calendar"
+    }
     typical = predictor.vary(np.zeros(predictor.columns.stop), np.array([predictor.position(predictor.typical)]))
     for name, part in parts.items():
         levels, coding = _levels(calendar, part)
@@ -45,7 +47,9 @@ def _facets(predictor: Predictor) -> list[Predictor]:
         scores = {str(j): tuple(column) for j, column in enumerate(coding.T)}
         variable = Category(name, "text", tuple(levels), (), False, None, scheme="scores", scores=scores)
         columns = slice(start, start + len(scores))
-        facet = Predictor(name, variable.levels, 0, len(levels) - 1, levels[0], variable, columns, part != "special day")
+        facet = Predictor(
+            name, variable.levels, 0, len(levels) - 1, levels[0], variable, columns, part != "special day"
+        )
         facets.append(replace(facet, typical=facet.label_at(facet.decode(typical)[0])))
     return facets
 
@@ -58,5 +62,7 @@ def _levels(calendar: Calendar, part: str | None) -> tuple[Sequence[str], Floats
         middles = (np.arange(len(MONTHS)) + 0.5) / len(MONTHS)
         return MONTHS, np.column_stack([*waves(middles, calendar.yearly)])
     if part == "hour":
-        return [f"{hour}:00" for hour in range(HOURS)], np.column_stack([*waves(np.arange(HOURS) / HOURS, calendar.daily)])
+        return [f"{hour}:00" for hour in range(HOURS)], np.column_stack(
+            [*waves(np.arange(HOURS) / HOURS, calendar.daily)]
+        )
     return ["an ordinary day", *(day.name for day in calendar.special)], np.eye(len(calendar.special) + 1)[:, 1:]

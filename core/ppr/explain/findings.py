@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ppr.arrays import Bools, Floats
+from ppr.data.calendar import DAYS_A_YEAR
 from ppr.data.wording import count, listing
 from ppr.explain.predictors import Predictor
 from ppr.explain.probe import Probe
@@ -25,7 +26,10 @@ UNEVEN = 0.5  # effects whose standard deviation over the rows is this share of 
 EXPLAINED = 0.4  # and that is named if it accounts for this share of their variance
 BINS = 8  # in which another predictor is cut, to see whether it does
 SURE = 0.001  # probabilities nearer to 0 or 1 would swamp a comparison of log odds
-_UNITS = {"date": {"year": 365.2425, "month": 30.44, "week": 7, "day": 1}, "clock": {"hour": 3600, "minute": 60}}
+_UNITS: dict[str, dict[str, float]] = {
+    "date": {"year": DAYS_A_YEAR, "month": DAYS_A_YEAR / 12, "week": 7, "day": 1},
+    "clock": {"hour": 3600, "minute": 60},
+}
 
 Group = tuple[Predictor, ...]  # a predictor, and then any that move in step with it
 
@@ -55,12 +59,12 @@ def _effect_sentence(probe: Probe, group: Group, others: Sequence[Predictor]) ->
     if len(group) > MOST_TOGETHER:
         return f"{group_name(group)} move almost in step, and act together: no one of them has an effect of its own."
     predictor, *following = group
-    grid = predictor.usual(predictor.decode(probe.x), STEPS, TAIL)
+    grid = _telling_positions(probe, predictor)
     each_row = probe.each_row(predictor, grid, following)
     curve = probe.scale.place(probe.mean(each_row))
     if np.ptp(curve) <= 1e-9 * np.abs(curve).max():
         return None
-    change, effect, where = _change(predictor, grid, curve)
+    change, effect, where = _change(predictor, grid, curve, probe.label)
     along = f", with {listing([each.name for each in following])} in step" if following else ""
     # On probabilities every effect is uneven, so they are compared as log odds.
     is_probability = probe.scale.kind == "points"
@@ -69,7 +73,17 @@ def _effect_sentence(probe: Probe, group: Group, others: Sequence[Predictor]) ->
     return f"{change}{along}: about {probe.scale.in_words(effect)}{where}.{uneven}"
 
 
-def _change(predictor: Predictor, grid: Floats, curve: Floats) -> tuple[str, float, str]:
+def _telling_positions(probe: Probe, predictor: Predictor) -> Floats:
+    """The usual ones; or, where nearly all rows have one level, that and the level that differs most from it."""
+    positions, typical = predictor.decode(probe.x), predictor.position(predictor.typical)
+    if not predictor.levels or np.mean(positions == typical) < 1 - TAIL:
+        return predictor.usual(positions, STEPS, TAIL)
+    grid = predictor.grid(positions, STEPS)
+    means = probe.mean(probe.each_row(predictor, np.append(grid, typical)))
+    return np.unique([typical, grid[np.abs(means[:-1] - means[-1]).argmax()]])
+
+
+def _change(predictor: Predictor, grid: Floats, curve: Floats, subject: str) -> tuple[str, float, str]:
     """A telling change of the predictor in words, its effect, and any remark on where that happens."""
     name, label = predictor.name, predictor.label_at
     if len(grid) == 2:
@@ -79,11 +93,10 @@ def _change(predictor: Predictor, grid: Floats, curve: Floats) -> tuple[str, flo
             curve[1 - usual] - curve[usual],
             "",
         )
-    net, span = curve[-1] - curve[0], np.ptp(curve)
+    net, span = curve[-1] - curve[0], float(np.ptp(curve))
     if predictor.levels or abs(net) < ONE_WAY * span:
-        at = "=" if predictor.levels else "near"
-        words = f"{name} {at} {label(grid[curve.argmax()])} (the peak) rather than {label(grid[curve.argmin()])} (the low)"
-        return words, span, ""
+        lowest, highest = label(grid[curve.argmin()]), label(grid[curve.argmax()])
+        return f"{name} from {lowest}, where {subject} is lowest, to {highest}, where it is highest", span, ""
     width = grid[-1] - grid[0]
     done = (curve - curve[0]) / net
     widths = np.where(done - done[:, None] >= BULK, np.abs(grid - grid[:, None]), np.inf)
@@ -135,7 +148,7 @@ def _halves(predictor: Predictor, positions: Floats) -> list[tuple[Bools, str, s
         return [(positions == present[1], label(present[1]), label(present[0]))]
     if predictor.levels:
         return [(positions == at, label(at), f"not {label(at)}") for at in present]
-    cuts = np.nanquantile(positions, [0.25, 0.5, 0.75], method="nearest") if len(present) else []
+    cuts = np.nanquantile(positions, [0.25, 0.5, 0.75], method="nearest") if len(present) else present
     return [(positions > cut, f"above {label(cut)}", f"{label(cut)} or less") for cut in cuts]
 
 

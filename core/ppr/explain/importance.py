@@ -86,7 +86,7 @@ class Shuffler:
 
 def having_effect(importance: Bars) -> list[str]:
     """The predictors whose shuffling changed anything, the most important first."""
-    return list(importance.names[: np.count_nonzero(importance.values)])
+    return list(importance.names[: int(np.count_nonzero(importance.values))])
 
 
 def leading(importance: Bars) -> Bars:

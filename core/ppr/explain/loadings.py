@@ -10,11 +10,10 @@ from ppr.data import Encoder
 from ppr.explain.directions import Direction
 from ppr.explain.shapes import input_names
 from ppr.explain.stability import FIRM, Z_95
-from ppr.pipeline.term_names import facet_name
 from ppr.figures import Band, Bars, Cell, Chart, Layer, Line, Rule, Table
 from ppr.model import Model
 from ppr.pipeline.summary import loading_cells
-from ppr.pipeline.term_names import by_weight
+from ppr.pipeline.term_names import by_weight, facet_name
 
 MOST_LOADINGS = 14  # in one chart
 FEWEST_CHANNELS = 12  # fewer read well enough as bars

@@ -42,9 +42,8 @@ def term_meaning(
     subject, size = _subject_and_size(model, encoder, output, span)
     if not span:
         return f"Does not move {subject}."
-    sweeps = _sweeps(
-        model, direction, held[: count_main(list(predictor_loadings(direction.loadings, encoder).items()), NAMED)], x
-    )
+    sizes = list(predictor_loadings(direction.loadings, encoder).values())
+    sweeps = _sweeps(model, direction, held[: count_main(sizes, NAMED)], x)
     if len(held) == 1:
         return f"{_alone(model, direction, held[0], *sweeps[0], output, subject)}. {size}."
     if np.square(sizes[:NAMED]).sum() < LEADING:
@@ -111,4 +110,6 @@ def _bent(curve: Floats, subject: str, high_end: str) -> str:
     if np.abs(np.diff(curve)).sum() > WAVES * np.ptp(curve):
         return f"Moves {subject} up and down along a line that leads to where {high_end}"
     peaked = curve.max() - max(curve[0], curve[-1]) > min(curve[0], curve[-1]) - curve.min()
-    return f"{'Lowers' if peaked else 'Raises'} {subject} at both extremes: where {high_end}, and where the opposite holds"
+    return (
+        f"{'Lowers' if peaked else 'Raises'} {subject} at both extremes: where {high_end}, and where the opposite holds"
+    )

@@ -55,7 +55,7 @@ class Predictor:
         return round(float(value), -int(np.floor(np.log10(size / 30))))
 
     def grid(self, positions: Floats, steps: int) -> Floats:
-        """The commonest levels; or the few values that occur; or the whole training range, closer where `positions` crowd."""
+        """The commonest levels, the few values that occur, or the training range, closer where `positions` crowd."""
         if self.levels:
             rows = np.bincount(positions.astype(int), minlength=len(self.levels))
             return np.sort(np.argsort(-rows, kind="stable")[:MOST_LEVELS]).astype(float)

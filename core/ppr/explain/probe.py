@@ -86,7 +86,7 @@ class Probe:
         title = f"Dependence on {predictor.name}"
         if predictor.levels:
             return self._by_level(predictor, title, grid, mean, positions)
-        layers = [Line(grid, mean, markers=len(grid) <= MARKED), Rug(positions[np.isfinite(positions)])]
+        layers: list[Layer] = [Line(grid, mean, markers=len(grid) <= MARKED), Rug(positions[np.isfinite(positions)])]
         whole = bool((grid % 1 == 0).all())
         y_label = f"Mean {self.label}"
         return Chart(title, predictor.name, y_label, layers, whole_x=whole, x_kind=predictor.kind, y_kind=self.kind)
@@ -130,7 +130,9 @@ class Probe:
     def _surface_grid(self, predictor: Predictor) -> Floats:
         positions = np.append(predictor.decode(self.x), predictor.position(predictor.typical))
         low, high = np.nanquantile(positions, [SURFACE_TAIL, 1 - SURFACE_TAIL])
-        return np.linspace(*((low, high) if low < high else (predictor.low, predictor.high)), SURFACE_GRID)
+        if low == high:
+            low, high = predictor.low, predictor.high
+        return np.linspace(low, high, SURFACE_GRID)
 
     def profiles(self, values: Mapping[Predictor, Value], shown: Sequence[Predictor]) -> dict[str, Chart]:
         """How the prediction at `values` changes as each predictor alone moves over its range."""

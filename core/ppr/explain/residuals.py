@@ -12,7 +12,7 @@ from ppr.explain.accuracy import ranked_right
 from ppr.explain.importance import inside
 from ppr.explain.sample import SampledRows
 from ppr.family import Family
-from ppr.figures import Chart, Line, Points, Rule
+from ppr.figures import Chart, Layer, Line, Points, Rule
 from ppr.model import Model
 from ppr.pipeline import Unusual
 
@@ -30,7 +30,7 @@ class Fitted:
     name: str
     unusual: Sequence[Unusual] = ()
 
-    def scatter(self, x: Floats, y: Floats) -> list[Points]:
+    def scatter(self, x: Floats, y: Floats) -> list[Layer]:
         points = Points(x, y, colour=0, rows=self.rows)
         return [points, *marked_points(points, self.unusual)]
 
@@ -104,7 +104,7 @@ def _local_line(fitted: Fitted, values: Floats, label: str, summary: Callable[[F
 
 
 def _observed_chart(fitted: Fitted) -> Chart:
-    layers = (*fitted.scatter(fitted.predicted, fitted.observed), Rule("diagonal"))
+    layers: tuple[Layer, ...] = (*fitted.scatter(fitted.predicted, fitted.observed), Rule("diagonal"))
     return Chart("Observed against fitted", f"Fitted {fitted.name}", f"Observed {fitted.name}", layers)
 
 
@@ -112,7 +112,7 @@ def _residual_chart(
     fitted: Fitted, residuals: Floats, y_label: str, local: str, summary: Callable[[Floats], object]
 ) -> Chart:
     line = _local_line(fitted, residuals, local, summary)
-    layers = (*fitted.scatter(fitted.predicted, residuals), Rule("horizontal"), line)
+    layers: tuple[Layer, ...] = (*fitted.scatter(fitted.predicted, residuals), Rule("horizontal"), line)
     return Chart("Residuals against fitted", f"Fitted {fitted.name}", y_label, layers)
 
 
@@ -129,5 +129,8 @@ def _normal_chart(fitted: Fitted, residuals: Floats, label: str) -> Chart:
 
     order = np.argsort(residuals)
     expected = ndtri((np.arange(len(order)) + 0.5) / len(order))
-    layers = (*replace(fitted, rows=fitted.rows[order]).scatter(expected, residuals[order]), Rule("diagonal"))
+    layers: tuple[Layer, ...] = (
+        *replace(fitted, rows=fitted.rows[order]).scatter(expected, residuals[order]),
+        Rule("diagonal"),
+    )
     return Chart("Normal Q-Q plot", "Normal quantile", label, layers)

@@ -20,8 +20,8 @@ def input_names(model: Model, encoder: Encoder) -> list[str]:
 
 
 def used_shapes(model: Model) -> list[Shape]:
-    used = model.directions[:, len(model.scaling.centre) :].any(axis=0)
-    return [shape for shape, is_used in zip(model.shapes, used, strict=True) if is_used]
+    used = np.flatnonzero(model.directions[:, len(model.scaling.centre) :].any(axis=0))
+    return [model.shapes[place] for place in used.tolist()]
 
 
 def shape_charts(model: Model, encoder: Encoder, x: Floats) -> list[Chart]:

@@ -68,7 +68,10 @@ class Splitter:
         if model.link == "softmax":  # calibration and priors change the log odds only a little, or by a constant
             pushes = _stretched(pushes, _log_odds(ends) - _log_odds(starts))
             return pushes * _chord(_log_odds(starts), _log_odds(ends), starts, ends, starts * (1 - starts))[:, None]
-        if model.link == "identity" and not self.trained.recipe.roles.transforms.keys() & self.trained.recipe.roles.targets:
+        if (
+            model.link == "identity"
+            and not self.trained.recipe.roles.transforms.keys() & self.trained.recipe.roles.targets
+        ):
             return _stretched(pushes, ends - starts)
         return _stretched(pushes * self._slopes(model, x, outputs, starts, ends)[:, None], ends - starts)
 

@@ -7,8 +7,8 @@ import numpy as np
 from ppr.data import Encoder
 from ppr.data.wording import listing
 from ppr.explain.directions import Direction
-from ppr.pipeline.term_names import facet_name
 from ppr.figures import Text
+from ppr.pipeline.term_names import facet_name
 
 Z_95 = 1.96
 FIRM = 3.0  # a loading this many standard errors from zero keeps its sign in 98% of new samples, if it is kept

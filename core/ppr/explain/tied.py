@@ -32,7 +32,7 @@ def tied_groups(predictors: Sequence[Predictor], x: Floats) -> list[list[Predict
             close[place, numbers] = _decided_share(predictor.decode(x), values) > CLOSE**2
     _, labels = connected_components(close, directed=False)
     tied = np.flatnonzero(np.bincount(labels) > 1)
-    return [[predictors[place] for place in np.flatnonzero(labels == label)] for label in tied]
+    return [[predictors[place] for place in np.flatnonzero(labels == label).tolist()] for label in tied]
 
 
 def _decided_share(codes: Floats, values: Floats) -> Floats:

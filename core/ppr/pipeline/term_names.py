@@ -13,8 +13,8 @@ MINOR = 0.15  # of the largest loading; a smaller one hardly turns the direction
 
 
 def facet_name(feature: Feature) -> str:
-    """Its predictor's name; or for a part of a date's calendar, such a name as "day: weekday"."""
-    return f"{feature.column}: {feature.level}" if feature.kind == "calendar" else feature.column
+    """Its predictor's name; or for a part of a date's calendar, such a name as "weekday of date"."""
+    return f"{feature.level} of {feature.column}" if feature.kind == "calendar" else feature.column
 
 
 def predictor_loadings(loadings: Floats, encoder: Encoder) -> dict[str, float]:

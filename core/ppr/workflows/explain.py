@@ -32,10 +32,10 @@ from ppr.explain.split import Splitter
 from ppr.explain.stability import stability_text
 from ppr.explain.tied import tie_warning, tied_groups
 from ppr.family import Family, Gaussian, Multinomial
-from ppr.pipeline.term_names import facet_name
 from ppr.figures import Bars, Block, Chart, Line, Surface, Table, Text, on_one_scale, show
 from ppr.model import Model
 from ppr.pipeline import HeldOut, Trained
+from ppr.pipeline.term_names import facet_name
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 from ppr.workflows.predict import encoded_parts
@@ -290,7 +290,9 @@ class Explainer:
 
     @cached_property
     def _tied(self) -> list[list[Predictor]]:
-        return tied_groups([predictor for predictor in self._facets.values() if predictor.name in self._used], self._sample.x)
+        return tied_groups(
+            [predictor for predictor in self._facets.values() if predictor.name in self._used], self._sample.x
+        )
 
     def _group_importance(self, task: Task) -> dict[Group, float]:
         """Predictors that move in step count as one. A factor leads such a group, or else its most important."""

@@ -17,7 +17,7 @@ from ppr.explain.predictors import find_predictors
 from ppr.explain.reasons import reason_columns
 from ppr.explain.scales import Scale
 from ppr.explain.split import Splitter
-from ppr.pipeline import HeldOut, Trained
+from ppr.pipeline import Trained
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 
@@ -114,7 +114,9 @@ def _class_columns(names: tuple[str, ...], probabilities: Floats, decided: np.nd
     return [pl.Series("prediction", decided), *(pl.Series(f"probability_{name}", values) for name, values in columns)]
 
 
-def _response_columns(encoder: Encoder, outputs: Floats, intervals: Intervals | None, part: pl.DataFrame, x: Floats) -> list[pl.Series]:
+def _response_columns(
+    encoder: Encoder, outputs: Floats, intervals: Intervals | None, part: pl.DataFrame, x: Floats
+) -> list[pl.Series]:
     kinds = {"prediction": outputs}
     if intervals:
         percent = f"{100 * intervals.level:g}"
