@@ -9,6 +9,7 @@ import polars as pl
 from ppr.data import Roles, as_labels
 from ppr.data.columns import level_order
 from ppr.data.formulas import ingredients
+from ppr.data.identifiers import find_group
 from ppr.data.leaks import relatives_of_targets
 from ppr.data.wording import listing, quote
 from ppr.errors import InputError
@@ -62,16 +63,18 @@ def assign(roles: Roles, columns: Sequence[str], names: Collection[str], role: s
     )
 
 
-def overrule(roles: Roles, in_force: Roles, columns: Sequence[str], names: Collection[str], role: str) -> Roles:
+def overrule(roles: Roles, in_force: Roles, frame: pl.DataFrame, names: Collection[str], role: str) -> Roles:
     """As `assign`, where `in_force` also has the roles that were recognised.
 
     One of those that the user takes away must not be recognised again, so the rest become the user's own.
     """
-    after = assign(in_force, columns, names, role)
-    if any(getattr(in_force, each) is not None and getattr(after, each) is None for each in RECOGNISED):
+    after = assign(in_force, frame.columns, names, role)
+    taken_away = [each for each in RECOGNISED if getattr(in_force, each) is not None and getattr(after, each) is None]
+    was_recognised = any(getattr(roles, each) is None for each in taken_away)
+    if was_recognised or ("group" in taken_away and find_group(frame, after)):
         kept: dict[str, Any] = {each: getattr(in_force, each) for each in SINGLE}
         roles = replace(roles, automatic=False, predictors=in_force.predictors, **kept)
-    return assign(roles, columns, names, role)
+    return assign(roles, frame.columns, names, role)
 
 
 def settles_to(roles: Roles, settled: Roles) -> bool:

@@ -32,7 +32,7 @@ HINTS = {
     "longer, and is harder to read.",
     "exposure": "A column that the target grows in proportion to, such as years insured. The model is then of a rate.",
     "automatic": "Lets a fit recognise a repeating identifier as the group, a date as the time, and a weight as a "
-    "count. It says so when it does.",
+    "count, and set aside a stray response such as -999. It says so when it does.",
 }
 
 

@@ -55,6 +55,22 @@ def test_a_recognised_group_is_announced_and_stays_away_once_removed(user):
     assert user.fit("linear").trained.recipe.roles.group is None and not user.settings.automatic.isChecked()
 
 
+def test_a_recognised_time_is_shown_and_can_be_taken_away(user):
+    rng = np.random.default_rng(0)
+    days = [date(2020, 1, 1) + timedelta(days=k) for k in range(300)]
+    view = show(user, x=rng.normal(size=300), y=rng.normal(size=300).cumsum(), day=days)
+    assert cell(user, "day", ROLE) == "Time, predictor" and "'day'" in view.recognised.text()
+    assert user.session.has_settings_of(user.fit("linear").trained.recipe)
+    view.columns.change(["day"], ROLE, "predictor")
+    assert cell(user, "day", ROLE) == "Predictor" and not user.session.has_roles_of(user.session.entry.trained.recipe)
+
+
+def test_taking_away_a_group_of_ones_own_leaves_recognition_on(opened):
+    for role in ("group", "predictor"):
+        opened.tab("Data").columns.change(["town"], ROLE, role)
+    assert opened.session.roles.automatic and opened.session.roles.group is None
+
+
 def test_a_direction_for_a_category_asks_for_its_order_and_goes_with_the_target(opened):
     columns = opened.tab("Data").columns
     columns.change(["area"], EFFECT, 1)

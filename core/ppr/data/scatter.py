@@ -1,22 +1,21 @@
 """One column against the target, before any model: a scatter wherever rows can be told apart."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats, Ints
-from ppr.data.columns import as_labels, as_numbers, level_order, type_of
+from ppr.data.columns import as_labels, as_numbers, level_order
 from ppr.data.roles import Roles
+from ppr.data.summary import axis_kind
 from ppr.data.wording import count
-from ppr.figures import Bars, Block, Chart, Layer, Line, Points, Table
+from ppr.figures import Bars, Block, Chart, Kind, Layer, Line, Points, Table
 
 ABREAST = 64  # characters of levels' names that fit side by side
 LISTED = 60  # levels that are shown at all: the commonest
 JITTER = 0.3  # of the distance between levels, either way
 SLICES = 12  # of the rows, each with its mean
-_AXIS_KINDS = {"date": "date", "time": "clock", "duration": "clock"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +24,7 @@ class _Values:
     values: Floats  # positions among `levels` for a category; NaN where there is nothing to draw
     levels: tuple[str, ...] = ()
     ordered: bool = False
-    kind: Any = "number"
+    kind: Kind = "number"
     log: bool = False
 
 
@@ -73,7 +72,7 @@ def _values(column: pl.Series, roles: Roles, category: bool) -> _Values:
     if not category:
         values = as_numbers(column)
         log = roles.transforms.get(column.name) == "log"
-        kind = _AXIS_KINDS.get(type_of(column), "number")
+        kind = axis_kind(column)
         return _Values(column.name, np.where(values > 0, values, np.nan) if log else values, kind=kind, log=log)
     labels = as_labels(column).rename("level")
     tally = pl.DataFrame([labels, column.rename("value")]).drop_nulls().group_by("level", "value").len()

@@ -1,18 +1,16 @@
 """Each column at a glance."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
 
 from ppr.arrays import Ints
-from ppr.data.clock import show_seconds
 from ppr.data.columns import as_labels, as_numbers, level_order, type_of
 from ppr.data.table import QUANTITIES, ColumnType
 from ppr.data.wording import count, listing
-from ppr.figures import show
+from ppr.figures import Kind, show_as
 from ppr.task import Task
 
 BINS = 20
@@ -58,18 +56,17 @@ def _numbers(column: pl.Series) -> ColumnSummary:
     whole = high - low < BINS and bool((values == np.round(values)).all())
     share = np.linspace(0, 1, (int(high - low) + 1 if whole else BINS if distinct > 1 else 1) + 1)[1:-1]
     counts = np.diff(np.searchsorted(values, low * (1 - share) + high * share), prepend=0, append=len(values))
-    write = _WRITERS.get(kind, show)
-    least, most, middle = map(write, (low, high, median))
+    shown = (np.floor(value) if kind == "date" else value for value in (low, high, median))
+    least, most, middle = (show_as(value, axis_kind(column)) for value in shown)
     text = f"{least} to {most}, median {middle}" if distinct > 1 else f"always {least}"
     missing = len(column) - len(values)
     return ColumnSummary(column.name, kind, missing, distinct, text, counts, (), low, high, median, mean, sd)
 
 
-def _day(days: float) -> str:
-    return (datetime(1970, 1, 1) + timedelta(days=min(max(days, -719_162), 2_932_896))).date().isoformat()
-
-
-_WRITERS: dict[ColumnType, Callable[[float], str]] = {"date": _day, "time": show_seconds, "duration": show_seconds}
+def axis_kind(column: pl.Series) -> Kind:
+    """How a quantity's numbers are written for people."""
+    kind = type_of(column)
+    return "date" if kind == "date" else "clock" if kind in ("time", "duration") else "number"
 
 
 def _levels(column: pl.Series, order: Sequence[str]) -> ColumnSummary:

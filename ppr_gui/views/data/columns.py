@@ -108,7 +108,7 @@ class ColumnsView(Grid):
         session = self._session
         roles, frame = session.roles, session.frame
         if field == ROLE:
-            roles = edits.overrule(roles, session.roles_in_force, frame.columns, names, value)
+            roles = edits.overrule(roles, session.roles_in_force, frame, names, value)
             session.edit_roles(edits.without_relatives(roles, frame.columns) if value == "target" else roles)
         elif field == TRANSFORM:
             numbers = [name for name in names if roles.kind(frame[name]) == "number"]
