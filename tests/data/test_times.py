@@ -43,6 +43,8 @@ def sheet_column(path, cells, **book_options):
         (["PT1H30M", "P1DT2H"], hours(1.5, 26)),
         (["1:23.5", "0:59,25"], [timedelta(seconds=83.5), timedelta(seconds=59.25)]),
         (["59:30", "1:02:00"], [timedelta(minutes=59.5), timedelta(minutes=62)]),
+        (["36:00", "0", "30:30"], hours(36, 0, 30.5)),
+        (["08:00", "00:00:00", "17:30"], [time(8), time(0), time(17, 30)]),
         (["2:1", "3:0"], ["2:1", "3:0"]),
         (["2022-01", "2022/12", "2022M03", "2022m4"], [date(2022, month, 1) for month in (1, 12, 3, 4)]),
         (["Jan 2022", "02/2022", "March 2022", "2022-Apr"], [date(2022, month, 1) for month in (1, 2, 3, 4)]),
@@ -54,6 +56,11 @@ def sheet_column(path, cells, **book_options):
 )
 def test_text(cells, values):
     assert column(*cells).frame["v"].to_list() == values
+
+
+def test_a_column_that_stays_text_is_not_also_called_durations():
+    (note,) = column("20:00", "53:00", "<1:00").notes[1:]
+    assert "read as text" in note and "'<1:00' in row 3" in note
 
 
 def test_plain_numbers_among_dates_are_named():

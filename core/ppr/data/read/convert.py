@@ -1,22 +1,20 @@
 """Giving one column its type. Whatever does not fit, or could be read two ways, is named."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats
-from ppr.data.clock import fits_a_day, from_seconds, may_be_clock, read_seconds
 from ppr.data.columns import as_labels, as_numbers, type_of
-from ppr.data.read.dates import may_be_dates, read_dates
 from ppr.data.read.log import Log
 from ppr.data.read.missing import ANYWHERE, blank_out, is_gap
+from ppr.data.read.moments import Moments, likely_moments
 from ppr.data.read.numbers import OTHER_MARK, Numerals, holds_numbers, is_code, sample, unclear_number
 from ppr.data.read.units import check_unit
 from ppr.data.table import ColumnType, DateOrder, ReadOptions
-from ppr.data.wording import SHOWN, count, listing, name_rows, quote
-from ppr.errors import InputError
+from ppr.data.wording import SHOWN, count, listing, quote
 
 _TRUTHS = {"true": True, "false": False}
 _LOOSE_TRUTHS = _TRUTHS | {
@@ -29,12 +27,6 @@ _LOOSE_TRUTHS = _TRUTHS | {
     "y": True,
     "n": False,
 }
-_SERIAL = r"^[0-9]{5}(\.[0-9]*)?$"  # a spreadsheet's number for a day from 1927 to 2173
-_SERIAL_OF_1970 = 25_569
-_NEAR_DAYS = 7305  # a day number within twenty years of the column's dates is taken for one of them
-_TICKS_A_DAY = {"ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
-_CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days from 1970
-_MINUTES_FIRST = "minutes:seconds"
 _PLURAL = {"number": "numbers", "date": "dates", "time": "times", "duration": "durations", "boolean": "true or false"}
 
 
@@ -72,6 +64,7 @@ class Converter:
             return self._text(cells)
         gaps = is_gap(cells)
         present = cells.set(gaps, None)
+        trial = replace(self, log=Log())  # its notes hold only if the column does not stay text after all
         written_as = _likely_type(some, cells) if wanted == "number" else kind
         if wanted == "number" and written_as == "boolean":
             present = present.str.to_lowercase().replace({"true": "1", "false": "0"})
@@ -79,10 +72,12 @@ class Converter:
             truths = _LOOSE_TRUTHS if wanted else _TRUTHS
             values = present.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
         elif written_as in ("time", "duration"):
-            values = self._clock(present, kind)
+            values = trial._moments.clock(present, kind)
         else:
-            values = self._numbers(present) if kind == "number" else self._dates(present)
+            values = trial._numbers(present) if kind == "number" else trial._moments.dates(present)
         misfits = (values.is_null() & ~gaps).arg_true()
+        if wanted or not len(misfits):
+            self.log.extend(trial.log)
         if not len(misfits):
             return values
         named = listing([f"{quote(cells[row])} in row {row + 1}" for row in misfits[:SHOWN]], len(misfits))
@@ -172,68 +167,10 @@ class Converter:
                 return mark
         raise unclear_number(cells, cells.name)
 
-    def _clock(self, cells: pl.Series, kind: ColumnType) -> pl.Series:
-        name = quote(cells.name)
-        seconds = read_seconds(cells.replace("0", "PT0S"))  # nothing needs no unit
-        short = cells.str.contains(r"^-?[0-9]+:[0-9]{2}$").fill_null(False)
-        if short.any() and self._minutes_first(seconds, short):
-            self.log.warn(f"{name} has durations with and without hours, so 59:30 is read as minutes and seconds.")
-            self.log.units[cells.name] = _MINUTES_FIRST
-            seconds = (seconds / 60).zip_with(short, seconds)
-            kind = "duration" if kind == "time" else kind
-        elif short.any() and kind == "duration":
-            self.log.note(f"{name} is read as durations, in which 20:30 is hours and minutes.")
-        if kind == "number":
-            self.log.note(f"{name} is read as a number of seconds.")
-            return seconds
-        return from_seconds(seconds, kind if fits_a_day(seconds) else "duration")
-
-    def _minutes_first(self, seconds: pl.Series, short: pl.Series) -> bool:
-        """Race times run from 59:30 to 1:02:10. Take the reading that lies nearer to the cells with three fields."""
-        sure = seconds.filter(~short).drop_nulls().abs()
-        if self.options.scoring and self.options.units.get(seconds.name) == _MINUTES_FIRST:
-            return True
-        unsure = seconds.filter(short).drop_nulls().abs()
-        return len(sure) > 0 and len(unsure) > 0 and bool(np.median(unsure) > 60**0.5 * np.max(sure.to_numpy()))
-
-    def _dates(self, cells: pl.Series) -> pl.Series:
-        """A spreadsheet shows a date that has lost its format as a day number, in a whole column or in some cells."""
-        serial = cells.str.contains(_SERIAL).fill_null(False)
-        if not serial.any():
-            return self._written_dates(cells)
-        days = cells.set(~serial, None).cast(pl.Float64) - _SERIAL_OF_1970
-        dates = self._written_dates(cells.set(serial, None))
-        if dates.count():
-            known = as_numbers(dates.drop_nulls())
-            near = days.is_between(known.min() - _NEAR_DAYS, known.max() + _NEAR_DAYS)
-            days = days.set(~near.fill_null(False), None)
-        numbered = ((days * 86_400).round().cast(pl.Int64) * 1_000_000).cast(pl.Datetime("us"))
-        if dates.count() and numbered.count():
-            row = int(numbered.is_not_null().arg_true()[0])
-            self.log.warn(
-                f"{quote(cells.name)} has {count(numbered.count(), 'plain number')} among its dates, read as a "
-                f"spreadsheet counts days: {quote(cells[row])} in row {row + 1} is {numbered[row]:%d %B %Y}."
-            )
-        return dates.fill_null(numbered)
-
-    def _written_dates(self, cells: pl.Series) -> pl.Series:
-        if self.options.date_order:
-            return read_dates(cells, [self.options.date_order])[0]
-        day, month, year = read_dates(cells)
-        usual = max((month, day) if self.date_order == "mdy" else (day, month), key=pl.Series.count)
-        if year.count() > 2 * usual.count():
-            return year
-        # Nearly every 24-01-31 is a date both ways. Read the wrong way, its days scatter it over decades.
-        if year.count() >= 0.9 * usual.count() > 0 and _period(year) < _period(usual):
-            _refuse_if_different(cells, usual, year)
-        if day.count() == month.count() and not self.date_order:
-            _refuse_if_different(cells, day, month)
-        return usual
-
     def _settle(self, column: pl.Series) -> pl.Series:
         """One type for the same values, whatever the format: whole numbers are integers, and midnights are dates."""
         if type_of(column) == "date":
-            column = self._possible(column)
+            column = self._moments.possible(column)
         if column.dtype == pl.Duration:
             return column.dt.cast_time_unit("us")
         if column.dtype == pl.Datetime:
@@ -254,33 +191,15 @@ class Converter:
             column = column.cast(pl.Int64, strict=False)
         return column.set(pl.Series(gaps), None) if gaps.sum() > column.null_count() else column
 
-    def _possible(self, dates: pl.Series) -> pl.Series:
-        ticks = _TICKS_A_DAY[dates.dtype.time_unit] if isinstance(dates.dtype, pl.Datetime) else 1
-        wrong = ~(dates.to_physical() // ticks).is_between(*_CALENDAR).fill_null(True)
-        if not wrong.any():
-            return dates
-        rows = name_rows(wrong.arg_true().to_numpy())
-        self.log.warn(f"{quote(dates.name)} has a date outside the years 1 to 9999 in {rows}, treated as missing.")
-        return dates.clone().scatter(wrong.arg_true(), None)
+    @property
+    def _moments(self) -> Moments:
+        return Moments(self.options, self.date_order, self.log)
 
     @cached_property
     def _missing_codes(self) -> Floats:
         """The user's spellings of missing that are numbers: -999 also stands for -999.0."""
         spellings = pl.Series(self.options.missing, dtype=pl.String)
         return Numerals.of(spellings).read(self.decimal or ".").drop_nulls().to_numpy()
-
-
-def _period(dates: pl.Series) -> int:
-    return int(np.ptp(dates.drop_nulls().to_physical().to_numpy()))
-
-
-def _refuse_if_different(cells: pl.Series, one: pl.Series, other: pl.Series) -> None:
-    if len(rows := (one != other).arg_true()):
-        row = rows[0]
-        raise InputError(
-            f"{quote(cells[row])} in row {row + 1} of {quote(cells.name)} may mean {one[row]:%d %B %Y} or "
-            f"{other[row]:%d %B %Y}, and nothing in the table says which. Set the date order."
-        )
 
 
 def _as_written(column: pl.Series, points: bool) -> pl.Series:
@@ -296,22 +215,8 @@ def _likely_type(some: pl.Series, cells: pl.Series) -> ColumnType:
         return _likely_type(rare, cells) if len(rare) else "text"
     if some.str.to_lowercase().is_in(list(_TRUTHS)).all():
         return "boolean"
-    if may_be_dates(some) and (dated := max(dates.count() for dates in read_dates(some))):
-        # One date among many amounts of five digits is a slip, and no sign that they are all days.
-        numbered = some.str.contains(_SERIAL).sum() if 10 * dated >= len(some) else 0
-        if 2 * (dated + numbered) >= len(some):
-            return "date"
-    if may_be_clock(some) and 2 * read_seconds(some).count() >= len(some):
-        spans = some.str.contains(r"(?i)^-?p|day|^[0-9]+:[0-9]+[.,]").any()
-        return "duration" if spans or not fits_a_day(read_seconds(some)) else "time"
+    if kind := likely_moments(some):
+        return kind
     if holds_numbers(some):
         return "text" if is_code(cells) else "number"
     return "text"
-
-
-def shared_date_order(columns: list[pl.Series]) -> DateOrder | None:
-    """Whether the day or the month comes first, if the table's dates prove it."""
-    dates = [cells for cells in map(sample, columns) if may_be_dates(cells)]
-    leads = {day.count() - month.count() for day, month in (read_dates(cells, ["dmy", "mdy"]) for cells in dates)}
-    orders: set[DateOrder] = {"dmy" if lead > 0 else "mdy" for lead in leads if lead}
-    return orders.pop() if len(orders) == 1 else None

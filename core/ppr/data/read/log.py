@@ -12,6 +12,11 @@ class Log:
     def note(self, text: str) -> None:
         self.notes.append(text)
 
+    def extend(self, other: "Log") -> None:
+        self.notes += other.notes
+        self.warnings += other.warnings
+        self.units |= other.units
+
     def warn(self, text: str) -> None:
         """A note that the user should act on."""
         self.notes.append(text)

@@ -84,9 +84,9 @@ def find_times(body: pl.DataFrame, sheet: Sheet, open_document: bool, dated: Col
             kind: ColumnType = "duration"
         elif fits_a_day(seconds) and (seconds < SECONDS_A_DAY).any():
             kind = "time"
-        elif (seconds < SECONDS_A_DAY).any() and early[name].filter(timed).all():
-            kind = "duration"
-        elif own[name].dtype == pl.String and (seconds < _A_YEAR).all():  # other cells hide the format
+        elif ((seconds < SECONDS_A_DAY).any() and early[name].filter(timed).all()) or (
+            own[name].dtype == pl.String and (seconds < _A_YEAR).all()
+        ):
             kind = "duration"
         else:
             continue  # real dates, long ago

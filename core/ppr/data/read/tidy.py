@@ -5,10 +5,11 @@ import polars as pl
 
 from ppr.data.limits import check_shape
 from ppr.data.read.cells import Cells, column_names, is_unnamed
-from ppr.data.read.convert import Converter, shared_date_order
+from ppr.data.read.convert import Converter
 from ppr.data.read.extras import drop_extras
 from ppr.data.read.log import Log
 from ppr.data.read.missing import BLANKS, blank_out
+from ppr.data.read.moments import shared_date_order
 from ppr.data.read.numbers import shared_decimal
 from ppr.data.read.units import check_unit
 from ppr.data.table import ReadOptions
