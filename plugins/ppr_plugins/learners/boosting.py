@@ -68,7 +68,7 @@ class Boosting:
                 sums = sums + ensemble.sums_since(start, held)
                 yield sums
 
-        errors = np.zeros(0)
+        errors: Floats = np.zeros(0)
         if self.rounds == "auto":
             context.task.progress(None, "Choosing the number of trees")
             stop = find_stop(path, problem, context, patience=PATIENCE, enough_rows=ENOUGH_ROWS)

@@ -14,7 +14,9 @@ BLOCK_ROWS = 256  # these stay in the cache while every tree passes over them
 def flatten(trees: list[dict[str, Any]], unit: Floats, n_features: int) -> tuple[State, Floats]:
     """The arrays of trees as LightGBM dumps them, and each feature's total gain. `unit` scales each output."""
     nodes: list[dict[str, Any]] = []
-    roots, left, units = [], [], []
+    roots: list[int] = []
+    left: list[int] = []
+    units: list[float] = []
     for t, tree in enumerate(trees):
         roots.append(len(nodes))
         nodes.append(tree)

@@ -72,7 +72,7 @@ class Lasso(LinearSums):
 
     def fit(self, problem: Problem, context: Context) -> State:
         warnings.filterwarnings("ignore", "Objective did not converge", module="sklearn")
-        errors = np.zeros(0)
+        errors: Floats = np.zeros(0)
         if self.penalty == "auto":
             stop = find_stop(partial(_path, context), problem, context, patience=PATIENCE, enough_rows=ENOUGH_ROWS)
             penalty = PENALTIES[stop.best] if stop else UNTESTED
