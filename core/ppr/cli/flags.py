@@ -30,6 +30,7 @@ class Columns:
     count: Annotated[str | None, flag("COLUMN", "How many cases each row stands for.")] = None
     time: Annotated[str | None, flag("COLUMN", "Validate forward along this column.")] = None
     auto_roles: Annotated[bool | None, Option(help="Recognise a group, a time and a count, as by default.")] = None
+    keep_strays: Annotated[bool | None, Option(help="Fit responses that lie far from all others, too.")] = None
     increasing: Annotated[Texts, flag("COLUMN", "The prediction may not fall as this rises. Repeatable.")] = None
     decreasing: Annotated[Texts, flag("COLUMN", "The prediction may not rise as this rises. Repeatable.")] = None
     order: Annotated[Texts, flag("COLUMN=A,B,C", "A category's levels, lowest first. Repeatable.")] = None

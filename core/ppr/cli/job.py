@@ -57,6 +57,17 @@ class Job:
         elif self.out:
             self.fit(recipe, **results)
 
+    def findings(self, trained: Trained) -> list[Block]:
+        """The model in words. Stopping here loses only the words, not the model."""
+        from ppr.workflows.explain import Explainer
+
+        try:
+            self.task.check()
+            explainer = Explainer(trained, self.frame, self.registry)
+            return [*explainer.opening(self.task), *explainer.term_findings()]
+        except Cancelled:
+            return []
+
     def finish(self, blocks: Sequence[Block], json: Any) -> None:
         """What to print once the progress bar is gone."""
         self.blocks, self.json = blocks, json

@@ -15,7 +15,8 @@ def fit(request: Request) -> None:
 
     with open_job("fit", request) as job:
         trained = job.fit()
-        job.finish(trained.blocks(job.registry), fit_json(trained))
+        findings = [] if request.as_json else job.findings(trained)
+        job.finish([*findings, *trained.blocks(job.registry)], fit_json(trained))
 
 
 def validate(

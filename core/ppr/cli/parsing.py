@@ -45,6 +45,7 @@ def change_roles(roles: Roles, columns: Columns, frame: pl.DataFrame) -> Roles:
     require_columns(columns.ignore or (), [*frame.columns, *derived])
     apart = _given(weight=columns.weight, group=columns.group, exposure=columns.exposure, count=columns.count)
     given = apart | _given(time=columns.time, task=columns.task, automatic=columns.auto_roles)
+    given |= _given(keep_strays=columns.keep_strays)
     offered = [*roles.predictors, *(name for name in derived if name not in roles.derived)]
     predictors = columns.predictor or [name for name in offered if name not in apart.values()]
     predictors = [name for name in predictors if name not in (columns.ignore or ())]

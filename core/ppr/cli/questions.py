@@ -1,6 +1,5 @@
 """What `ppr explain` was asked, and the figures that answer it."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,7 +8,7 @@ from ppr.cli.flags import Texts
 from ppr.data.wording import listing, quote
 from ppr.errors import InputError
 from ppr.explain.predictors import Value
-from ppr.figures import Block, Cell, Chart, Line, Points, Table, Text
+from ppr.figures import Block, Text
 from ppr.pipeline import Trained
 from ppr.plugin.registry import Registry
 from ppr.task import Task
@@ -36,12 +35,10 @@ class Questions:
                 blocks += [Text(profile.text, "What if"), *(profile.charts.values() if plots else ())]
             elif self.row is not None:
                 blocks.append(explainer.contributions(self.row - 1))
-        blocks += [explainer.dependence(name) for name in self.dependence or ()]
+        draw = explainer.dependence if plots else explainer.dependence_table
+        blocks += [draw(name) for name in self.dependence or ()]
         blocks += [explainer.surface(*self.surface)] if self.surface else []
-        if blocks or plots:
-            return blocks or explainer.blocks(task)
-        terms = [block for block in explainer.term_blocks() if isinstance(block, Text | Table)]
-        return [*([explainer.shares()] if terms else []), *terms, explainer.importance(task)]
+        return blocks or (explainer.blocks(task) if plots else explainer.overview(task))
 
     def _output(self, trained: Trained) -> int | None:
         names = trained.classes or trained.recipe.roles.targets
@@ -55,13 +52,3 @@ def _setting(text: str, explainer: Explainer) -> tuple[str, Value]:
     names = [predictor.name for predictor in explainer.predictors if text.startswith(f"{predictor.name}=")]
     name = max(names, key=len, default=text.partition("=")[0])
     return name, text[len(name) + 1 :]
-
-
-def readable(blocks: Sequence[Block]) -> Iterator[Block]:
-    """A chart of one line becomes a table of its points."""
-    for block in blocks:
-        if isinstance(block, Chart) and len(block.layers) == 1 and isinstance(line := block.layers[0], Line | Points):
-            xs: Sequence[Cell] = block.x_names or line.x.tolist()
-            yield Table(block.title, [block.x_label, block.y_label], list(zip(xs, line.y.tolist(), strict=True)))
-        else:
-            yield block

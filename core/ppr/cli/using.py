@@ -58,7 +58,7 @@ def explain(
 ) -> None:
     """Show what a model has learned, or answer a what-if."""
     from ppr.cli import inputs
-    from ppr.cli.questions import Questions, readable
+    from ppr.cli.questions import Questions
     from ppr.report import REPORT_SUFFIXES, Report, Section, save_report
 
     inputs.check_output(out, file, suffixes=REPORT_SUFFIXES)
@@ -74,7 +74,7 @@ def explain(
     if as_json:
         print_json({"blocks": [{"kind": type(block).__name__.lower(), **vars(block)} for block in blocks]})
     else:
-        print_blocks(readable(blocks) if dependence else blocks)
+        print_blocks(blocks)
 
 
 def report(

@@ -70,11 +70,3 @@ def clock_text(column: pl.Series) -> pl.Series:
     fraction = ("." + rest.cast(pl.String).str.zfill(6)).str.strip_chars_end("0").str.strip_suffix(".")
     text = micro.rename("micro").to_frame().select(pl.format("{}{}:{}:{}{}", sign, *fields, fraction))
     return text.to_series().alias(column.name)
-
-
-def show_seconds(seconds: float) -> str:
-    """One time or duration for people to read: 8:30, or 8:30:15 where the seconds matter."""
-    size = round(abs(seconds), 2 if abs(seconds) < 60 else 0)
-    minutes, rest = divmod(size, 60)
-    text = f"{'-' * (seconds < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}"
-    return f"{text}:{'0' * (rest < 10)}{rest:g}" if rest else text

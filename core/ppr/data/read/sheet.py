@@ -73,20 +73,21 @@ def find_times(body: pl.DataFrame, sheet: Sheet, open_document: bool, dated: Col
     doubted = [name for name in written if early[name].any() or (open_document and written[name].has_nulls())]
     if not doubted:
         return body
-    spans, own = sheet.load("duration"), sheet.load_typed(doubted)
+    spans = sheet.load("duration")
+    own = body if open_document else sheet.load_typed(doubted)
     for name in doubted:
         cells = written[name]
         timed = spans[name].is_not_null() & (cells.is_null() if open_document else True)
         seconds = spans[name].dt.total_milliseconds().set(~timed, None) / 1000
         if not timed.any():
             continue
+        has_time = (seconds < SECONDS_A_DAY).any() and early[name].filter(timed).all()
+        mixed = own[name].dtype == pl.String  # other cells hide the format
         if open_document or own[name].dtype == pl.Duration:
             kind: ColumnType = "duration"
-        elif fits_a_day(seconds) and (seconds < SECONDS_A_DAY).any():
+        elif has_time and fits_a_day(seconds):
             kind = "time"
-        elif ((seconds < SECONDS_A_DAY).any() and early[name].filter(timed).all()) or (
-            own[name].dtype == pl.String and (seconds < _A_YEAR).all()
-        ):
+        elif has_time or (mixed and (seconds < _A_YEAR).all()):
             kind = "duration"
         else:
             continue  # real dates, long ago
