@@ -45,6 +45,8 @@ class Series:
 def find_calendar(days: Floats, y: Floats, others: Floats, w: Floats) -> Calendar | None:
     """None if the date gives only a trend."""
     known = np.isfinite(days)
+    if not known.any():
+        return None
     # Other predictors can hide a cycle, or stand in for it as last week's value does. So look both with and without.
     y = np.hstack([y - linear_fit(others, y, w)(others), y]) if others.shape[1] else y
     rows = Series(days[known], y[known], w[known])

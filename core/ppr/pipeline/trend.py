@@ -23,7 +23,7 @@ FEWEST_STRETCHES = 6
 SURE = 4.0  # standard errors, for a slope or a drift
 FINE_STRETCHES = 500  # enough steps to know the size of a step well
 RETURNS = -4.3  # Dickey and Fuller's statistic about a line; a random walk of 36 steps falls below it once in 100
-VERY_STRAIGHT = 28.0  # standard errors of the slope, which a random walk reaches about once in 100
+VERY_STRAIGHT = 32.0  # standard errors of the slope, which a random walk reaches under once in 100
 BEND = 3.0  # standard errors by which the last third's slope may differ from the whole's
 SLIGHT_BEND = 0.25  # or this share of the slope
 
