@@ -122,9 +122,39 @@ def everything(robot):
     for report in ("report.html", "report.pdf"):
         robot.write("Save report", report)
     robot.settle()
+    found |= plugins(robot)
     for name in Path("plugin-imports.txt").read_text().split():
         import_module(name)
     return found
+
+
+def plugins(robot):
+    """Fit with a family made from the template, and replace and delete a wheel that is loaded."""
+    robot.menu("Manage plugins")
+    robot.settle()
+    manager = robot.window.menus.windows["plugins"]
+    manager.start_plugin("family", "from_template")
+    robot.settle()
+    (wheel,) = Path.cwd().glob("*.whl")
+    for _ in range(2):
+        manager.install(wheel, replace=True)
+        robot.settle()
+        assert manager.message.text().startswith("Installed"), manager.message.text()
+        assert "neighbours" in robot.session.registry.names("learner")
+    (Path(os.environ["PPR_HOME"]) / "plugins" / wheel.name).unlink()
+    manager.reload()
+    robot.settle()
+    robot.window.menus.close_windows()
+
+    robot.open("counts.csv")
+    settings = robot.window.workspace.settings
+    settings.target.choose("count")
+    robot.settle()
+    settings.family.choose("from_template")
+    robot.settle()
+    robot.fit()
+    gone = "neighbours" not in robot.session.registry.names("learner")
+    return {"family": robot.session.entry.trained.family, "wheel replaced and removed": gone}
 
 
 def first_fit(robot):

@@ -42,7 +42,11 @@ def stage(app, root, make_stage):
     y = np.tanh(table["a"] + table["b"]) + 0.1 * rng.normal(size=150)
     table.with_columns(y=y).write_csv(stage.folder / "numbers.csv")
     table.with_columns(pl.Series("class", np.where(y > 0, "up", "down"))).write_csv(stage.folder / "classes.csv")
+    table.with_columns(count=rng.poisson(np.exp(1 + y))).write_csv(stage.folder / "counts.csv")
     stage.ppr("plugins", "install", app / "examples" / "kernel.py")
+    builder = WheelBuilder(str(app / "examples" / "ppr-neighbours"))
+    (wheel,) = builder.build(directory=stage.folder, versions=["standard"])
+    os.chmod(wheel, 0o644)  # noqa: PTH101
     return stage
 
 
@@ -64,6 +68,8 @@ def test_the_window(stage, registry):
     assert set(found["learners"]) == set(registry.names("learner"))
     assert found["smoother"] == "kernel"
     assert found["manual"] > 3
+    assert found["family"] == "from_template"
+    assert found["wheel replaced and removed"]
     assert_good_predictions(stage.folder / "after.csv")
     assert (stage.folder / "before.csv").read_bytes() == (stage.folder / "after.csv").read_bytes()
     assert pl.read_excel(stage.folder / "after.xlsx").height == 150
@@ -91,14 +97,36 @@ def test_the_plugin_kit(stage, app, root):
     stage.ppr("plugins", "new", "smoother", "mine")
     assert "passes" in stage.ppr("plugins", "check", "mine")
     assert "passes" in stage.ppr("plugins", "check", app / "examples" / "monotone.py")
-    (wheel,) = WheelBuilder(str(app / "examples" / "ppr-neighbours")).build(
-        directory=stage.folder, versions=["standard"]
-    )
-    os.chmod(wheel, 0o644)  # noqa: PTH101
+    (wheel,) = stage.folder.glob("*.whl")
     stage.ppr("plugins", "install", wheel)
     compared = json.loads(stage.ppr("compare", "classes.csv", "--target", "class", "--json"))
     errors = {row["name"]: row["metrics"]["error_rate"] for row in compared["learners"]}
-    assert max(errors[name] for name in ("neighbours", "ppr", "mars", "tree", "neural_net", "lda", "logistic")) < 0.3
+    for name in ("neighbours", "ppr", "boosting", "mars", "tree", "neural_net", "lda", "logistic"):
+        assert errors[name] < 0.3
+
+
+def test_a_family_plugin_fits_a_rate_and_its_model_outlives_it(stage, app):
+    rng = np.random.default_rng(0)
+    age, years = rng.uniform(-1, 1, 800), rng.uniform(0.5, 4, 800)
+    expected = years * np.exp(1 + age)
+    claims = rng.negative_binomial(4, 4 / (4 + expected))
+    pl.DataFrame({"age": age, "years": years, "claims": claims}).write_csv(stage.folder / "claims.csv")
+    stage.ppr("plugins", "install", app / "examples" / "negative_binomial.py")
+    stage.ppr("plugins", "new", "family", "my_counts")
+    for family in ("negative_binomial", "my_counts"):
+        assert "passes" in stage.ppr("plugins", "check", family)
+        model = f"{family}.ppr"
+        stage.ppr("fit", "claims.csv", "--target", "claims", "--exposure", "years", "--family", family, "--out", model)
+        stage.ppr("plugins", "disable", family)
+        stage.ppr("predict", model, "claims.csv", "--out", f"{family}.csv")
+        predicted = pl.read_csv(stage.folder / f"{family}.csv")["prediction"].to_numpy()
+        assert np.abs(np.log(predicted / expected)).mean() < 0.1
+
+
+def test_an_ordered_factor_is_read_from_parquet(stage, root):
+    """It takes a library of its own, which only this kind of file imports."""
+    shutil.copy(root / "tests" / "data" / "awkward" / "pandas_ordered.parquet", stage.folder)
+    assert "size" in stage.ppr("describe", "pandas_ordered.parquet")
 
 
 def test_a_truncated_cache_heals(stage):
@@ -111,8 +139,10 @@ def test_a_truncated_cache_heals(stage):
 
 
 def test_licences_and_size(app):
-    for name in ("Python", "numpy", "polars", "llvmlite", "scikit-learn", "pyqtgraph"):
+    for name in ("Python", "numpy", "polars", "llvmlite", "scikit-learn", "pyqtgraph", "lightgbm", "DejaVu Sans"):
         assert any("licen" in path.name.lower() for path in (app / "licences" / name).iterdir()), name
+    assert "LESSER GENERAL PUBLIC LICENSE" in (app / "licences" / "Qt" / "LGPL-3.0.txt").read_text("utf-8")
+    assert "GNU GENERAL PUBLIC LICENSE" in (app / "licences" / "Qt" / "GPL-3.0.txt").read_text("utf-8")
     assert sum(path.lstat().st_size for path in app.rglob("*")) <= 600e6
 
 
