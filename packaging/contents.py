@@ -2,6 +2,7 @@
 
 import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
@@ -47,7 +48,8 @@ def hidden_imports() -> list[str]:
         for path in (base / package).rglob("*.py")
     ]
     standard = [name for name in sys.stdlib_module_names if not name.startswith("_") and name not in EXCLUDED]
-    return sorted(own + standard + (ROOT / "packaging" / "plugin-imports.txt").read_text().split())
+    present = list(filter(find_spec, standard))  # the list names the modules of every system
+    return sorted(own + present + (ROOT / "packaging" / "plugin-imports.txt").read_text().split())
 
 
 def data_files() -> list[tuple[str, str]]:

@@ -126,7 +126,7 @@ def test_a_family_plugin_fits_a_rate_and_its_model_outlives_it(stage, app):
 def test_an_ordered_factor_is_read_from_parquet(stage, root):
     """It takes a library of its own, which only this kind of file imports."""
     shutil.copy(root / "tests" / "data" / "awkward" / "pandas_ordered.parquet", stage.folder)
-    assert "size" in stage.ppr("describe", "pandas_ordered.parquet")
+    assert "size" in stage.ppr("preview", "pandas_ordered.parquet")
 
 
 def test_a_truncated_cache_heals(stage):
