@@ -32,7 +32,9 @@ HINTS = {
     "longer, and is harder to read.",
     "exposure": "A column that the target grows in proportion to, such as years insured. The model is then of a rate.",
     "automatic": "Lets a fit recognise a repeating identifier as the group, a date as the time, and a weight as a "
-    "count, and set aside a stray response such as -999. It says so when it does.",
+    "count. It says so when it does.",
+    "strays": "A few responses far from all the rest, such as -999, are usually set aside and named. Tick this if they "
+    "are real values that the model should learn from.",
 }
 
 
@@ -52,6 +54,7 @@ class SettingsPanel(View):
         self.transform = Choice(TRANSFORM_NAMES.items())
         self.aim = Choice()
         self.automatic = tick_box(True)
+        self.keep_strays = tick_box(False)
         self.predictors = button("", self.columns_wanted.emit, "link")
         self.predictors.setMinimumHeight(FIELD_HEIGHT)
         self.method, self.positive, self.classifier = Choice(), Choice(), Choice()
@@ -82,6 +85,7 @@ class SettingsPanel(View):
         form.add("Classifier", self.classifier, "How the model's scores become probabilities and decisions.")
         seed = Form()
         seed.add("Recognise roles", self.automatic, HINTS["automatic"])
+        seed.add("Keep stray responses", self.keep_strays, HINTS["strays"])
         seed.add("Seed", self.seed, "Fixes the random choices in a fit: the same seed gives the same model.")
         own, learner = self.classifier_fields, self.learner_fields
         family = self.family_fields
@@ -102,6 +106,7 @@ class SettingsPanel(View):
         self.exposure.chosen.connect(self._set_exposure)
         self.aim.chosen.connect(self._set_aim)
         self.automatic.clicked.connect(lambda on: session.edit_roles(replace(session.roles, automatic=on)))
+        self.keep_strays.clicked.connect(lambda on: session.edit_roles(replace(session.roles, keep_strays=on)))
         self.transform.chosen.connect(self._set_transform)
         self.method.chosen.connect(self._set_method)
         self.positive.chosen.connect(self._set_positive)
@@ -194,10 +199,9 @@ class SettingsPanel(View):
         self.family_reason.setVisible(bool(self.family_reason.text()))
 
     def _reason_for_auto(self) -> str:
-        """Only from a model of these very roles and rows: on others, the choice might be another."""
+        """Only from a model of these very settings: with other rows or another method, the choice might differ."""
         models = [entry.trained for entry in reversed(self.session.project.entries)]
-        same = (model for model in models if model.recipe.family == AUTO and self.session.has_roles_of(model.recipe))
-        return next((model.family_reason for model in same), "")
+        return next((model.family_reason for model in models if self.session.has_settings_of(model.recipe)), "")
 
     def _show_model(self, rebuild: bool) -> None:
         recipe, registry = self.session.recipe, self.session.registry
@@ -211,6 +215,7 @@ class SettingsPanel(View):
         self.aim.offer([*AIMS.items(), *([] if fits in AIMS else [(fits, f"An average of {fits} fits")])])
         self.aim.set_value(fits)
         self.automatic.setChecked(recipe.roles.automatic)
+        self.keep_strays.setChecked(recipe.roles.keep_strays)
         self.seed.blockSignals(True)
         if self.seed.value() != recipe.seed:
             self.seed.setValue(min(recipe.seed, self.seed.maximum()))

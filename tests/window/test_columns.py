@@ -179,3 +179,14 @@ def test_rows_that_the_fit_named_can_be_selected_and_excluded(opened):
     assert rows.reasons.text() == "Row 6: Far from the rest.\nRow 71: It pulls hard."
     opened.click(rows.exclude)
     assert opened.session.roles.excluded_rows == (5, 70)
+
+
+def test_a_stray_response_is_named_after_the_fit_unless_it_is_kept(user):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=300)
+    show(user, x=x, y=np.where(np.arange(300) == 41, -999, x + rng.normal(size=300)))
+    assert user.fit("linear").trained.n_rows == 299
+    user.click(user.tab("Data").rows.unusual)
+    assert user.session.rows.tolist() == [41]
+    user.settings.keep_strays.click()
+    assert user.fit().trained.n_rows == 300
