@@ -1,7 +1,10 @@
 """What `--out` may replace, and options that must not be ignored."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from ppr.store import load_project, save_project
@@ -69,3 +72,15 @@ def test_a_saved_model_remembers_its_units(ppr):
     ppr("fit kg.csv -y y --learner linear --out m.ppr")
     error = ppr("predict m.ppr lb.csv --out p.csv", 1).err
     assert "'lb'" in error and "'kg'" in error and not Path("p.csv").exists()
+
+
+def test_exported_code_knows_the_missing_codes_of_training(ppr):
+    pl.read_csv("surface.csv").with_columns(pl.col("x1").replace(pl.col("x1").first(), -999)).write_csv("coded.csv")
+    ppr("fit coded.csv -y y --learner linear --missing -999 --out m.ppr")
+    Path("new.csv").write_text("x1,x2\n-999,0.5\n")
+    ppr("predict m.ppr new.csv --out p.csv")
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE data AS SELECT -999 AS x1, 0.5 AS x2, 7 AS prediction")
+        cursor = database.execute(ppr("export m.ppr --to sql --taken prediction").out)
+        row = dict(zip([column[0] for column in cursor.description], cursor.fetchone(), strict=True))
+    assert (row["prediction"], row["prediction_2"]) == (7, pytest.approx(pl.read_csv("p.csv")["prediction"][0]))

@@ -100,15 +100,17 @@ def _bar_table(bars: "Bars") -> "Table":
     sizes = [math.log(value) if value > 0 else math.nan for value in values] if bars.kind == "factor" else values
     longest = max((abs(size) for size in sizes if math.isfinite(size)), default=0) or 1
     lengths = [round(BAR * size / longest) if math.isfinite(size) else 0 for size in sizes]
-    written = values if bars.kind == "number" else [show_as(value, bars.kind) for value in values]
-    columns: list[tuple[str, Sequence[Cell]]] = [("", bars.names), (bars.label, bars.texts or written)]
+
+    def written(numbers: list[float]) -> "Sequence[Cell]":
+        return numbers if bars.kind == "number" else [show_as(number, bars.kind) for number in numbers]
+
+    columns: list[tuple[str, Sequence[Cell]]] = [("", bars.names), (bars.label, bars.texts or written(values))]
     if bars.low is not None and bars.high is not None:
-        ends = zip(bars.low.tolist(), bars.high.tolist(), strict=True)
-        spans = [f"{show_as(low, bars.kind)} to {show_as(high, bars.kind)}" if low < high else "" for low, high in ends]
-        columns.append(("Range", spans))
+        columns += [("From", written(bars.low.tolist())), ("To", written(bars.high.tolist()))]
     if bars.beside is not None:
         columns.append((bars.beside_label, bars.beside.tolist()))
-    columns.append(("", [("#" if length > 0 else "-") * abs(length) for length in lengths]))
+    if bars.from_base:
+        columns.append(("", [("#" if length > 0 else "-") * abs(length) for length in lengths]))
     return Table(bars.title, [name for name, _ in columns], list(zip(*(cells for _, cells in columns), strict=True)))
 
 

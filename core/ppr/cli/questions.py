@@ -22,6 +22,7 @@ class Questions:
     settings: Texts
     dependence: Texts
     surface: tuple[str, str] | None
+    as_json: bool
 
     def answer(self, trained: Trained, frame: pl.DataFrame, registry: Registry, task: Task, plots: bool) -> list[Block]:
         """With no question, an overview."""
@@ -35,7 +36,7 @@ class Questions:
                 blocks += [Text(profile.text, "What if"), *(profile.charts.values() if plots else ())]
             elif self.row is not None:
                 blocks.append(explainer.contributions(self.row - 1))
-        draw = explainer.dependence if plots else explainer.dependence_table
+        draw = explainer.dependence if plots or self.as_json else explainer.dependence_table
         blocks += [draw(name) for name in self.dependence or ()]
         blocks += [explainer.surface(*self.surface)] if self.surface else []
         return blocks or (explainer.blocks(task) if plots else explainer.overview(task))

@@ -67,7 +67,7 @@ def explain(
     with running() as task:
         project = inputs.open_model(file, name, task)
         entry = project.entries[project.selected or 0]
-        questions = Questions(output, row, settings, dependence, surface)
+        questions = Questions(output, row, settings, dependence, surface, as_json)
         blocks = questions.answer(entry.trained, project.table.frame, inputs.open_registry(), task, plots=bool(out))
         if out:
             save_report(Report(entry.name, project.table.name, [Section("Explanation", blocks)]), out, task)
@@ -103,6 +103,7 @@ def export(
         Literal["sqlite", "postgresql", "duckdb"] | None,
         Option(help="The database that runs the SQL. By default SQLite."),
     ] = None,
+    taken: Annotated[Texts, flag("NAME", "A column that the SQL's table has, such as prediction. Repeatable.")] = None,
     missing: Annotated[
         Texts, flag("TEXT", "A spelling of a missing value, beyond those of training. Repeatable.")
     ] = None,
@@ -110,23 +111,24 @@ def export(
 ) -> None:
     """Write a model as Python or SQL."""
     import sys
+    from dataclasses import replace
 
     from ppr.cli import inputs
     from ppr.data import SUFFIXES, replacing
-    from ppr.report import export_python, export_sql
-    from ppr.store import SUFFIX, load_entry, load_read_options
+    from ppr.store import SUFFIX
+    from ppr.workflows.export import scoring_code
 
     inputs.check_output(out, file)
     if out and out.exists() and out.suffix.lower() in {*SUFFIXES, SUFFIX} - {".txt"}:
         raise InputError(f"'{out}' holds data, and will not be overwritten with code. Choose another --out.")
-    if to == "python" and (dialect or table != "data"):
-        raise InputError(f"{'--dialect' if dialect else '--table'} is for SQL, not for Python.")
-    trained = load_entry(file, name).trained
-    codes = tuple(dict.fromkeys([*load_read_options(file).missing, *(missing or ())]))
-    if to == "python":
-        code = export_python(trained).encode()
-    else:
-        code = export_sql(trained, table).encode()
+    if to == "python" and (dialect or taken or table != "data"):
+        raise InputError("--dialect, --table and --taken are for SQL, not for Python.")
+    with running() as task:
+        project = inputs.open_model(file, name, task)
+    options = project.table.options
+    options = replace(options, missing=tuple(dict.fromkeys([*options.missing, *(missing or ())])))
+    trained, columns = project.entries[project.selected or 0].trained, [*project.table.frame.columns, *(taken or ())]
+    code = scoring_code(trained, to, options, dialect or "sqlite", table, columns).encode()
     if out is None:
         sys.stdout.buffer.write(code)
         return

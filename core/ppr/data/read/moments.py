@@ -10,6 +10,7 @@ from ppr.data.columns import as_numbers
 from ppr.data.read.dates import may_be_dates, read_dates
 from ppr.data.read.log import Log
 from ppr.data.read.numbers import sample
+from ppr.data.read.units import MINUTES_FIRST
 from ppr.data.table import ColumnType, DateOrder, ReadOptions
 from ppr.data.wording import count, name_rows, quote
 from ppr.errors import InputError
@@ -19,7 +20,6 @@ _SERIAL_OF_1970 = 25_569
 _NEAR_DAYS = 7305  # a day number within twenty years of the column's dates is taken for one of them
 _TICKS_A_DAY = {"ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
 _CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days from 1970
-_MINUTES_FIRST = "minutes:seconds"
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Moments:
         short = cells.str.contains(r"^-?[0-9]+:[0-9]{2}$").fill_null(False)
         if short.any() and self._minutes_first(seconds, short):
             self.log.warn(f"{name} has durations with and without hours, so 59:30 is read as minutes and seconds.")
-            self.log.units[cells.name] = _MINUTES_FIRST
+            self.log.units[cells.name] = MINUTES_FIRST
             seconds = (seconds / 60).zip_with(short, seconds)
             kind = "duration" if kind == "time" else kind
         elif short.any() and kind == "duration":
@@ -47,7 +47,7 @@ class Moments:
 
     def _minutes_first(self, seconds: pl.Series, short: pl.Series) -> bool:
         """Race times run from 59:30 to 1:02:10. Take the reading that lies nearer to the cells with three fields."""
-        if self.options.scoring and self.options.units.get(seconds.name) == _MINUTES_FIRST:
+        if self.options.scoring and self.options.units.get(seconds.name) == MINUTES_FIRST:
             return True
         sure = seconds.filter(~short & (seconds != 0)).abs()
         unsure = seconds.filter(short).drop_nulls().abs()

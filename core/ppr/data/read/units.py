@@ -4,6 +4,7 @@ from ppr.data.table import ReadOptions
 from ppr.data.wording import quote
 from ppr.errors import InputError
 
+MINUTES_FIRST = "minutes:seconds"  # the unit of a column in which 59:30 is under an hour
 _SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "US$": "$", "INR": "₹"}
 
 
