@@ -88,7 +88,8 @@ def test_predicting_needs_only_numpy(registry, tmp_path):
     from ppr.store import Entry, Project, save_project
 
     frame = FRAME[:60].with_columns(y=pl.col("y") > 1.5)
-    recipes = [Recipe(Roles("y", ("a", "b")), name) for name in learners_for("classification", registry)]
+    names = [name for name in learners_for("classification", registry) if name != "boosting"]  # that has a kernel
+    recipes = [Recipe(Roles("y", ("a", "b")), name) for name in names]
     entries = tuple(Entry(recipe.learner, fit(frame, recipe, registry)) for recipe in recipes)
     save_project(Project(Table(frame, "t"), recipes[0], Plan(), entries), tmp_path / "all.ppr")
     code = f"""

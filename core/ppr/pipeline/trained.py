@@ -165,7 +165,7 @@ class Trained:
         lead = f"{self.title}, for {target}, on {self.n_rows:,} rows and {len(features):,} features."
         blocks: list[Block] = [Text(" ".join([lead, *self.notes]))]
         if self.path is not None:
-            blocks += path_blocks(self.path, features, outputs, self.sample)
+            blocks += path_blocks(self.path, self.encoder, self.sample)
         if self.recipe.learner in registry.names("learner"):
             learner = registry.create("learner", self.recipe.learner, self.recipe.options)
             if hasattr(learner, "describe"):
