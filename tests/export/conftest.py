@@ -128,7 +128,7 @@ def engine(request, tmp_path_factory):
 
 @pytest.fixture
 def agrees(engine, registry):
-    """Checks that the export scores `frame` as the app scores it, or as it scores `read`, the same file after reading."""
+    """Checks that the export scores `frame` as the app scores it, or `read`: the same file after reading."""
 
     def check(trained, frame, read=None, **options):
         read = frame if read is None else read

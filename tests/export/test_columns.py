@@ -103,7 +103,18 @@ def test_unseen_pooled_and_respelled_levels(registry, agrees):
     levels = ["North_Ames", "A-", "A", "1.5", "15", "Île-de-France", "Москва", "NA", "00123", "O'Neil & Co."]
     frame = pl.DataFrame({"place": [*levels * 12, "Rare one", "rare two", None], "y": noise(N + 3)})
     trained = linear(registry, frame)
-    respelled = ["north ames", "NORTH-AMES", "a-", "a", "1,5", "ÎLE DE FRANCE", "МОСКВА", "123", "oneil co", "RARE ONE"]
+    respelled = [
+        "north ames",
+        "NORTH-AMES",
+        "a-",
+        "a",
+        "1,5",
+        "ÎLE DE FRANCE",
+        "Москва".upper(),
+        "123",
+        "oneil co",
+        "RARE ONE",
+    ]
     agrees(trained, pl.DataFrame({"place": [*levels, *respelled, "rare two", "new", None]}))
     agrees(trained, pl.DataFrame({"place": [123, 15, 7]}))
     agrees(trained, pl.DataFrame({"place": [" A- ", "", "N/A"]}), pl.DataFrame({"place": ["A-", None, None]}))

@@ -77,7 +77,7 @@ class Glm:
         self.loss = Loss.of(problem, family)
         self.bias = self.loss.intercept()
         self.weights = np.zeros((self.u.shape[1], len(self.bias)))
-        self.sums = np.tile(self.bias, (len(self.u), 1))
+        self.sums = self._flat = np.tile(self.bias, (len(self.u), 1))
         self.converged = True
         self._quadratic: Quadratic | None = None
         self._rescale()
@@ -103,13 +103,14 @@ class Glm:
         self.stiffness = np.maximum(self.loss.derivatives(self.sums)[1].mean(axis=0), 1e-300)
         if self.loss.family.link == "softmax":
             self.stiffness[:] = self.stiffness.mean()  # classes share one loss
+        self._flat_objective = self._objective(self._flat, self.weights, Ridge(0.0))
 
     def _objective(self, sums: Floats, weights: Floats, penalty: Penalty) -> float:
         totals = self.loss.totals(sums)
         return float(totals @ (1 / self.stiffness[: len(totals)])) + penalty.cost(weights)
 
     def _step(self, penalty: Penalty) -> float:
-        """Take one step, halved until it helps. Returns the share of the objective that is worth another."""
+        """Take one step, halved until it helps. Returns what it gained, as a share; zero if no more can be."""
         gradient, curvature = (part / self.stiffness for part in self.loss.derivatives(self.sums))
         weights, bias = np.empty_like(self.weights), np.empty_like(self.bias)
         for k, old in enumerate(self.weights.T):
@@ -130,7 +131,8 @@ class Glm:
                 after = self._objective(sums, weights, penalty)
             if after < before:
                 self.weights, self.bias, self.sums = weights, bias, sums
-                return (before - after) / max(before, 1e-300)
+                # Outliers can make up nearly all of a robust loss, so a gain is also set against the gains so far.
+                return (before - after) / max(min(before, abs(self._flat_objective - after)), 1e-300)
             weights = (weights + self.weights) / 2
             bias = (bias + self.bias) / 2
             sums = (sums + self.sums) / 2

@@ -33,7 +33,7 @@ class Loss:
         """The best constant sums."""
         if self.family.needs_scale and self.family.link == "identity":
             centre = np.median(self.y, axis=0)
-            scale = error_size(self.y - centre) if self.scale is None else self.scale
+            scale = error_size(self.y) if self.scale is None else self.scale
             return centre + scale * self.family.intercept((self.y - centre) / scale, self.w[:, 0], self.offset)
         level = self.family.intercept(self.y, self.w[:, 0], self.offset)
         return level if len(level) == self.width else level[1:] - level[0]
@@ -46,7 +46,7 @@ class Loss:
         """As a metric has it: for a quantile the pinball loss, and for the robust family the absolute error."""
         if not self.family.needs_scale:
             return self
-        return replace(self, scale=SHARP * error_size(self.y - np.median(self.y, axis=0)))
+        return replace(self, scale=SHARP * error_size(self.y))
 
     def mean(self, sums: Floats) -> Floats:
         return to_mean(self.family.link, sums if self.offset is None else sums + self.offset[:, None])
@@ -78,7 +78,7 @@ def to_mean(link: str, sums: Floats) -> Floats:
 
 def error_size(errors: Floats) -> Floats:
     """A standard deviation for each column that outliers do not move. It is above zero even if most errors are not."""
-    sizes = np.abs(errors)
+    sizes = np.abs(errors - np.median(errors, axis=0))
     typical = np.median(sizes, axis=0) / NORMAL_MAD
     size = np.where(typical > 0, typical, sizes.mean(axis=0))
     return np.where(size > 0, size, 1.0)

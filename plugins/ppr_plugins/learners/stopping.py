@@ -9,7 +9,7 @@ from ppr.plugin import Context, Family, Floats, Ints, Problem, figures, inner_fo
 from ppr_plugins.learners.loss import Loss
 
 FOLDS = 5
-LEAST_GAIN = 1e-4  # a smaller fall in the error does not keep the search going
+LEAST_GAIN = 1e-4  # of the error, or of its fall so far if that is less, as it is where outliers make up most of it
 
 # Given training rows and the features of held-out rows, it yields the held-out sums of each model in turn.
 Path = Callable[[Problem, Floats], Iterator[Floats]]
@@ -51,7 +51,7 @@ def find_stop(
         latest = [old if new is None else new for old, new in zip(latest, following, strict=True)]
         sums = np.concatenate(latest)
         error = float(np.mean(loss.totals(sums) / first))
-        if error < (1 - LEAST_GAIN) * errors[last_gain]:
+        if errors[last_gain] - error > LEAST_GAIN * min(error, abs(1 - error)):
             last_gain = len(errors)
         if error < errors[best]:
             best, best_sums = len(errors), sums
