@@ -6,8 +6,10 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.pipeline import HeldOut
+from ppr.pipeline.held_out import FOLDS
 
 NEAREST = 0.1  # of the mean squared error: a line fitted to a few periods must not promise less for the next row
+FEW_ERRORS = 2.5  # the intervals of simulated random walks then cover about what they claim
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class Horizon:
         slope = np.cov(lead, squares / squares.mean())[0, 1] / lead.var(ddof=1)
         slope = float(np.clip(slope, 0, (1 - NEAREST) / lead.mean()))
         return cls(1 - slope * float(lead.mean()), slope)
+
+
+def few_periods_allowance(held_out: HeldOut) -> float:
+    """Errors that linger are worth few independent ones, and a few seldom show how large the next can be."""
+    independent = len(held_out.w) * (1 - held_out.memory) / (1 + held_out.memory)
+    return 1 + FEW_ERRORS / max(independent, FOLDS) if held_out.memory else 1.0
 
 
 def with_trend(held_out: HeldOut) -> HeldOut:

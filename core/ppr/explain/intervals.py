@@ -8,7 +8,7 @@ import polars as pl
 from ppr.arrays import Bools, Floats, Ints
 from ppr.data import as_numbers
 from ppr.errors import InputError
-from ppr.explain.horizon import with_trend
+from ppr.explain.horizon import few_periods_allowance, with_trend
 from ppr.explain.reach import Reach, Rules
 from ppr.pipeline import HeldOut, Trained
 from ppr.plugin.registry import Registry
@@ -154,7 +154,7 @@ def _rules(trained: Trained, level: float) -> list[Rules]:
     common = Rules(
         level=level,
         link=trained.link,
-        allowance=search_allowance(trained),
+        allowance=search_allowance(trained) * (few_periods_allowance(trained.held_out) if trained.held_out else 1.0),
         symmetric=trained.recipe.roles.time is not None and trained.family != "quantile",
         holds_prediction=trained.family != "quantile",
     )

@@ -29,6 +29,7 @@ class HeldOut:
     x: Floats | None = None  # the encoded predictors of `sample()`, to see what it costs not to know one
     lead: Floats | None = None  # with a time: how long after the last row that its fold learned from each row came
     last_time: float | None = None  # of all the rows fitted
+    memory: float = 0.0  # with a time: the correlation of each error with the next
 
     def take(self, keep: Ints) -> "HeldOut":
         by_row = {name: getattr(self, name) for name in ("rows", "outputs", "y", "w", "exposure", "lead")}
@@ -59,7 +60,8 @@ def find_held_out(learner: Any, state: State, problem: Problem, context: Context
         return found
     if problem.time is not None:
         lead = _leads(problem, problem.time, context.seed)[rows]
-        found = replace(found, lead=lead, last_time=float(problem.time.max()))
+        memory = _memory((found.y - outputs)[np.argsort(problem.time[rows], kind="stable")])
+        found = replace(found, lead=lead, last_time=float(problem.time.max()), memory=memory)
     kept = min(len(rows), ENOUGH_ROWS, KEPT_CELLS // problem.x.shape[1])
     return replace(found, x=problem.x[rows[_spaced(len(rows), kept)]])
 
@@ -68,6 +70,12 @@ def _leads(problem: Problem, time: Floats, seed: int) -> Floats:
     """As the host's folds have them. A learner that offers its own outputs is taken to have cut the same periods."""
     ends = np.sort([time.min(), *(time[kept].max() for kept, _ in inner_folds(problem, FOLDS, seed))])
     return time - ends[np.maximum(np.searchsorted(ends, time) - 1, 0)]
+
+
+def _memory(errors: Floats) -> float:
+    """Of the response whose errors are most alike."""
+    squares = np.maximum((errors**2).sum(axis=0), 1e-300)
+    return float(np.max((errors[1:] * errors[:-1]).sum(axis=0) / squares, initial=0.0))
 
 
 def _offered(learner: Any, state: State, problem: Problem) -> tuple[Ints, Floats]:
