@@ -1,117 +1,216 @@
-"""Named horizontal bars."""
+"""Named horizontal bars or dots."""
 
-from math import isfinite
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, QSize, Qt
-from PySide6.QtGui import QPen
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSize
 
-from ppr.arrays import Floats
-from ppr.figures import Bars, show
-from ppr.figures.axis import Axis
-from ppr_gui.plots.axes import Frame, Ruler, draw_x_axis, hairline
-from ppr_gui.plots.canvas import LEFT, RIGHT, Canvas, Sheet
-from ppr_gui.plots.ink import faded, ink_of
-from ppr_gui.plots.layers import dots
+from ppr.arrays import Floats, Ints
+from ppr.figures import Bars, show, show_as
+from ppr.figures.axis import Axis, bars_axis
+from ppr.figures.style import aligned, bar_texts
+from ppr_gui.plots.axes import PlotAxis, Ticks, ticks_across
+from ppr_gui.plots.items import Curve, Dots
+from ppr_gui.plots.motion import values_in_order
+from ppr_gui.plots.plot import Plot
+from ppr_gui.plots.style import faded, line_pen
 
 TIGHT = 150  # in this few pixels, values are left to the tooltips
+LEAST_BARS = 44  # pixels that the bars keep, however long their names
+GAP = 8  # between columns
 
 
-class BarsCanvas(Canvas[Bars]):
-    """Shows as many bars as fit, from the first, and counts the rest."""
+class BarsPlot(Plot[Bars]):
+    """Shows as many bars as fit, from the first, and counts the rest. Row k is at height -k."""
 
     def __init__(self, loadings: bool = False) -> None:
         """`loadings` are drawn tightly, around zero and without an axis, and the largest are those shown."""
         super().__init__()
         self._loadings = loadings
+        self.shown: Ints = np.empty(0, int)
+        self._start = self._now = self._goal = np.empty(0)  # the values, in the view's coordinates
+        self._behind_names = False
+        self._thickness = 0.6
+        self.values, self.beside = PlotAxis("left", self.area), PlotAxis("left", self.area)
+        self.overlay = PlotAxis("right", self.area)  # names written over their bars
+        self.overlay.setZValue(self.area.zValue() + 1)
+        self.bars = pg.BarGraphItem(x0=[], x1=[], y=[], height=1, pen=pg.mkPen(None))
+        self.dots, self.whiskers, self._base = Dots(), pg.ErrorBarItem(), Curve(smooth=False)
+        self._corner = pg.TextItem(anchor=(1, 0.2))  # names the column beside
+        self.scene().addItem(self._corner)
+        for item in (self._base, self.bars, self.whiskers, self.dots):
+            self.area.addItem(item, ignoreBounds=True)
+        self.area.setMouseEnabled(x=not loadings, y=False)
+        self.restyle()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.left.restyle(self.look, self.look.text)
+        self.overlay.restyle(self.look, self.look.text)
+        self.values.restyle(self.look)
+        self.beside.restyle(self.look)
+        self._corner.setFont(self.look.font)
+        self._corner.setColor(self.look.muted)
+        if self._loadings:
+            self.bottom.setPen(pg.mkPen(None))
 
     def set_block(self, block: Bars) -> None:
-        super().set_block(block)
-        pairs = zip(block.names[:10], block.values, strict=False)
-        self.setAccessibleDescription(", ".join(f"{name} {show(float(value))}" for name, value in pairs))
+        if self.block is None or (block.title, block.label) != (self.block.title, self.block.label):
+            self.area.go_home()
+        self._take(block, block.values)
         if not self._loadings:
             self.updateGeometry()
 
+    def aim(self, block: Bars, rising: bool = False, mirrored: bool = False) -> None:
+        """Get ready to `advance` to these loadings: from those drawn, or their negatives, or `rising` from zero."""
+        if rising or self.block is None:
+            return self._take(block, 0 * block.values)
+        self._take(block, values_in_order(replace(self.block, values=-self._now if mirrored else self._now), block))
+
+    def advance(self, part: float) -> None:
+        self._now = self._goal if part == 1 else self._start + part * (self._goal - self._start)
+        self._move()
+
+    def _take(self, block: Bars, start: Floats) -> None:
+        self.x_axis = bars_axis(block)
+        self._goal = self.x_axis.along(block.values)
+        self._start = self._now = self.x_axis.along(start)
+        pairs = zip(block.names[:10], block.values, strict=False)
+        self.setAccessibleDescription(", ".join(f"{name} {show(float(value))}" for name, value in pairs))
+        super().set_block(block)
+
+    def height_for(self, pitch: float) -> int:
+        """That shows every bar, with so many pixels to a row."""
+        rows = len(self.block.names) if self.block else 0
+        return round(pitch * rows + self._header() + self.bottom_depth("label", 0 if self._loadings else None) + 2)
+
+    def natural_width(self) -> int:
+        """That shows every name whole."""
+        block = self.block
+        return round(max(map(self.look.width, block.names), default=0) + 3 * LEAST_BARS + 50) if block else 0
+
     def sizeHint(self) -> QSize:
-        return QSize(300, int((ink_of(self).line + 7) * (2.5 + len(self.block.names if self.block else ()))))
+        return QSize(300, self.height_for(self.look.line + 7))
 
-    def draw(self, sheet: Sheet, block: Bars) -> None:
-        ink, line, box, total = sheet.ink, sheet.ink.line, QRectF(self.rect()), len(block.names)
-        room = box.height() - (line + 2 if self._loadings else 2 * line + 6)
+    def _header(self) -> int:
+        return round(self.look.line) if self._has_beside() else 0
+
+    def _has_beside(self) -> bool:
+        return self.block is not None and self.block.beside is not None and self.width() > TIGHT + 25
+
+    def draw(self, block: Bars) -> None:
+        look, total, top = self.look, len(block.names), self._header()
+        room = self.height() - top - (look.line + 4 if self._loadings else self.bottom_depth("label"))
         order = np.argsort(-np.abs(block.values), kind="stable") if self._loadings else np.arange(total)
-        shown = sorted(order[: max(int(room / line), 0)].tolist())
-        pitch = min(room / max(len(shown), 1), line + (4 if self._loadings else 22))
-        if self._loadings and shown:
-            self._caption(sheet, block, len(shown), QRectF(0, pitch * len(shown) + 2, box.width(), line))
-            if max(map(ink.width, block.names)) > (0.7 if box.width() > TIGHT else 0.5) * box.width():
-                return _draw_behind_names(sheet, block, shown, box.width(), pitch)
-        texts = self._numbers(block.values) if box.width() > TIGHT else [""] * total
-        numbers = max([ink.width("\N{MINUS SIGN}0.00"), *(ink.width(texts[i]) for i in shown)]) + 8
-        names = min(max((ink.width(block.names[i]) for i in shown), default=0) + 8, 0.56 * box.width())
-        area = QRectF(names, 0, max(box.width() - names - numbers * any(texts), 1), pitch * len(shown))
-        frame = Frame(area, self._ruler(block, len(shown)), Ruler(Axis(0, 1)))
-        if not self._loadings:
-            draw_x_axis(sheet, frame, box)
-        zero, ends = float(frame.across(0)), frame.across(block.values).tolist()
-        hairline(sheet, QLineF(zero, 0, zero, area.bottom()), ink.muted if block.dots else ink.edge)
-        for place, i in enumerate(shown):
-            row = QRectF(0, place * pitch, box.width(), pitch)
-            sheet.tips.append((row, f"{block.names[i]}: {show(float(block.values[i]))}"))
-            sheet.text(QRectF(0, row.top(), names - 8, pitch), block.names[i], RIGHT, ink.text)
-            sheet.text(row, texts[i], RIGHT)
-            if isfinite(ends[i]):
-                _draw_bar(sheet, block, row, zero, ends[i])
-            if block.low is not None and block.high is not None:
-                _draw_whisker(sheet, block, row, frame.across([block.low[i], block.high[i]]))
-
-    def _caption(self, sheet: Sheet, bars: Bars, count: int, box: QRectF) -> None:
-        whole = bars.label if count == len(bars.names) else f"Largest {count} standardised loadings"
-        short = "Largest loadings" if "largest" in whole.lower() else "Loadings"
-        sheet.text(box, whole if sheet.ink.width(whole) <= box.width() else short)
-
-    def _numbers(self, values: Floats) -> list[str]:
-        """With the same decimals, so that they line up."""
-        largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
-        places = 2 if self._loadings else max(2 - int(np.floor(np.log10(largest))), 0)
-        texts = [f"{value:z,.{places}f}" if places < 7 and largest < 1e9 else show(value) for value in values.tolist()]
-        return [text.replace("-", "\N{MINUS SIGN}").replace("nan", "") for text in texts]
-
-    def _ruler(self, bars: Bars, count: int) -> Ruler:
+        self.shown = np.sort(order[: max(int(room / look.line), 0)])
+        count = max(len(self.shown), 1)
+        pitch = max(min(room / count, look.line + (4 if self._loadings else 22)), 1)
+        box = self._place_columns(block, QRectF(0, top, self.width(), round(pitch * count)))
+        self._thickness = 1 - 1 / pitch if self._behind_names else min(0.62, 16 / pitch)
         if self._loadings:
-            return Ruler(Axis(-_reach(bars), _reach(bars)))
-        label = bars.label if count == len(bars.names) else f"{bars.label}, first {count} only"
-        whiskers = [end for end in (bars.low, bars.high) if end is not None]
-        return Ruler(Axis.around([0, bars.values, *whiskers], 0.02), label)
+            ends = [np.abs(part[self.shown]) for part in (block.values, block.low, block.high) if part is not None]
+            largest = float(np.abs(block.values).max(initial=1e-3))
+            reach = 1.05 * min(np.fmax.reduce(np.concatenate(ends), initial=largest), 1.5 * largest)
+            self.x_axis = Axis(0, 1.05 * largest) if self._behind_names else Axis(-reach, reach)
+        self.y_axis = Axis(0.5 - count, 0.5)
+        self.area.set_home((self.x_axis.low, self.x_axis.high), (self.y_axis.low, self.y_axis.high))
+        self.area.setGeometry(box)
+        self._place_label(block, box)
+        self._dress(block)
+        self._move()
 
+    def _rows(self, texts: list[str]) -> Ticks:
+        return [(-float(row), text) for row, text in enumerate(texts)]
 
-def _reach(bars: Bars) -> float:
-    return max(1.05 * float(np.abs(bars.values).max(initial=0)), 1e-3)
+    def _place_columns(self, block: Bars, box: QRectF) -> QRectF:
+        """Names go to the left of `box` and figures to the right. Returns what remains for the bars."""
+        look, shown = self.look, self.shown.tolist()
+        names = [block.names[i] for i in shown]
+        widest = max(map(look.width, names), default=0)
+        texts = aligned(block.values, 2) if self._loadings and not block.texts else bar_texts(block)
+        beside = aligned(block.beside, 2) if block.beside is not None and self._has_beside() else []
+        self._behind_names = self._loadings and widest > 0.42 * self.width()
+        self._corner.setVisible(bool(beside))
+        self._corner.setText(block.beside_label)
+        self._corner.setPos(self.width(), 0)
+        for axis, column in ((self.beside, beside), (self.values, texts)):
+            cells = [look.shortened(column[i], 0.3 * self.width()) for i in shown] if column else []
+            width = round(max([look.width("\N{MINUS SIGN}0.00"), *map(look.width, cells)]) + GAP)
+            needed = widest + 14 if self._behind_names else min(widest, 0.6 * self.width()) + LEAST_BARS
+            spared = axis is self.values and (self.width() <= TIGHT or box.width() - width < needed)
+            width = 0 if spared or not cells else width
+            axis.setVisible(width > 0)
+            axis.set_ticks(self._rows(cells))
+            box.setRight(box.right() - width)
+            axis.place(QRectF(box.right(), box.top(), width + 4, box.height()), box)
+        self.left.setVisible(not self._behind_names)
+        self.overlay.setVisible(self._behind_names)
+        if self._behind_names:  # with no room for both side by side, each name lies on a bar of its size
+            signs = ["\N{MINUS SIGN}" if block.values[i] < 0 else "+" for i in shown]
+            signed = [f"{sign} {look.shortened(name, box.width() - 18)}" for sign, name in zip(signs, names, strict=True)]
+            self.overlay.set_ticks(self._rows(signed))
+            self.overlay.place(box.adjusted(-4, 0, 4, 0), box)
+            return box
+        width = round(max(min(widest, box.width() - GAP - LEAST_BARS), 0))
+        self.left.set_ticks(self._rows([look.shortened(name, width) for name in names]))
+        self.left.place(QRectF(-4, box.top(), width + GAP + 2, box.height()), box)
+        return QRectF(width + GAP, box.top(), max(box.width() - width - GAP, 1), box.height())
 
+    def _place_label(self, block: Bars, box: QRectF) -> None:
+        look, count, whole = self.look, len(self.shown), len(self.shown) == len(block.names)
+        if self._loadings:
+            label = block.label if whole else f"Largest {count} standardised loadings"
+            short = "Largest loadings" if "largest" in label.lower() else "Loadings"
+            self.bottom.place(QRectF(0, box.bottom(), self.width(), round(look.line + 3)), box)
+            self.bottom.set_label([label if look.width(label) <= self.width() else short])
+        else:
+            label = block.label if whole else f"{block.label}, first {count} only"
+            self.place_bottom(box, label)
+            self.bottom.set_ticks(ticks_across(self.visible_axes()[0], look, box.width()))
 
-def _draw_behind_names(sheet: Sheet, bars: Bars, shown: list[int], width: float, pitch: float) -> None:
-    """With no room for both side by side, each name lies on a bar of its size, after its sign."""
-    ink, scale = sheet.ink, width / _reach(bars)
-    for place, i in enumerate(shown):
-        row, value = QRectF(0, place * pitch, width, pitch), float(bars.values[i])
-        sheet.tips.append((row, f"{bars.names[i]}: {show(value)}"))
-        sheet.painter.fillRect(QRectF(0, row.top(), abs(value) * scale, pitch - 1), faded(ink.colour(bars.colour), 0.3))
-        sheet.text(QRectF(1, row.top(), 10, pitch), "\N{MINUS SIGN}" if value < 0 else "+", colour=ink.text)
-        sheet.text(row.adjusted(13, 0, 0, 0), bars.names[i], LEFT, ink.text)
+    def _dress(self, block: Bars) -> None:
+        look, colour, bounds = self.look, self.look.colour(block.colour), self.area.viewRect()
+        self._base.setVisible(not self._behind_names)
+        self._base.cover(bounds)
+        pen = line_pen(look.muted if block.dots else look.edge, width=1)
+        self._base.setData(np.zeros(2), np.array(self.area.spans[1]), pen=pen)  # a factor of 1 is at 0 too
+        self.bars.setVisible(not block.dots)
+        self._brush = faded(colour, 0.3 if self._behind_names else 0.9)
+        self.dots.cover(bounds)
+        self.dots.dress(len(self.shown) * block.dots, 8, [colour])
+        self.whiskers.hide()
 
+    def _move(self) -> None:
+        if (block := self.block) is None:
+            return
+        values, heights = self._now[self.shown], -np.arange(len(self.shown), dtype=float)
+        known = np.isfinite(values)
+        if block.dots:
+            self.dots.move(np.where(known, values, np.nan), heights)
+        else:
+            ends = np.abs(values[known]) if self._behind_names else values[known]
+            self.bars.setOpts(x0=0 * ends, x1=ends, y=heights[known], height=self._thickness, brush=self._brush)
+        if self._now is self._goal or (self._now == self._goal).all():  # whiskers wait for their bars
+            self._draw_whiskers(block, heights)
 
-def _draw_bar(sheet: Sheet, bars: Bars, row: QRectF, zero: float, end: float) -> None:
-    painter, colour, middle = sheet.painter, sheet.ink.colour(bars.colour), row.center().y()
-    if bars.dots:
-        return dots(painter, np.array([end]), np.array([middle]), colour, 8)
-    thickness = min(0.62 * row.height(), 16)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(faded(colour, 0.9))
-    painter.drawRoundedRect(QRectF(min(zero, end), middle - thickness / 2, abs(end - zero), thickness), 2, 2)
+    def _draw_whiskers(self, block: Bars, heights: Floats) -> None:
+        if block.low is None or block.high is None or self._behind_names:
+            return
+        low, high = self.x_axis.along(block.low[self.shown]), self.x_axis.along(block.high[self.shown])
+        known = np.isfinite(low) & np.isfinite(high)
+        low, high, look = low[known], high[known], self.look
+        pen = line_pen(look.colour(block.colour), width=1.6) if block.dots else line_pen(look.text, width=1)
+        beam = (0 if self._loadings else 6) * len(heights) / self.area.height()
+        self.whiskers.setData(x=(low + high) / 2, y=heights[known], width=high - low, beam=beam, pen=pen)
+        self.whiskers.setVisible(bool(known.any()))
 
-
-def _draw_whisker(sheet: Sheet, bars: Bars, row: QRectF, ends: Floats) -> None:
-    if np.isfinite(ends).all():
-        middle = row.center().y()
-        sheet.painter.setPen(QPen(sheet.ink.colour(bars.colour), 1.6) if bars.dots else QPen(sheet.ink.text, 1))
-        caps = [QLineF(x, middle - 3, x, middle + 3) for x in ends]
-        sheet.painter.drawLines([QLineF(ends[0], middle, ends[1], middle), *caps])
+    def tip_at(self, position: QPointF) -> str:
+        row, block = round(-self.area.mapSceneToView(position).y()), self.block
+        if block is None or not 0 <= row < len(self.shown):
+            return super().tip_at(position)
+        i = int(self.shown[row])
+        text = f"{block.names[i]}: {block.texts[i] if block.texts else show_as(float(block.values[i]), block.kind)}"
+        if block.low is not None and block.high is not None and np.isfinite([block.low[i], block.high[i]]).all():
+            text += f" ({show_as(float(block.low[i]), block.kind)} to {show_as(float(block.high[i]), block.kind)})"
+        return text if block.beside is None else f"{text}\n{block.beside_label}: {show(float(block.beside[i]))}"

@@ -1,4 +1,4 @@
-"""The base of every painted plot."""
+"""The base of what is painted by hand, because pyqtgraph has no such item: surfaces, trees and grids."""
 
 from typing import Generic, TypeVar
 
@@ -6,45 +6,38 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from ppr.figures import Bars, Chart, Surface, Table, Tree
-from ppr_gui.plots.ink import Ink, ink_of
+from ppr.figures import Surface, Table, Tree
+from ppr_gui.plots.style import PlotStyle, style_of
 from ppr_gui.widgets import tip
 
-B = TypeVar("B", Chart, Bars, Surface, Table, Tree)
+B = TypeVar("B", Surface, Table, Tree)
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 # Combined once: Python's flags are slow enough to show in an animation.
 _FLAGS = {side: int(side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip) for side in (LEFT, CENTRE, RIGHT)}
 
 
-def halves(name: str) -> list[str]:
-    """Two lines as even as the spaces allow, or one line if there are none."""
-    words = name.split(" ")
-    splits = [[" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words))]
-    return min(splits, key=lambda lines: max(map(len, lines)), default=[name])
-
-
 class Sheet:
     """A painter for one drawing, which remembers the full text of whatever it had to shorten."""
 
-    def __init__(self, painter: QPainter, ink: Ink) -> None:
-        self.painter, self.ink = painter, ink
+    def __init__(self, painter: QPainter, style: PlotStyle) -> None:
+        self.painter, self.style = painter, style
+        self.ink = style
         self.tips: list[tuple[QRectF, str]] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(ink.font)
+        painter.setFont(style.font)
 
     def text(self, box: QRectF, text: str, align: Qt.AlignmentFlag = CENTRE, colour: QColor | None = None) -> None:
-        shown = text.replace("\n", " ")
-        if self.ink.width(shown) > box.width() + 1:
-            shown = self.ink.metrics.elidedText(shown, Qt.TextElideMode.ElideMiddle, box.width() + 1)
+        shown = self.style.shortened(text, box.width())
+        if shown != text:
             self.tips.append((self.painter.transform().mapRect(box), text))
-        self.painter.setPen(colour or self.ink.muted)
+        self.painter.setPen(colour or self.style.muted)
         self.painter.drawText(box, _FLAGS[align], shown)
 
     def text_at(self, centre: QPointF, text: str, width: float, angle: float = 0, colour: QColor | None = None) -> None:
         self.painter.save()
         self.painter.translate(centre)
         self.painter.rotate(angle)
-        self.text(QRectF(-width / 2, -self.ink.line / 2, width, self.ink.line), text, CENTRE, colour)
+        self.text(QRectF(-width / 2, -self.style.line / 2, width, self.style.line), text, CENTRE, colour)
         self.painter.restore()
 
 
@@ -67,7 +60,7 @@ class Canvas(QWidget, Generic[B]):
 
     def paint(self, painter: QPainter) -> None:
         if self.block is not None:
-            sheet = Sheet(painter, ink_of(self))
+            sheet = Sheet(painter, style_of(self))
             self.draw(sheet, self.block)
             if painter.device() is self:
                 self._tips = sheet.tips

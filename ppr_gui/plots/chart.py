@@ -1,186 +1,283 @@
-"""A chart: layers on two axes, with a legend, picking, selection and zoom."""
+"""A chart: layers on two axes, with a legend, that can be zoomed, brushed and picked from."""
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPen, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QShowEvent
 
 from ppr.arrays import Ints
-from ppr.figures import Chart, Layer, Line, Points, show
+from ppr.figures import Band, Chart, Layer, Line, Points, Rug, Rule, show_as
 from ppr.figures.axis import Axis, chart_axes
-from ppr_gui.plots.axes import Frame, Ruler, draw_axes
-from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
-from ppr_gui.plots.ink import faded
-from ppr_gui.plots.layers import DENSITY_POINTS, dots, draw_layer, draw_points, in_drawing_order, line_pen, thinned
+from ppr.figures.style import in_drawing_order
+from ppr_gui.plots import motion
+from ppr_gui.plots.axes import SLANT, name_ticks, ticks_across
+from ppr_gui.plots.colouring import Colouring
+from ppr_gui.plots.items import Curve
+from ppr_gui.plots.layers import BandItems, LayerItems, LineItems, RugItems, RuleItems, Setting
+from ppr_gui.plots.legend import Legend, chart_keys, colouring_keys
+from ppr_gui.plots.linking import NO_ROWS, Linking
+from ppr_gui.plots.plot import Plot
+from ppr_gui.plots.scatter import PointsItems, has_rows, rows_at
+from ppr_gui.plots.style import faded, line_pen
 
 REACH = 10  # how near a point the pointer must be, in pixels
-LEGEND_ROWS = 3
+MARK_WIDTH = 14
+_ITEMS: dict[type, Callable[..., LayerItems]] = {
+    Line: LineItems,
+    Points: PointsItems,
+    Band: BandItems,
+    Rule: RuleItems,
+    Rug: RugItems,
+}
+_CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "zoom": Qt.CursorShape.ArrowCursor}
 
 
-class ChartCanvas(Canvas[Chart]):
-    """Drag to select points, hold Ctrl and scroll to zoom, double-click to zoom out."""
-
+class ChartPlot(Plot[Chart]):
     clicked = Signal(float)  # the x of a marker
+    slid = Signal(float)  # the same, while the pointer is dragged along
     rows_selected = Signal(object)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.frame: Frame | None = None  # as last drawn
+    def __init__(self, keyed: bool = True) -> None:
+        """Unless `keyed`, the colours of rows are explained somewhere else."""
+        super().__init__(grid=True)
         self.mark: float | None = None
-        self.y_axis: Axis | None = None  # set to overrule the range of the data, as when charts share a scale
-        self.rulers = Ruler(Axis(0, 1)), Ruler(Axis(0, 1))
-        self._zoomed: tuple[Ruler, Ruler] | None = None
-        self._zoom = 1.0
-        self._layers: list[Layer] = []
-        self._selected: Ints = np.empty(0, int)
-        self._pickable = False
-        self._press: QPointF | None = None
-        self._band: QRectF | None = None
+        self.selected = NO_ROWS
+        self.linking: Linking | None = None
+        self.own_colouring: Colouring | None = None  # used while the window has none
+        self.legend = Legend(self.scene())
+        self.drawn: list[LayerItems] = []  # for each layer, from the lowest
+        self._keyed, self._pickable = keyed, False
+        self._spare: dict[type, list[LayerItems]] = defaultdict(list)
+        self._goal: list[Layer] = []  # in the view's coordinates, as are the next two
+        self._start: list[Layer] = []
+        self._now: list[Layer] = []
+        self._colouring: Colouring | None = None
+        self._before_drag: Ints | None = None
+        self._stripe = Curve(smooth=False)
+        self._stripe.hide()
+        self.area.addItem(self._stripe, ignoreBounds=True)
+        self.area.swept.connect(self._sweep)
+        self.area.tapped.connect(self._tap)
+        self.restyle()
 
     def set_block(self, block: Chart) -> None:
+        """The zoom is kept if the axes measure what they did."""
+        if self.block is None or _subject(block) != _subject(self.block):
+            self.area.go_home()
+        self._take(block)
+        self._start = self._now = self._goal
         super().set_block(block)
-        self._layers = in_drawing_order([thinned(layer) for layer in block.layers])
-        x, y = chart_axes(replace(block, layers=self._layers))
-        self.rulers = Ruler(x, block.x_label, block.whole_x, block.x_names), Ruler(y, block.y_label)
-        self._zoomed, self._zoom = None, 1.0
+
+    def aim(self, block: Chart, rising: bool = False, mirrored: bool = False) -> None:
+        """Get ready to `advance` to `block`: from what is drawn, or its mirror image, or `rising` from flat curves.
+
+        The axes change at once and then stay still, and what is drawn keeps its place on the screen.
+        """
+        if mirrored and self.area.zoomed[0]:
+            low, high = self.area.spans[0]
+            self.area.setXRange(-high, -low, padding=0)
+        before = self.area.spans
+        self._take(block)
+        if rising or self.block is None:
+            start = motion.flattened(self._goal)
+        else:
+            start = motion.rescaled(self._now, before, self.area.spans, mirrored)
+        self._start = self._now = motion.matched(start, self._goal)
+        super().set_block(block)
+
+    def advance(self, part: float) -> None:
+        self._now = motion.blend(self._start, self._goal, part)
+        for items, layer in zip(self.drawn, self._now, strict=True):
+            items.move(layer)
+
+    def _take(self, block: Chart) -> None:
+        x, y = self.x_axis, self.y_axis = chart_axes(block)
+        self._goal = [motion.transformed(layer, x.along, y.along) for layer in in_drawing_order(block.layers)]
+        self.area.set_home((x.low, x.high), (y.low, y.high))
         self.setAccessibleDescription(f"{block.y_label} against {block.x_label}")
-        if not self._pickable:
-            self.setCursor(Qt.CursorShape.CrossCursor if self._scatters() else Qt.CursorShape.ArrowCursor)
+        self._choose_tool()
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self._scatters())
 
     def make_pickable(self) -> None:
-        """Let the user pick a marker, by clicking or with the arrow keys."""
+        """Let the user pick a marker, by clicking, by sliding or with the arrow keys."""
         self._pickable = True
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._choose_tool()
 
     def set_mark(self, x: float | None) -> None:
         """Highlight the markers at `x`."""
         self.mark = x
-        self.update()
+        self._draw_mark()
 
     def set_selected(self, rows: Ints | None) -> None:
-        self._selected = np.empty(0, int) if rows is None else rows
-        self.update()
+        rows = NO_ROWS if rows is None or not len(rows) else rows
+        if rows is not self.selected:
+            self.selected = rows
+            if self.has_rows:
+                self._draw_layers()
 
-    def draw(self, sheet: Sheet, block: Chart) -> None:
-        painter, ink = sheet.painter, sheet.ink
-        x, y = self.rulers
-        y = replace(y, axis=self.y_axis or y.axis)
-        box = QRectF(self.rect()).adjusted(0, self._legend(sheet, block), 0, 0)
-        frame = self.frame = draw_axes(sheet, box, *(self._zoomed or (x, y)))
-        painter.save()
-        painter.setClipRect(frame.area.adjusted(-3, -3, 3, 1), Qt.ClipOperation.IntersectClip)
+    def draw(self, block: Chart) -> None:
+        look, x = self.look, self.visible_axes()[0]
+        self._colouring = self._wanted_colouring()
+        keys = chart_keys(block, look)
+        if not self._keyed:
+            keys = [key for key in keys if key.shape != "ring"]
+        elif self._colouring:
+            keys += colouring_keys(self._colouring)
+        top = self.legend.show(keys, look, self.width(), 3 if self.height() > 180 else 2)
+        self._tips.append((QRectF(0, 0, self.width(), top), "\n".join(key.label for key in keys)))
+        height, label = self.height() - top, block.x_label
+        widest = max(map(look.width, block.x_names), default=0)
+        slanted = bool(block.x_names) and (widest + 6) * len(name_ticks(x, block.x_names, np.inf)) > self.width() - 70
+        depth = min(SLANT * widest + look.line / 2, 0.4 * height) if slanted else look.line
+        if slanted and height < 12 * look.line:  # the names need the room more, and the title says what they are
+            label = ""
+        top += round(look.line / 2)
+        box = QRectF(0, top, self.width() - 8, max(self.height() - top - self.bottom_depth(label, depth), 1))
+        box = self.place_left(box, block.y_label)
+        self.place_bottom(box, label)
+        if slanted:
+            self.bottom.set_slanted_ticks(name_ticks(x, block.x_names, box.width() / (0.9 * look.line)), depth)
+        elif block.x_names:
+            self.bottom.set_ticks(name_ticks(x, block.x_names, np.inf))
+        else:
+            self.bottom.set_ticks(ticks_across(x, look, box.width(), block.whole_x))
+        self._draw_mark()
+        self._draw_layers()
+
+    def _setting(self) -> Setting:
+        (x, y), size = (Axis(*span) for span in self.area.spans), self.area.size()
+        return Setting(self.look, x, y, max(size.width(), 1), max(size.height(), 1), self.selected, self._colouring)
+
+    def _draw_layers(self) -> None:
+        setting, used, self.drawn = self._setting(), dict.fromkeys(_ITEMS, 0), []
+        for level, (goal, now) in enumerate(zip(self._goal, self._now, strict=True), 1):
+            kind, pool = type(goal), self._spare[type(goal)]
+            if used[kind] == len(pool):
+                pool.append(_ITEMS[kind](self.area))
+            items = pool[used[kind]]
+            used[kind] += 1
+            items.stack(level)
+            items.prepare(goal, setting)
+            items.move(now)
+            self.drawn.append(items)
+        for kind, pool in self._spare.items():
+            for items in pool[used[kind] :]:
+                items.hide()
+
+    def _draw_mark(self) -> None:
+        self._stripe.setVisible(self.mark is not None)
         if self.mark is not None:
-            stripe = QRectF(float(frame.across(self.mark)) - 7, frame.area.top(), 14, frame.area.height())
-            painter.fillRect(stripe, faded(ink.accent, 0.34 if self.hasFocus() else 0.18))
-        selectable = [points for points, _ in self._scatters(thin=True)]
-        painter.setOpacity(0.45 if len(self._selected) else 1.0)
-        for points in selectable:
-            draw_layer(sheet, frame, points)
-        painter.setOpacity(1.0)
-        few = len(self._selected) < DENSITY_POINTS // 10  # then none may be lost to thinning
-        for points, rows in self._scatters(thin=not few) if len(self._selected) else ():
-            chosen = np.isin(rows, self._selected)
-            draw_points(sheet, frame, frame.across(points.x[chosen]), frame.down(points.y[chosen]), ink.text, True)
-        for layer in self._layers:
-            if layer not in selectable:
-                draw_layer(sheet, frame, layer)
-        if self._band:
-            painter.setPen(QPen(ink.accent))
-            painter.setBrush(faded(ink.accent, 0.12))
-            painter.drawRect(self._band)
-        painter.restore()
+            pen = line_pen(faded(self.look.accent, 0.34 if self.hasFocus() else 0.18), width=MARK_WIDTH)
+            self._stripe.cover(self._setting().bounds)
+            self._stripe.setData(self.x_axis.along([self.mark] * 2), np.array(self.area.spans[1]), pen=pen)
 
-    def _legend(self, sheet: Sheet, chart: Chart) -> float:
-        """Draw the legend along the top, and return its height."""
-        named = {layer.label: layer for layer in chart.layers if isinstance(layer, Line | Points) and layer.label}
-        ink, left, row = sheet.ink, 0.0, 0
-        for done, (label, layer) in enumerate(named.items()):
-            width = min(ink.width(label), self.width() - 22)
-            if left + width + 20 > self.width():
-                left, row = 0.0, row + 1
-            middle, colour = (row + 0.5) * ink.line, ink.colour(layer.colour)
-            box = QRectF(left + 20, row * ink.line, width, ink.line)
-            if row == LEGEND_ROWS - 1 and done < len(named) - 1:
-                box.setCoords(0, box.top(), self.width(), box.bottom())
-                sheet.text(box, f"and {len(named) - done} more", LEFT)
-                sheet.tips.append((box, "\n".join(list(named)[done:])))
-                break
-            if isinstance(layer, Line) and len(layer.x) > 1:
-                sheet.painter.setPen(line_pen(colour, layer.dashed))
-                sheet.painter.drawLine(QLineF(left + 1, middle, left + 15, middle))
-            else:
-                dots(sheet.painter, np.array([left + 10]), np.array([middle]), colour, 7)
-            sheet.text(box, label, LEFT)
-            left += width + 32
-        return (row + 1) * ink.line if named else 0
+    def _wanted_colouring(self) -> Colouring | None:
+        colouring = (self.linking.colouring if self.linking else None) or self.own_colouring
+        return colouring if self.has_rows else None
 
-    def _scatters(self, thin: bool = False) -> list[tuple[Points, Ints]]:
-        layers = self.block.layers if self.block and not thin else self._layers
-        return [(layer, layer.rows) for layer in layers if isinstance(layer, Points) and layer.rows is not None]
+    def _follow_linking(self) -> None:
+        if self.linking and self.isVisible():
+            self._choose_tool()
+            if self._wanted_colouring() is not self._colouring:
+                self.selected = self.linking.selected
+                self.redraw()
+            self.set_selected(self.linking.selected)
+
+    def _choose_tool(self) -> None:
+        tool = self.linking.tool if self.linking else "select"
+        self.area.tool = "zoom" if tool == "select" and not (self._pickable or self.has_rows) else tool
+        selecting = Qt.CursorShape.PointingHandCursor if self._pickable else Qt.CursorShape.CrossCursor
+        self.viewport().setCursor(_CURSORS.get(self.area.tool, selecting))
+
+    def _scatters(self) -> list[Points]:
+        return [layer for layer in self._goal if isinstance(layer, Points) and has_rows(layer)]
 
     def _markers(self) -> list[float]:
-        lines = [layer for layer in self._layers if isinstance(layer, Line)]
-        return sorted({float(x) for line in lines for x in line.x})
+        layers = self.block.layers if self.block else ()
+        return sorted({float(x) for layer in layers if isinstance(layer, Line) for x in layer.x})
 
-    def _nearest(self, position: QPointF) -> tuple[Line | Points, int] | None:
-        best, found = float(REACH), None
-        for layer in self._layers:
-            if self.frame and isinstance(layer, Line | Points) and len(layer.x):
-                gap = np.hypot(self.frame.across(layer.x) - position.x(), self.frame.down(layer.y) - position.y())
-                i = int(np.nan_to_num(gap, nan=np.inf).argmin())
-                if gap[i] < best:
-                    best, found = gap[i], (layer, i)
+    def _nearest(self, spot: QPointF, layers: list[Line | Points]) -> tuple[Line | Points, int] | None:
+        """`spot` is in the view's coordinates."""
+        setting, best, found = self._setting(), float(REACH), None
+        for layer in layers:
+            near = np.flatnonzero(np.abs(layer.x - spot.x()) < setting.across(REACH))
+            gaps = np.hypot((layer.x[near] - spot.x()) / setting.across(1), (layer.y[near] - spot.y()) / setting.up(1))
+            if len(near) and (gap := np.fmin.reduce(gaps)) <= best:
+                best, found = gap, (layer, int(near[np.nanargmin(gaps)]))
         return found
 
     def tip_at(self, position: QPointF) -> str:
-        found, chart = self._nearest(position), self.block
-        if not (found and chart):
+        layers, chart = [layer for layer in self._goal if isinstance(layer, Line | Points)], self.block
+        found = self._nearest(self.area.mapSceneToView(position), layers)
+        if not (found and chart and self.area.geometry().contains(position)):
             return super().tip_at(position)
         layer, i = found
-        x = chart.x_names[round(layer.x[i])] if chart.x_names else show(float(layer.x[i]))
-        row = f"Row {layer.rows[i] + 1:,}" if isinstance(layer, Points) and layer.rows is not None else ""
-        values = f"{chart.x_label or 'x'}: {x}", f"{chart.y_label or 'y'}: {show(float(layer.y[i]))}"
-        return "\n".join(filter(None, (row, layer.label, *values)))
+        x, y = (float(10**at if axis.log else at) for axis, at in ((self.x_axis, layer.x[i]), (self.y_axis, layer.y[i])))
+        across = chart.x_names[round(x)] if 0 <= round(x) < len(chart.x_names) else show_as(x, chart.x_kind)
+        lines = [layer.label, f"{chart.x_label or 'x'}: {across}", f"{chart.y_label or 'y'}: {show_as(y, chart.y_kind)}"]
+        if isinstance(layer, Points) and has_rows(layer):
+            rows = rows_at(layer, np.array([i]))
+            lines.insert(0, f"Row {rows[0] + 1:,}" if len(rows) == 1 else f"Mean of {len(rows):,} rows")
+            if self._colouring and len(rows) == 1:
+                lines.append(self._colouring.describe(int(rows[0])))
+        return "\n".join(filter(None, lines))
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._press = event.position()
+    def _marker_near(self, spot: QPointF) -> float | None:
+        return min(self._markers(), key=lambda x: abs(self.x_axis.along(x) - spot.x()), default=None)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._press is not None and self._scatters() and (event.position() - self._press).manhattanLength() > 4:
-            self._band = QRectF(self._press, event.position()).normalized()
-            self.update()
+    def _tap(self, spot: QPointF, adding: bool) -> None:
+        if self._pickable:
+            if (marker := self._marker_near(spot)) is not None:
+                self.clicked.emit(marker)
+        elif self.has_rows:
+            found = self._nearest(spot, [*self._scatters()])
+            rows = rows_at(found[0], np.array([found[1]])) if found and isinstance(found[0], Points) else NO_ROWS
+            self._select([rows, self.selected if adding else NO_ROWS], finished=True)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        press, band, frame = self._press, self._band, self.frame
-        self._press = self._band = None
-        if press is None or frame is None:
+    def _sweep(self, start: QPointF, end: QPointF, adding: bool, finished: bool) -> None:
+        if self._pickable:
+            if (marker := self._marker_near(end)) is not None and (finished or marker != self.mark):
+                self.set_mark(marker)
+                (self.clicked if finished else self.slid).emit(marker)
             return
-        if self._pickable and (markers := self._markers()):
-            self.clicked.emit(min(markers, key=lambda x: abs(frame.across(x) - event.position().x())))
-        elif self._scatters():
-            rows = self._rows_in(band, frame) if band else self._row_at(press)
-            adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
-            self._select(np.flatnonzero(np.bincount(np.append(rows, self._selected) if adding else rows)))
+        before = self.selected if self._before_drag is None else self._before_drag
+        self._before_drag = None if finished else before
+        self.area.show_box(start, end)
+        if finished:
+            self.area.hide_box()
+        (left, right), (low, high) = sorted((start.x(), end.x())), sorted((start.y(), end.y()))
+        parts = [before if adding else NO_ROWS]
+        for points in self._scatters():
+            inside = (points.x >= left) & (points.x <= right) & (points.y >= low) & (points.y <= high)
+            parts.append(rows_at(points, np.flatnonzero(inside)))
+        self._select(parts, finished)
 
-    def _rows_in(self, band: QRectF, frame: Frame) -> Ints:
-        found = []
-        for points, rows in self._scatters():
-            x, y = frame.across(points.x), frame.down(points.y)
-            found.append(rows[(x >= band.left()) & (x <= band.right()) & (y >= band.top()) & (y <= band.bottom())])
-        return np.concatenate(found)
-
-    def _row_at(self, position: QPointF) -> Ints:
-        match self._nearest(position):
-            case (Points(rows=np.ndarray() as rows), i):
-                return rows[i : i + 1]
-        return np.empty(0, int)
-
-    def _select(self, rows: Ints) -> None:
+    def _select(self, parts: list[Ints], finished: bool) -> None:
+        rows = np.flatnonzero(np.bincount(np.concatenate(parts)))  # in order and once each, without a sort
         self.set_selected(rows)
-        self.rows_selected.emit(self._selected)
+        if finished:
+            self.rows_selected.emit(rows)
+        if self.linking:
+            self.linking.select(rows, finished)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.linking is None and (linking := Linking.of(self)):
+            self.linking = linking
+            linking.changed.connect(self._follow_linking)
+        self._follow_linking()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._draw_mark()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._draw_mark()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())
@@ -190,17 +287,6 @@ class ChartCanvas(Canvas[Chart]):
         if ahead:
             self.clicked.emit(ahead[0])
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if not (self.frame and event.modifiers() & Qt.KeyboardModifier.ControlModifier):
-            return event.ignore()  # plain scrolling belongs to the page
-        frame, area, factor = self.frame, self.frame.area, 0.998 ** event.angleDelta().y()
-        across = (event.position().x() - area.left()) / area.width()
-        up = (area.bottom() - event.position().y()) / area.height()
-        if self._zoom / factor < 1e3:
-            self._zoom = max(self._zoom / factor, 1.0)
-            self._zoomed = (frame.x.zoomed(across, factor), frame.y.zoomed(up, factor)) if self._zoom > 1 else None
-            self.update()
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._zoomed, self._zoom = None, 1.0
-        self.update()
+def _subject(chart: Chart) -> tuple[object, ...]:
+    return chart.title, chart.x_label, chart.y_label, chart.log_x, chart.log_y, chart.x_kind, chart.y_kind

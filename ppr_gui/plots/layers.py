@@ -1,158 +1,175 @@
-"""Painting a chart's layers onto its frame."""
+"""The pyqtgraph items behind each layer of a chart. They are made once, and then given new data.
 
-from collections.abc import Sequence
-from dataclasses import replace
+Layers come here in the view's coordinates, which on a log axis are logarithms.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap
+from PySide6.QtCore import QRectF
 
-from ppr.arrays import Floats
-from ppr.figures import Band, Layer, Line, Points, Rug, Rule
-from ppr_gui.plots.axes import Frame
-from ppr_gui.plots.canvas import LEFT, RIGHT, Sheet
-from ppr_gui.plots.ink import faded
+from ppr.arrays import Floats, Ints
+from ppr.figures import Band, Line, Rug, Rule
+from ppr.figures.axis import Axis
+from ppr.figures.style import BAND_OPACITY, CROWD, rug_opacity
+from ppr_gui.plots.colouring import Colouring
+from ppr_gui.plots.items import Curve, Dots
+from ppr_gui.plots.style import PlotStyle, faded, line_pen
 
-CROWD = 2000  # more points than this are drawn as a density
-DENSITY_POINTS = 100_000
-FEW = 60
-CELL = 3  # the side of a density cell, in pixels
+RUG_HEIGHT = 6  # pixels
 
 
-def thinned(layer: Layer) -> Layer:
-    """Enough of a huge scatter to draw its density, and every point that lies beyond that sample."""
-    if not isinstance(layer, Points) or len(layer.x) < 2 * DENSITY_POINTS:
-        return layer
-    step, keep = len(layer.x) // DENSITY_POINTS, np.zeros(len(layer.x), bool)
-    keep[::step] = True
-    for values in (layer.x, layer.y):
-        keep |= (values < np.fmin.reduce(values[::step])) | (values > np.fmax.reduce(values[::step]))
-    at = np.flatnonzero(keep)
-    return replace(layer, x=layer.x[at], y=layer.y[at], rows=None if layer.rows is None else layer.rows[at])
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What a layer is drawn into."""
+
+    style: PlotStyle
+    x: Axis
+    y: Axis
+    width: float  # in pixels
+    height: float
+    selected: Ints
+    colouring: Colouring | None
+
+    @cached_property
+    def bounds(self) -> QRectF:
+        return QRectF(self.x.low, self.y.low, self.x.high - self.x.low, self.y.high - self.y.low)
+
+    def up(self, pixels: float) -> float:
+        return pixels * self.bounds.height() / self.height
+
+    def across(self, pixels: float) -> float:
+        return pixels * self.bounds.width() / self.width
 
 
-def _are_markers(layer: Layer) -> bool:
-    """A few coloured points that stand for no rows are marks on a line, not data under it."""
-    return isinstance(layer, Points) and layer.rows is None and layer.colour is not None and len(layer.x) < FEW
+class LayerItems:
+    """`prepare` does all that need not be done at each frame of an animation, and `move` the rest."""
+
+    def __init__(self, area: pg.ViewBox, *items: Any) -> None:
+        self.items = items
+        for item in items:
+            area.addItem(item, ignoreBounds=True)
+
+    def prepare(self, layer: Any, setting: Setting) -> None:
+        self.setting = setting
+        for item in self.items:
+            if isinstance(item, Curve | Dots):
+                item.cover(setting.bounds)
+
+    def move(self, layer: Any) -> None:
+        """`layer` has as many points as the one prepared for."""
+
+    def stack(self, level: int) -> None:
+        for position, item in enumerate(self.items):
+            item.setZValue(level + position / len(self.items))
+
+    def hide(self) -> None:
+        for item in self.items:
+            item.hide()
 
 
-def in_drawing_order(layers: Sequence[Layer]) -> list[Layer]:
-    return sorted(layers, key=lambda layer: (_are_markers(layer), (Rug, Points, Band, Rule, Line).index(type(layer))))
+class LineItems(LayerItems):
+    def __init__(self, area: pg.ViewBox) -> None:
+        self.curve, self.markers = Curve(), Dots()
+        super().__init__(area, self.curve, self.markers)
+
+    def prepare(self, layer: Line, setting: Setting) -> None:
+        super().prepare(layer, setting)
+        colour, count = setting.style.colour(layer.colour), len(layer.x)
+        # Qt strokes a wide pen slowly, and a long jagged line very slowly.
+        self.curve.setPen(line_pen(colour, layer.dashed, 2.0 if count <= CROWD // 4 or _is_smooth(layer) else 1.0))
+        self.curve.show()
+        self._marked = count <= CROWD and (layer.markers or bool(count and (layer.x == layer.x[0]).all()))
+        self.markers.dress(count * self._marked, 6.5 if count < setting.width / 10 else 4, [colour])
+
+    def move(self, layer: Line) -> None:
+        x, y = layer.x, layer.y
+        if len(x) > CROWD:  # points within one pixel add nothing
+            across, up = np.round(x / self.setting.across(1)), np.round(y / self.setting.up(1))
+            moved = np.r_[True, (np.diff(across) != 0) | (np.diff(up) != 0)]
+            x, y = x[moved], y[moved]
+        self.curve.setData(x, y)
+        if self._marked:
+            self.markers.move(x, y)
 
 
-def draw_layer(sheet: Sheet, frame: Frame, layer: Layer) -> None:
-    match layer:
-        case Line():
-            _line(sheet, frame, layer)
-        case Points():
-            x, y = frame.across(layer.x), frame.down(layer.y)
-            draw_points(sheet, frame, x, y, sheet.ink.colour(layer.colour), solid=_are_markers(layer))
-        case Band():
-            _band(sheet, frame, layer)
-        case Rule():
-            _rule(sheet, frame, layer)
+def _is_smooth(line: Line) -> bool:
+    """Whether it goes up and down no more than a few times."""
+    return bool(np.nansum(np.abs(np.diff(line.y))) <= 10 * (np.fmax.reduce(line.y) - np.fmin.reduce(line.y)))
 
 
-def line_pen(colour: QColor, dashed: bool = False, width: float = 2.0) -> QPen:
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(colour, 0.75 * width if dashed else width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+class BandItems(LayerItems):
+    def __init__(self, area: pg.ViewBox) -> None:
+        self._low, self._high = pg.PlotCurveItem(), pg.PlotCurveItem()
+        self.fill, self.whiskers = pg.FillBetweenItem(self._low, self._high), pg.ErrorBarItem()
+        self._low.blockSignals(True)  # the fill follows once, when both edges are set
+        super().__init__(area, self.fill, self.whiskers)
+
+    def prepare(self, layer: Band, setting: Setting) -> None:
+        super().prepare(layer, setting)
+        colour = setting.style.colour(layer.colour)
+        self.fill.setBrush(faded(colour, BAND_OPACITY))
+        self.fill.setVisible(not layer.bars)
+        self._pen = line_pen(faded(colour, 0.7), width=1.2)
+        self.whiskers.setVisible(layer.bars)
+
+    def move(self, layer: Band) -> None:
+        known = np.isfinite(layer.x + layer.low + layer.high)
+        x, low, high = layer.x[known], layer.low[known], layer.high[known]
+        if layer.bars:
+            beam = self.setting.across(6)
+            self.whiskers.setData(x=x, y=(low + high) / 2, height=high - low, beam=beam, pen=self._pen)
+        else:
+            self._low.setData(x, low)
+            self._high.setData(x, high)
 
 
-def draw_points(sheet: Sheet, frame: Frame, x: Floats, y: Floats, colour: QColor, solid: bool = False) -> None:
-    """Points given in pixels."""
-    area, count = frame.area, len(x)
-    inside = (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
-    x, y = x[inside], y[inside]
-    if len(x) > CROWD:
-        _density(sheet.painter, area, x, y, colour)
-    elif len(x):
-        crowding = count / max(area.width() * area.height(), 1)
-        size = 6.0 if count < 25 else 4.5 if crowding < 0.006 else 3.5
-        opacity = 1.0 if solid else 0.8 if count < FEW else 0.5 if crowding < 0.006 else 0.36
-        dots(sheet.painter, x, y, faded(colour, opacity), size)
+class RuleItems(LayerItems):
+    def __init__(self, area: pg.ViewBox) -> None:
+        self.line, self.label = Curve(), pg.TextItem()  # which shows plain text
+        super().__init__(area, self.line, self.label)
+
+    def prepare(self, layer: Rule, setting: Setting) -> None:
+        super().prepare(layer, setting)
+        style, x, y, at = setting.style, setting.x, setting.y, layer.at
+        if layer.kind == "horizontal":
+            ends = [x.low, x.high], [at, at]
+            spot, anchor = (x.low, at), (0, 0.9 if at + setting.up(style.line) < y.high else 0.1)
+        elif layer.kind == "vertical":
+            ends, fits = ([at, at], [y.low, y.high]), at + setting.across(style.width(layer.label) + 12) < x.high
+            spot, anchor = (at + setting.across(5 if fits else -5), y.high), (0 if fits else 1, 0.2)
+        else:
+            ends = ([max(x.low, y.low), min(x.high, y.high)],) * 2
+            spot, anchor = (ends[0][1] - setting.across(style.line), ends[0][1]), (1, 0.2)
+        self.line.setData(*map(np.array, ends), pen=line_pen(faded(style.muted, 0.8), dashed=True, width=1.3))
+        self.line.show()
+        self.label.setVisible(bool(layer.label) and bool(np.isfinite(at)))
+        if self.label.isVisible():
+            self.label.setFont(style.font)
+            self.label.setText(layer.label, style.muted)
+            self.label.setAnchor(anchor)
+            self.label.setPos(*spot)
 
 
-def dots(painter: QPainter, x: Floats, y: Floats, colour: QColor, size: float) -> None:
-    pen = line_pen(colour, width=size)
-    if len(x) < FEW or painter.paintEngine().type() != QPaintEngine.Type.Raster:
-        painter.setPen(pen)
-        for point in zip(x, y, strict=True):
-            painter.drawPoint(QPointF(*point))
-        return
-    # Stamping one picture of a dot is over ten times as fast as drawing each.
-    ratio = painter.device().devicePixelRatioF()
-    side = int(size * ratio) + 2
-    stamp = QPixmap(side, side)
-    stamp.fill(Qt.GlobalColor.transparent)
-    with QPainter(stamp) as maker:
-        maker.setRenderHint(QPainter.RenderHint.Antialiasing)
-        maker.setPen(line_pen(colour, width=size * ratio))
-        maker.drawPoint(QPointF(side / 2, side / 2))
-    stamps = PrimitiveArray(QPainter.PixmapFragment, 10)
-    stamps.resize(len(x))
-    fields = stamps.ndarray()
-    fields[:] = 0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1
-    fields[:, 0], fields[:, 1] = x, y
-    painter.drawPixmapFragments(*stamps.drawargs(), stamp)  # type: ignore[call-arg]
+class RugItems(LayerItems):
+    def __init__(self, area: pg.ViewBox) -> None:
+        self.strip = pg.ImageItem(axisOrder="row-major")
+        super().__init__(area, self.strip)
+
+    def prepare(self, layer: Rug, setting: Setting) -> None:
+        box = QRectF(setting.bounds)
+        box.setHeight(setting.up(RUG_HEIGHT))
+        show_pixels(self.strip, setting.style.muted.getRgb()[:3], rug_opacity(layer, setting.x)[None], box)
 
 
-def _density(painter: QPainter, area: QRectF, x: Floats, y: Floats, colour: QColor) -> None:
-    columns, rows = int(area.width() / CELL) + 1, int(area.height() / CELL) + 1
-    cells = ((y - area.top()) / CELL).astype(np.intp) * columns + ((x - area.left()) / CELL).astype(np.intp)
-    counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
-    pixels = np.empty((rows, columns, 4), np.uint8)
-    pixels[:] = colour.red(), colour.green(), colour.blue(), 0
-    # A lone point stays visible however crowded the rest is.
-    pixels[..., 3] = (counts > 0) * (60 + 160 * np.log(np.maximum(counts, 1)) / np.log(max(counts.max(), 4)))
-    draw_pixels(painter, QRectF(area.left(), area.top(), columns * CELL, rows * CELL), pixels)
-
-
-def draw_pixels(painter: QPainter, box: QRectF, rgba: np.ndarray) -> None:
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    painter.drawImage(box, pg.functions.ndarray_to_qimage(np.ascontiguousarray(rgba), QImage.Format.Format_RGBA8888))
-
-
-def _line(sheet: Sheet, frame: Frame, line: Line) -> None:
-    x, y, colour = frame.across(line.x), frame.down(line.y), sheet.ink.colour(line.colour)
-    if len(x) > CROWD:  # stroking is slow, and points within one pixel add nothing
-        moved = np.r_[True, (np.diff(np.round(x)) != 0) | (np.diff(np.round(y)) != 0)]
-        x, y = x[moved], y[moved]
-    sheet.painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), line_pen(colour, line.dashed))
-    if line.markers or (len(x) and (x == x[0]).all()):
-        known = np.isfinite(x) & np.isfinite(y)
-        dots(sheet.painter, x[known], y[known], colour, 6.5 if len(x) < frame.area.width() / 10 else 4)
-
-
-def _band(sheet: Sheet, frame: Frame, band: Band) -> None:
-    x, low, high = frame.across(band.x), frame.down(band.low), frame.down(band.high)
-    known = np.isfinite([x, low, high]).all(axis=0)
-    x, low, high, colour = x[known], low[known], high[known], sheet.ink.colour(band.colour)
-    if band.bars:
-        sheet.painter.setPen(QPen(faded(colour, 0.7), 1.2))
-        for at, a, b in zip(x, low, high, strict=True):
-            sheet.painter.drawLines([QLineF(at, a, at, b), QLineF(at - 3, a, at + 3, a), QLineF(at - 3, b, at + 3, b)])
-    else:
-        sheet.painter.fillPath(pg.arrayToQPath(np.r_[x, x[::-1]], np.r_[low, high[::-1]]), faded(colour, 0.24))
-
-
-def _rule(sheet: Sheet, frame: Frame, rule: Rule) -> None:
-    area, height, width = frame.area, sheet.ink.line, sheet.ink.width(rule.label)
-    if not np.isfinite(rule.at):
-        return
-    if rule.kind == "horizontal":
-        y = frame.down(rule.at)
-        line = QLineF(area.left(), y, area.right(), y)
-        box, align = QRectF(area.left() + 4, y - height * (y - height > area.top()), area.width() - 4, height), LEFT
-    elif rule.kind == "vertical":
-        x = float(frame.across(rule.at))
-        line = QLineF(x, area.top(), x, area.bottom())
-        box, align = QRectF(x + 9 if x + 9 + width < area.right() else x - 9 - width, area.top(), width, height), LEFT
-    else:
-        low, high = max(frame.x.axis.low, frame.y.axis.low), min(frame.x.axis.high, frame.y.axis.high)
-        line = QLineF(frame.across(low), frame.down(low), frame.across(high), frame.down(high))
-        box, align = QRectF(line.x2() - width - 2 * height, line.y2(), width, height), RIGHT
-    sheet.painter.setPen(QPen(faded(sheet.ink.muted, 0.8), 1, Qt.PenStyle.DashLine))
-    sheet.painter.drawLine(line)
-    sheet.text(box, rule.label, align)
+def show_pixels(image: pg.ImageItem, colours: Any, opacity: Floats, box: QRectF) -> None:
+    """`colours` is one red, green and blue, or has them for each pixel."""
+    pixels = np.empty((*opacity.shape, 4), np.uint8)
+    pixels[..., :3] = colours
+    pixels[..., 3] = 255 * opacity
+    image.setImage(pixels, autoLevels=False)
+    image.setRect(box)
+    image.show()

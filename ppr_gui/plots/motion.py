@@ -1,16 +1,19 @@
 """Moving smoothly from one chart, or set of bars, to the next."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer
 
-from ppr.figures import Band, Bars, Chart, Layer, Line
+from ppr.arrays import Floats
+from ppr.figures import Band, Bars, Layer, Line, Rule
+from ppr_gui.plots.area import Span
 
 FRAME_MS = 25
+Mover = Callable[[Floats], Floats]
 
 
 class Motion(QObject):
@@ -38,61 +41,70 @@ class Motion(QObject):
         self._draw(part * part * (3 - 2 * part))
 
 
-def blend_charts(old: Chart, new: Chart, part: float) -> Chart:
-    """Layers that do not correspond are shown as they are in `new`."""
-    if part == 1:
-        return new
-    kinds = {kind: iter([layer for layer in old.layers if type(layer) is kind]) for kind in set(map(type, new.layers))}
-    return replace(new, layers=[_blend(next(kinds[type(layer)], layer), layer, part) for layer in new.layers])
-
-
-def _blend(old: Layer, new: Layer, part: float) -> Layer:
+def transformed(layer: Layer, across: Mover, up: Mover) -> Layer:
+    """With other coordinates. What is not finite becomes a gap."""
+    if isinstance(layer, Rule):
+        move = up if layer.kind == "horizontal" else across
+        return layer if layer.kind == "diagonal" else replace(layer, at=float(move(np.array(layer.at))))
     moved: dict[str, Any] = {}
-    for name in ("x", "y", "low", "high"):
-        start, end = getattr(old, name, None), getattr(new, name, None)
-        if start is not None and end is not None:
-            if len(start) != len(end):
-                return new
-            moved[name] = start + part * (end - start)
-    return replace(new, **moved)
+    for name, values in _arrays(layer).items():
+        values = (across if name == "x" else up)(values)
+        moved[name] = np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+    return replace(layer, **moved)
 
 
-def blend_bars(old: Bars, new: Bars, part: float) -> Bars:
+def _arrays(layer: Layer) -> dict[str, Floats]:
+    return {name: getattr(layer, name) for name in ("x", "y", "low", "high") if hasattr(layer, name)}
+
+
+def rescaled(layers: Sequence[Layer], old: Sequence[Span], new: Sequence[Span], mirrored: bool) -> list[Layer]:
+    """Lying under the `new` ranges where they lay under the `old`. Mirrored curves still run from left to right."""
+
+    def mover(before: Span, after: Span) -> Mover:
+        return lambda values: after[0] + (values - before[0]) * ((after[1] - after[0]) / (before[1] - before[0]))
+
+    across, up = mover(old[0][::-1] if mirrored else old[0], new[0]), mover(old[1], new[1])
+    moved = [transformed(layer, across, up) for layer in layers]
+    return [_backwards(layer) if mirrored and isinstance(layer, Line | Band) else layer for layer in moved]
+
+
+def _backwards(layer: Any) -> Layer:
+    return replace(layer, **{name: values[::-1] for name, values in _arrays(layer).items()})
+
+
+def flattened(layers: Sequence[Layer]) -> list[Layer]:
+    """With curves and bands lying at zero."""
+    return [
+        transformed(layer, np.asarray, np.zeros_like) if isinstance(layer, Line | Band) else layer for layer in layers
+    ]
+
+
+def matched(old: Sequence[Layer], new: Sequence[Layer]) -> list[Layer]:
+    """For each of `new`, where it starts: the corresponding one of `old`, or itself if none corresponds."""
+    kinds = {kind: iter([layer for layer in old if type(layer) is kind]) for kind in set(map(type, new))}
+    starts = [next(kinds[type(layer)], layer) for layer in new]
+    return [
+        replace(layer, **_arrays(start)) if np.shape(getattr(start, "x", 0)) == np.shape(getattr(layer, "x", 0)) else layer  # type: ignore[arg-type]
+        for start, layer in zip(starts, new, strict=True)
+    ]
+
+
+def blend(start: Sequence[Layer], end: Sequence[Layer], part: float) -> list[Layer]:
     if part == 1:
-        return new
-    start = _values_in_order(old, new)
-    return replace(new, values=start + part * (new.values - start))
+        return list(end)
+    blended = []
+    for old, new in zip(start, end, strict=True):
+        moved: dict[str, Any] = {name: at + part * (getattr(new, name) - at) for name, at in _arrays(old).items()}
+        blended.append(replace(new, **moved))
+    return blended
 
 
 def opposed(old: Bars, new: Bars) -> bool:
     """Whether the bars have, on the whole, changed sides."""
-    return bool(_values_in_order(old, new) @ new.values < 0)
+    return bool(values_in_order(old, new) @ new.values < 0)
 
 
-def _values_in_order(old: Bars, new: Bars) -> np.ndarray:
+def values_in_order(old: Bars, new: Bars) -> Floats:
+    """The value that each of the `new` bars had."""
     known = dict(zip(old.names, old.values.tolist(), strict=True))
-    return np.array([known.get(name, 0.0) for name in new.names])
-
-
-def mirrored(chart: Chart) -> Chart:
-    """The chart with x negated, and its curves still running from left to right."""
-
-    def turn(layer: Any) -> Layer:
-        if not hasattr(layer, "x"):
-            return layer
-        order = slice(None, None, -1 if isinstance(layer, Line | Band) else 1)
-        heights = {name: getattr(layer, name)[order] for name in ("y", "low", "high") if hasattr(layer, name)}
-        return replace(layer, x=-layer.x[order], **heights)
-
-    return replace(chart, layers=[turn(layer) for layer in chart.layers])
-
-
-def flattened(chart: Chart) -> Chart:
-    """The chart with its curves and bands lying at zero."""
-
-    def flatten(layer: Layer) -> Layer:
-        if isinstance(layer, Band):
-            return replace(layer, low=0 * layer.low, high=0 * layer.high)
-        return replace(layer, y=0 * layer.y) if isinstance(layer, Line) else layer
-
-    return replace(chart, layers=[flatten(layer) for layer in chart.layers])
+    return np.array([known.get(name, new.base) for name in new.names])

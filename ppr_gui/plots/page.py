@@ -12,6 +12,7 @@ from ppr_gui.plots.view import BlockView
 from ppr_gui.theme import GAP
 
 FRAME = 42  # the height of a panel's title and margins
+TALL, TALLEST = 720, 4000  # pixels: about a screen, and a few hundred bars
 
 
 class BlockList(QScrollArea):
@@ -60,6 +61,8 @@ class BlockList(QScrollArea):
     def _is_narrow(self, view: BlockView) -> bool:
         if isinstance(view.block, Table):
             return view.content.natural_width() < self.width() / 2 - 40
+        if isinstance(view.block, Bars) and view.content.natural_width() > self.width() / 2 - 40:
+            return False
         return isinstance(view.block, Chart | Bars) and self.width() >= 2 * self._narrowest
 
     def _arrange(self) -> None:
@@ -84,13 +87,17 @@ class BlockList(QScrollArea):
         self._arrange()
 
     def _height(self, view: BlockView, width: int) -> int:
+        note = view.note.heightForWidth(width) + 3 if view.note.text() else 0
         match view.block:
             case Table():
                 return view.content.height_at(width) + FRAME
-            case Bars() | Tree():
-                return min(view.content.sizeHint().height() + FRAME, 760)
+            case Bars():  # rows close up before any is left out
+                tight = view.content.height_for(view.content.look.line + 1)
+                return max(min(view.content.sizeHint().height(), TALL), min(tight, TALLEST)) + FRAME + note
+            case Tree():
+                return min(view.content.sizeHint().height(), TALL) + FRAME
             case Surface():
                 return 380
             case Chart():
-                return self._lowest
+                return self._lowest + note
         return 0

@@ -12,8 +12,12 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QSizePolicy, QTo
 from ppr.data import replacing
 from ppr.errors import InputError
 from ppr_gui import dialogs
+from ppr_gui.plots.buttons import IconButton
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
-from ppr_gui.plots.ink import ink_of
+from ppr_gui.plots.chart import ChartPlot
+from ppr_gui.plots.menu import add_exploring
+from ppr_gui.plots.plot import Plot
+from ppr_gui.plots.style import style_of
 from ppr_gui.widgets import tip
 
 MARGIN = 10
@@ -41,21 +45,21 @@ class Heading(QWidget):
         return QSize(100, self.fontMetrics().height() + 4)
 
     def paint(self, painter: QPainter) -> None:
-        sheet, box = Sheet(painter, ink_of(self)), QRectF(self.rect())
+        sheet, box = Sheet(painter, style_of(self)), QRectF(self.rect())
         if self.colour is not None:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(sheet.ink.colour(self.colour))
+            painter.setBrush(sheet.style.colour(self.colour))
             painter.drawRoundedRect(QRectF(0, box.center().y() - 5, 10, 10), 3, 3)
             box.setLeft(16)
         font = QFont(self.font())
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
-        painter.setPen(sheet.ink.text)
+        painter.setPen(sheet.style.text)
         title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(box.width()))
         painter.drawText(box, LEFT | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, title)
         box.setLeft(box.left() + painter.fontMetrics().horizontalAdvance(title) + 8 * bool(title))
-        painter.setFont(sheet.ink.font)
-        detail = sheet.ink.metrics.elidedText(self.detail, Qt.TextElideMode.ElideRight, box.width())
+        painter.setFont(sheet.style.font)
+        detail = sheet.style.metrics.elidedText(self.detail, Qt.TextElideMode.ElideRight, box.width())
         sheet.text(box, detail, LEFT)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -72,9 +76,12 @@ class Panel(QWidget):
         self.header = QHBoxLayout()
         self.header.setSpacing(4)
         self.header.addWidget(self.heading, 1)
+        self.home_button = IconButton("home", "Show all of the plot (or double-click it)", self.zoom_out)
+        self.home_button.hide()
+        self.add_tool(self.home_button)
         self.menu_button = QToolButton()
-        self.menu_button.setToolTip("Copy or save this")
-        self.menu_button.setAccessibleName("Copy or save")
+        self.menu_button.setToolTip("Options, copying and saving")
+        self.menu_button.setAccessibleName("Options")
         self.menu_button.clicked.connect(self._menu_below_button)
         self.add_tool(self.menu_button, "\N{MIDLINE HORIZONTAL ELLIPSIS}")
         self.body = QVBoxLayout(self)
@@ -82,11 +89,24 @@ class Panel(QWidget):
         self.body.setSpacing(3)
         self.body.addLayout(self.header)
 
-    def add_tool(self, tool: QToolButton, symbol: str) -> None:
+    def add_tool(self, tool: QToolButton, symbol: str = "") -> None:
         tool.setText(symbol)
         tool.setStyleSheet("QToolButton { padding: 0 } QToolButton:!focus { border-color: transparent }")
         tool.setFixedSize(22, 20)
         self.header.addWidget(tool)
+
+    def watch_zoom(self) -> None:
+        """Call this after adding plots, so that the way back is offered while one is zoomed."""
+        for plot in self.findChildren(Plot):
+            plot.zoomed.connect(self._offer_way_back, Qt.ConnectionType.UniqueConnection)
+        self._offer_way_back()
+
+    def _offer_way_back(self) -> None:
+        self.home_button.setVisible(any(any(plot.area.zoomed) for plot in self.findChildren(Plot)))
+
+    def zoom_out(self) -> None:
+        for plot in self.findChildren(Plot):
+            plot.area.go_home()
 
     def explain(self, hint: str) -> None:
         """Say how to read the plot, in the tooltip of its title."""
@@ -94,14 +114,14 @@ class Panel(QWidget):
         self.setAccessibleDescription(hint)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, box = ink_of(self), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        style, box = style_of(self), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect().adjusted(3, 3, -3, -3), ink.paper)
+            painter.fillRect(self.rect().adjusted(3, 3, -3, -3), style.paper)
             # Only the rim is smoothed: filling the whole card that way is slow.
             painter.setClipRegion(event.region().subtracted(self.rect().adjusted(3, 3, -3, -3)))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(ink.edge, 1))
-            painter.setBrush(ink.paper)
+            painter.setPen(QPen(style.edge, 1))
+            painter.setBrush(style.paper)
             painter.drawRoundedRect(box, 6, 6)
 
     @contextmanager
@@ -115,8 +135,8 @@ class Panel(QWidget):
         finally:
             self.resize(size)
 
-    def _parts(self) -> list[tuple[Canvas | Heading, QRect]]:
-        parts: list[Canvas | Heading] = [*self.findChildren(Heading), *self.findChildren(Canvas)]
+    def _parts(self) -> list[tuple[Canvas | Plot | Heading, QRect]]:
+        parts: list[Canvas | Plot | Heading] = [*self.findChildren(Heading), *self.findChildren(Canvas), *self.findChildren(Plot)]
         top = self.heading.geometry().bottom()  # a scrolled plot is saved whole
         corners = [(part, part.mapTo(self, QPoint())) for part in parts if part.isVisibleTo(self)]
         return [
@@ -132,7 +152,7 @@ class Panel(QWidget):
         return QSize(max(box.right() for box in boxes) + MARGIN, max(box.bottom() for box in boxes) + MARGIN)
 
     def _draw(self, painter: QPainter) -> None:
-        painter.fillRect(QRect(QPoint(), self._picture_size()), QColor(ink_of(self).paper))
+        painter.fillRect(QRect(QPoint(), self._picture_size()), QColor(style_of(self).paper))
         for part, box in self._parts():
             painter.save()
             painter.translate(box.topLeft())
@@ -171,6 +191,9 @@ class Panel(QWidget):
         QApplication.clipboard().setImage(self.image())
 
     def fill_menu(self, menu: QMenu) -> None:
+        charts = [chart for chart in self.findChildren(ChartPlot) if chart.isVisibleTo(self)]
+        if linking := next((chart.linking for chart in charts), None):
+            add_exploring(menu, linking, any(chart.has_rows for chart in charts))
         menu.addAction("&Copy picture", self.copy)
         menu.addAction("Save as &PNG…", lambda: self._ask_to_save("png"))
         menu.addAction("Save as &SVG…", lambda: self._ask_to_save("svg"))

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QTableView
 
 from ppr.digits import cell_writer
 from ppr.figures import Cell, Table
-from ppr_gui.plots.canvas import LEFT, RIGHT, halves
-from ppr_gui.plots.ink import faded, ink_of
+from ppr_gui.plots.canvas import LEFT, RIGHT
+from ppr_gui.plots.style import faded, halves, style_of
 from ppr_gui.tables import TOP, Index, Role
 from ppr_gui.widgets import tip
 
@@ -52,7 +52,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tip(self.data(index))
         if role == Role.BackgroundRole and index.row() == self.table.highlight:
-            return faded(ink_of(self.view).accent, 0.16)
+            return faded(style_of(self.view).accent, 0.16)
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPen
 
 from ppr.figures import Node, Tree
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
-from ppr_gui.plots.ink import ink_of, mix
+from ppr_gui.plots.style import style_of, mix
 
 GAP = 38  # between the boxes of one level and the next
 NARROWEST, WIDEST = 110, 260  # long text shrinks to the first before the tree scrolls
@@ -33,9 +33,9 @@ class TreeCanvas(Canvas[Tree]):
         super().set_block(block)
         self._places, self._leaves = [], 0
         self._place(block.root, 0)
-        ink, self._widths = ink_of(self), [0.0] * (1 + max(place.depth for place in self._places))
+        style, self._widths = style_of(self), [0.0] * (1 + max(place.depth for place in self._places))
         for place in self._places:
-            width = min(max(map(ink.width, place.node.text.split("\n"))) + 16, WIDEST)
+            width = min(max(map(style.width, place.node.text.split("\n"))) + 16, WIDEST)
             self._widths[place.depth] = max(self._widths[place.depth], width)
         self._lines = 1 + max(place.node.text.count("\n") for place in self._places)
         self.setAccessibleDescription(f"A tree with {self._leaves} leaves")
@@ -50,10 +50,10 @@ class TreeCanvas(Canvas[Tree]):
 
     def sizeHint(self) -> QSize:
         width = sum(min(width, NARROWEST) + GAP for width in self._widths) - GAP
-        return QSize(int(width), int(self._leaves * (self._lines * ink_of(self).line + 12)))
+        return QSize(int(width), int(self._leaves * (self._lines * style_of(self).line + 12)))
 
     def draw(self, sheet: Sheet, block: Tree) -> None:
-        ink, painter = sheet.ink, sheet.painter
+        style, painter = sheet.style, sheet.painter
         room = self.width() - 2 - GAP * (len(self._widths) - 1)
         widest = next((w for w in range(WIDEST, NARROWEST, -4) if np.minimum(self._widths, w).sum() <= room), NARROWEST)
         widths = np.minimum(self._widths, widest)
@@ -63,7 +63,7 @@ class TreeCanvas(Canvas[Tree]):
         visible = painter.clipBoundingRect() if painter.hasClipping() else QRectF(self.rect())
 
         def box_of(place: _Place) -> QRectF:
-            height = (place.node.text.count("\n") + 1) * ink.line + 6
+            height = (place.node.text.count("\n") + 1) * style.line + 6
             return QRectF(lefts[place.depth], (place.row + 0.5) * pitch - height / 2, widths[place.depth], height)
 
         for place in self._places:
@@ -71,13 +71,13 @@ class TreeCanvas(Canvas[Tree]):
             for child, answer in zip(map(box_of, place.children), ("yes", "no"), strict=False):
                 fork, start, end = box.right() + 8, box.center().y(), child.center().y()
                 corners = (box.right(), start), (fork, start), (fork, end), (child.left(), end)
-                painter.setPen(QPen(mix(ink.edge, ink.muted, 0.4), 1.2))
+                painter.setPen(QPen(mix(style.edge, style.muted, 0.4), 1.2))
                 painter.drawPolyline([QPointF(*corner) for corner in corners])
-                sheet.text(QRectF(fork + 4, end - ink.line * (answer == "yes"), GAP, ink.line), answer, LEFT)
+                sheet.text(QRectF(fork + 4, end - style.line * (answer == "yes"), GAP, style.line), answer, LEFT)
             if box.intersects(visible):
-                painter.setPen(QPen(ink.edge if place.children else ink.colour(0), 1))
-                painter.setBrush(mix(ink.paper, ink.muted if place.children else ink.colour(0), 0.12))
+                painter.setPen(QPen(style.edge if place.children else style.colour(0), 1))
+                painter.setBrush(mix(style.paper, style.muted if place.children else style.colour(0), 0.12))
                 painter.drawRoundedRect(box, 4, 4)
                 for i, text in enumerate(place.node.text.split("\n")):
-                    row = QRectF(box.left() + 4, box.top() + 3 + i * ink.line, box.width() - 8, ink.line)
-                    sheet.text(row, text, colour=ink.muted if i else ink.text)
+                    row = QRectF(box.left() + 4, box.top() + 3 + i * style.line, box.width() - 8, style.line)
+                    sheet.text(row, text, colour=style.muted if i else style.text)

@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QPlainTextEdi
 
 from ppr.arrays import Ints
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
-from ppr_gui.plots.bars import BarsCanvas
-from ppr_gui.plots.chart import ChartCanvas
+from ppr_gui.plots.bars import BarsPlot
+from ppr_gui.plots.chart import ChartPlot
 from ppr_gui.plots.panel import Panel
-from ppr_gui.plots.surface import SurfaceCanvas
+from ppr_gui.plots.style import style_of
+from ppr_gui.plots.surface import SurfaceView
 from ppr_gui.plots.table import TableView
 from ppr_gui.plots.tree import TreeCanvas
 
-PAINTERS = {Chart: ChartCanvas, Bars: BarsCanvas, Surface: SurfaceCanvas, Tree: TreeCanvas, Table: TableView}
+WIDGETS = {Chart: ChartPlot, Bars: BarsPlot, Surface: SurfaceView, Tree: TreeCanvas, Table: TableView}
 
 
 class Paragraph(QLabel):
@@ -49,6 +50,7 @@ class BlockView(Panel):
     """Shows `empty` until it has a block. A block of the same kind is redrawn in place."""
 
     clicked = Signal(float)  # the x of a chart's marker, when `pickable`
+    slid = Signal(float)
     rows_selected = Signal(object)
     row_picked = Signal(int)  # of a table
 
@@ -64,15 +66,21 @@ class BlockView(Panel):
         self._hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self._hint.setText(empty)
         self.body.addWidget(self._hint, 1)
+        self.note = Paragraph()
+        self.note.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.note.setFont(style_of(self).font)
+        self.body.addWidget(self.note)
         self.set_block(block)
 
     def set_block(self, block: Block | None, detail: str = "") -> None:
         self.block = block
         if block is not None:
-            kind = (Listing if block.fixed else Paragraph) if isinstance(block, Text) else PAINTERS[type(block)]
+            kind = (Listing if block.fixed else Paragraph) if isinstance(block, Text) else WIDGETS[type(block)]
             if type(self.content) is not kind:
                 self._install(kind())
             self.content.set_block(block)
+        self.note.setText(block.note if isinstance(block, Chart | Bars) else "")
+        self.note.setVisible(bool(self.note.text()))
         title = block.title if block else ""
         self.heading.set_text(title, detail)
         self.setAccessibleName(title)
@@ -94,21 +102,23 @@ class BlockView(Panel):
 
     def set_selected(self, rows: Ints | None) -> None:
         self._selected = rows
-        if isinstance(self.content, ChartCanvas):
+        if isinstance(self.content, ChartPlot):
             self.content.set_selected(rows)
 
     def set_mark(self, x: float | None) -> None:
-        if isinstance(self.content, ChartCanvas):
+        if isinstance(self.content, ChartPlot):
             self.content.set_mark(x)
 
     def _install(self, content: QWidget) -> None:
         if self._holder:
             self._holder.hide()
+            self._holder.setParent(None)
             self._holder.deleteLater()
         self.content = self._holder = content
-        if isinstance(content, ChartCanvas):
+        if isinstance(content, ChartPlot):
             content.set_selected(self._selected)
             content.clicked.connect(self.clicked)
+            content.slid.connect(self.slid)
             content.rows_selected.connect(self.rows_selected)
             if self._pickable:
                 content.make_pickable()
@@ -120,6 +130,7 @@ class BlockView(Panel):
             area.setBackgroundRole(QPalette.ColorRole.Base)
             area.setWidget(content)
         self.body.insertWidget(1, self._holder, 1)
+        self.watch_zoom()
 
     def copy(self) -> None:
         if isinstance(self.block, Table | Text):

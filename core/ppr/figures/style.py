@@ -99,4 +99,4 @@ def aligned(values: Floats, places: int | None = None) -> list[str]:
     largest = float(np.abs(values[np.isfinite(values)]).max(initial=0)) or 1.0
     places = max(2 - int(np.floor(np.log10(largest))), 0) if places is None else places
     style = f"z{',' * (largest >= 1e4)}.{places}f" if places < 7 and largest < 1e9 else ".3g"
-    return [format(value, style).replace("-", MINUS).replace("nan", "") for value in values.tolist()]
+    return [format(value, style).replace("-", MINUS) if np.isfinite(value) else "" for value in values.tolist()]

@@ -14,7 +14,7 @@ from ppr.arrays import Ints
 from ppr.explain.cards import TermCard
 from ppr.figures.axis import Axis
 from ppr_gui.plots.canvas import LEFT, Sheet
-from ppr_gui.plots.ink import faded, ink_of
+from ppr_gui.plots.style import faded, style_of
 from ppr_gui.plots.layers import line_pen
 from ppr_gui.plots.panel import MARGIN
 from ppr_gui.theme import GAP
@@ -33,11 +33,11 @@ class _Floor(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            sheet = Sheet(painter, ink_of(self))
+            sheet = Sheet(painter, style_of(self))
             for place, cell, ghost in self.vacancies:
                 if event.region().intersects(cell):
                     box = QRectF(cell).adjusted(0.5, 0.5, -0.5, -0.5)
-                    painter.setPen(QPen(sheet.ink.edge, 1, Qt.PenStyle.DashLine))
+                    painter.setPen(QPen(sheet.style.edge, 1, Qt.PenStyle.DashLine))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                     painter.drawRoundedRect(box, 6, 6)
                     if ghost:
@@ -45,7 +45,7 @@ class _Floor(QWidget):
 
 
 def _draw_ghost(sheet: Sheet, box: QRectF, place: int, ghost: Ghost) -> None:
-    colour, area = faded(sheet.ink.colour(place), 0.4), QRectF(0, 0, 0.5 * box.width(), min(0.3 * box.height(), 80))
+    colour, area = faded(sheet.style.colour(place), 0.4), QRectF(0, 0, 0.5 * box.width(), min(0.3 * box.height(), 80))
     sheet.painter.fillRect(QRectF(box.left() + MARGIN, box.top() + 11, 10, 10), colour)
     sheet.text(QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20), f"Term {place + 1}, left out", LEFT)
     area.moveCenter(box.center() - QPointF(0, 10))

@@ -10,7 +10,7 @@ from ppr.figures import Line
 from ppr_gui.layout import column
 from ppr_gui.plots.bars import BarsCanvas
 from ppr_gui.plots.chart import ChartCanvas
-from ppr_gui.plots.ink import ink_of
+from ppr_gui.plots.style import style_of
 from ppr_gui.plots.motion import blend_bars, blend_charts, flattened, mirrored, opposed
 from ppr_gui.plots.panel import Heading, Panel
 
@@ -65,7 +65,7 @@ class Card(Panel):
         self._plots.setStretch(0, 11)
         self._plots.setStretch(1, 8)
         bars = len(self.term.loadings.names) if self.term else 0
-        self.loadings.setMaximumHeight(self.height() if wide else int((ink_of(self).line + 4) * (bars + 1)))
+        self.loadings.setMaximumHeight(self.height() if wide else int((style_of(self).line + 4) * (bars + 1)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._divide()

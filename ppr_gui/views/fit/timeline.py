@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from ppr_gui.layout import row
-from ppr_gui.plots.ink import ink_of
+from ppr_gui.plots.style import style_of
 from ppr_gui.views.parts import Slider
 from ppr_gui.widgets import tip
 
@@ -42,12 +42,12 @@ class Transport(QToolButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        ink, (bars, triangles) = ink_of(self), ICONS[self._shape]
+        style, (bars, triangles) = style_of(self), ICONS[self._shape]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(QRectF(self.rect()).center())
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(ink.text if self.isEnabled() else ink.edge)
+            painter.setBrush(style.text if self.isEnabled() else style.edge)
             for left, right in bars:
                 painter.drawRect(QRectF(left, -5, right - left, 10))
             for base, point in triangles:
