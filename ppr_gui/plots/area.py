@@ -87,7 +87,9 @@ class PlotArea(pg.ViewBox):
         if self._gesture == "zoom":
             self._drag_zoom_box(QRectF(start, end).normalized(), axis, event.isFinish())
         else:
-            self.swept.emit(self.mapToView(start), self.mapToView(end), bool(event.modifiers() & SHIFT), event.isFinish())
+            self.swept.emit(
+                self.mapToView(start), self.mapToView(end), bool(event.modifiers() & SHIFT), event.isFinish()
+            )
 
     def show_box(self, start: QPointF, end: QPointF) -> None:
         """Between two places in data."""

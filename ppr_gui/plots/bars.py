@@ -148,7 +148,9 @@ class BarsPlot(Plot[Bars]):
         self.overlay.setVisible(self._behind_names)
         if self._behind_names:  # with no room for both side by side, each name lies on a bar of its size
             signs = ["\N{MINUS SIGN}" if block.values[i] < 0 else "+" for i in shown]
-            signed = [f"{sign} {look.shortened(name, box.width() - 18)}" for sign, name in zip(signs, names, strict=True)]
+            signed = [
+                f"{sign} {look.shortened(name, box.width() - 18)}" for sign, name in zip(signs, names, strict=True)
+            ]
             self.overlay.set_ticks(self._rows(signed))
             self.overlay.place(box.adjusted(-4, 0, 4, 0), box)
             return box

@@ -48,7 +48,7 @@ class ChartPlot(Plot[Chart]):
         self.own_colouring: Colouring | None = None  # used while the window has none
         self.legend = Legend(self.scene())
         self.drawn: list[LayerItems] = []  # for each layer, from the lowest
-        self._keyed, self._pickable = keyed, False
+        self.keyed, self._pickable = keyed, False
         self._spare: dict[type, list[LayerItems]] = defaultdict(list)
         self._goal: list[Layer] = []  # in the view's coordinates, as are the next two
         self._start: list[Layer] = []
@@ -125,7 +125,7 @@ class ChartPlot(Plot[Chart]):
         look, x = self.look, self.visible_axes()[0]
         self._colouring = self._wanted_colouring()
         keys = chart_keys(block, look)
-        if not self._keyed:
+        if not self.keyed:
             keys = [key for key in keys if key.shape != "ring"]
         elif self._colouring:
             keys += colouring_keys(self._colouring)
@@ -218,9 +218,15 @@ class ChartPlot(Plot[Chart]):
         if not (found and chart and self.area.geometry().contains(position)):
             return super().tip_at(position)
         layer, i = found
-        x, y = (float(10**at if axis.log else at) for axis, at in ((self.x_axis, layer.x[i]), (self.y_axis, layer.y[i])))
+        x, y = (
+            float(10**at if axis.log else at) for axis, at in ((self.x_axis, layer.x[i]), (self.y_axis, layer.y[i]))
+        )
         across = chart.x_names[round(x)] if 0 <= round(x) < len(chart.x_names) else show_as(x, chart.x_kind)
-        lines = [layer.label, f"{chart.x_label or 'x'}: {across}", f"{chart.y_label or 'y'}: {show_as(y, chart.y_kind)}"]
+        lines = [
+            layer.label,
+            f"{chart.x_label or 'x'}: {across}",
+            f"{chart.y_label or 'y'}: {show_as(y, chart.y_kind)}",
+        ]
         if isinstance(layer, Points) and has_rows(layer):
             rows = rows_at(layer, np.array([i]))
             lines.insert(0, f"Row {rows[0] + 1:,}" if len(rows) == 1 else f"Mean of {len(rows):,} rows")

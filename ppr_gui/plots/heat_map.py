@@ -43,7 +43,9 @@ class HeatMap(Plot[Surface]):
             fine = np.array([np.interp(grid, np.arange(len(row)), row) for row in fine]).T
         shades = ramp((np.arange(BANDS) + 0.5) / BANDS)
         bands = np.clip(np.nan_to_num(fine) * BANDS, 0, BANDS - 1).astype(int)
-        show_pixels(self.image, shades[bands], np.isfinite(fine) * 1.0, QRectF(x.low, y.low, x.high - x.low, y.high - y.low))
+        show_pixels(
+            self.image, shades[bands], np.isfinite(fine) * 1.0, QRectF(x.low, y.low, x.high - x.low, y.high - y.low)
+        )
         steps = np.repeat(shades, 20, axis=0)[:, None]  # repeated, or smoothing would blur them
         show_pixels(self._shades, steps, np.ones(steps.shape[:2]), QRectF(0, z.low, 1, z.high - z.low))
         super().set_block(block)

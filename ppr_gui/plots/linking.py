@@ -22,7 +22,7 @@ class Linking(QObject):
         self.selected: Ints = NO_ROWS if session.rows is None else session.rows
         self.colouring: Colouring | None = None
         self.tool: Tool = "select"
-        self.destroyed.connect(session.subscribe(Change.ROWS, self._follow))
+        self.destroyed.connect(session.subscribe(Change.ROWS | Change.COLUMNS, self._follow))
 
     @classmethod
     def of(cls, widget: QWidget) -> "Linking | None":
@@ -56,5 +56,8 @@ class Linking(QObject):
     def _follow(self, changes: Change) -> None:
         if Change.DATA in changes:
             self.colouring = None
+        elif Change.COLUMNS in changes and self.colouring:
+            name = self.colouring.name
+            self.colouring = Colouring.by(self.session.frame[name]) if name in self.columns else None
         self.selected = NO_ROWS if self.session.rows is None else self.session.rows
         self.changed.emit()

@@ -34,6 +34,9 @@ class Motion(QObject):
         self._timer.start()
         self._advance()
 
+    def stop(self) -> None:
+        self._timer.stop()
+
     def _advance(self) -> None:
         part = min((time.monotonic() - self._began) / self._seconds, 1.0) if self._seconds else 1.0
         if part == 1:
@@ -84,7 +87,9 @@ def matched(old: Sequence[Layer], new: Sequence[Layer]) -> list[Layer]:
     kinds = {kind: iter([layer for layer in old if type(layer) is kind]) for kind in set(map(type, new))}
     starts = [next(kinds[type(layer)], layer) for layer in new]
     return [
-        replace(layer, **_arrays(start)) if np.shape(getattr(start, "x", 0)) == np.shape(getattr(layer, "x", 0)) else layer  # type: ignore[arg-type]
+        replace(layer, **_arrays(start))
+        if np.shape(getattr(start, "x", 0)) == np.shape(getattr(layer, "x", 0))
+        else layer  # type: ignore[arg-type]
         for start, layer in zip(starts, new, strict=True)
     ]
 

@@ -1,6 +1,7 @@
 """A scrolling page of blocks."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
@@ -16,14 +17,15 @@ TALL, TALLEST = 720, 4000  # pixels: about a screen, and a few hundred bars
 
 
 class BlockList(QScrollArea):
-    """Blocks in reading order. Two narrow neighbours share a row, and a page of plots fills the height."""
+    """Blocks in reading order. Narrow neighbours share a row, and a page of plots fills the height."""
 
     rows_selected = Signal(object)
 
-    def __init__(self, narrowest: int = 350, lowest: int = 240, pairs: bool = True) -> None:
-        """No chart is made smaller than `narrowest` by `lowest` pixels. Without `pairs`, each block has a row."""
+    def __init__(self, narrowest: int = 350, lowest: int = 240, pairs: bool = True, columns: int = 2) -> None:
+        """No chart is made smaller than `narrowest` by `lowest` pixels. Up to `columns` share a row, if `pairs`."""
         super().__init__(widgetResizable=True)
-        self._narrowest, self._lowest, self._pairs = narrowest, lowest, pairs
+        self._narrowest, self._lowest = narrowest, lowest
+        self._columns = columns if pairs else 1
         self.views: list[BlockView] = []
         self._selected: Ints | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -31,8 +33,6 @@ class BlockList(QScrollArea):
         self._grid = QGridLayout(page)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
-        self._grid.setColumnStretch(0, 1)
-        self._grid.setColumnStretch(1, 1)
         self.setWidget(page)
 
     def set_blocks(self, blocks: Sequence[Block]) -> None:
@@ -70,13 +70,17 @@ class BlockList(QScrollArea):
             pass
         for row in range(self._grid.rowCount()):
             self._grid.setRowStretch(row, 0)
+        across = max(min(self._columns, self.width() // self._narrowest), min(self._columns, 2))
+        for column in range(self._columns):
+            self._grid.setColumnStretch(column, column < across)
         waiting, row, filled = list(self.views), 0, False
         while waiting:
-            count = 2 if self._pairs and len(waiting) > 1 and all(map(self._is_narrow, waiting[:2])) else 1
+            count = max(len(list(takewhile(self._is_narrow, waiting[:across]))), 1)
+            span = 1 if count > 1 or (across > 2 and self._is_narrow(waiting[0])) else across
             here, waiting = waiting[:count], waiting[count:]
             for column, view in enumerate(here):
-                view.setMinimumHeight(self._height(view, self.width() // count - 40))
-                self._grid.addWidget(view, row, column, 1, 2 // count)
+                view.setMinimumHeight(self._height(view, self.width() * span // across - 40))
+                self._grid.addWidget(view, row, column, 1, span)
             grows = any(isinstance(view.block, Chart | Surface | Tree) for view in here)
             self._grid.setRowStretch(row, grows)
             row, filled = row + 1, filled or grows

@@ -37,12 +37,15 @@ class Heading(QWidget):
     def set_text(self, title: str, detail: str = "", colour: int | None = None) -> None:
         if (title, detail, colour) != (self.title, self.detail, self.colour):
             self.title, self.detail, self.colour = title, detail, colour
-            self.setToolTip(tip("\n".join(filter(None, (title, detail, self.hint)))))
+            self.refresh_tip()
             self.setAccessibleName(f"{title} {detail}".strip())
             self.update()
 
+    def refresh_tip(self) -> None:
+        self.setToolTip(tip("\n".join(filter(None, (self.title, self.detail, self.hint)))))
+
     def sizeHint(self) -> QSize:
-        return QSize(100, self.fontMetrics().height() + 4)
+        return QSize(100, self.fontMetrics().height())
 
     def paint(self, painter: QPainter) -> None:
         sheet, box = Sheet(painter, style_of(self)), QRectF(self.rect())
@@ -89,11 +92,11 @@ class Panel(QWidget):
         self.body.setSpacing(3)
         self.body.addLayout(self.header)
 
-    def add_tool(self, tool: QToolButton, symbol: str = "") -> None:
+    def add_tool(self, tool: QToolButton, symbol: str = "", before: QWidget | None = None) -> None:
         tool.setText(symbol)
         tool.setStyleSheet("QToolButton { padding: 0 } QToolButton:!focus { border-color: transparent }")
         tool.setFixedSize(22, 20)
-        self.header.addWidget(tool)
+        self.header.insertWidget(self.header.indexOf(before) if before else -1, tool)
 
     def watch_zoom(self) -> None:
         """Call this after adding plots, so that the way back is offered while one is zoomed."""
@@ -111,6 +114,7 @@ class Panel(QWidget):
     def explain(self, hint: str) -> None:
         """Say how to read the plot, in the tooltip of its title."""
         self.heading.hint = hint
+        self.heading.refresh_tip()
         self.setAccessibleDescription(hint)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -136,7 +140,11 @@ class Panel(QWidget):
             self.resize(size)
 
     def _parts(self) -> list[tuple[Canvas | Plot | Heading, QRect]]:
-        parts: list[Canvas | Plot | Heading] = [*self.findChildren(Heading), *self.findChildren(Canvas), *self.findChildren(Plot)]
+        parts: list[Canvas | Plot | Heading] = [
+            *self.findChildren(Heading),
+            *self.findChildren(Canvas),
+            *self.findChildren(Plot),
+        ]
         top = self.heading.geometry().bottom()  # a scrolled plot is saved whole
         corners = [(part, part.mapTo(self, QPoint())) for part in parts if part.isVisibleTo(self)]
         return [

@@ -59,7 +59,9 @@ class _Cloud:
     def __init__(self) -> None:
         self.dots, self.density = Dots(), pg.ImageItem(axisOrder="row-major")
 
-    def prepare(self, at: Ints, setting: Setting, dots: style.Dots, colours: Sequence[QColor], codes: Ints | None) -> None:
+    def prepare(
+        self, at: Ints, setting: Setting, dots: style.Dots, colours: Sequence[QColor], codes: Ints | None
+    ) -> None:
         self._at, self._setting, self._codes = at, setting, codes
         self._rgb = np.array([colour.getRgb()[:3] for colour in colours], np.uint8)
         if len(at) > style.CROWD:

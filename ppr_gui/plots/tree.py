@@ -8,7 +8,7 @@ from PySide6.QtGui import QPen
 
 from ppr.figures import Node, Tree
 from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
-from ppr_gui.plots.style import style_of, mix
+from ppr_gui.plots.style import mix, style_of
 
 GAP = 38  # between the boxes of one level and the next
 NARROWEST, WIDEST = 110, 260  # long text shrinks to the first before the tree scrolls

@@ -54,12 +54,12 @@ class BlockView(Panel):
     rows_selected = Signal(object)
     row_picked = Signal(int)  # of a table
 
-    def __init__(self, block: Block | None = None, empty: str = "", pickable: bool = False) -> None:
+    def __init__(self, block: Block | None = None, empty: str = "", pickable: bool = False, keyed: bool = True) -> None:
         super().__init__()
         self.block: Block | None = None
         self.content: Any = None  # the widget that draws the block
         self._holder: QWidget | None = None
-        self._pickable = pickable
+        self._pickable, self._keyed = pickable, keyed
         self._selected: Ints | None = None
         self._hint = Paragraph()
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -72,13 +72,14 @@ class BlockView(Panel):
         self.body.addWidget(self.note)
         self.set_block(block)
 
-    def set_block(self, block: Block | None, detail: str = "") -> None:
+    def set_block(self, block: Block | None, detail: str = "", moving: bool = False) -> None:
+        """A `moving` chart stays as it is drawn, until its content is advanced."""
         self.block = block
         if block is not None:
             kind = (Listing if block.fixed else Paragraph) if isinstance(block, Text) else WIDGETS[type(block)]
             if type(self.content) is not kind:
                 self._install(kind())
-            self.content.set_block(block)
+            (self.content.aim if moving else self.content.set_block)(block)
         self.note.setText(block.note if isinstance(block, Chart | Bars) else "")
         self.note.setVisible(bool(self.note.text()))
         title = block.title if block else ""
@@ -116,6 +117,7 @@ class BlockView(Panel):
             self._holder.deleteLater()
         self.content = self._holder = content
         if isinstance(content, ChartPlot):
+            content.keyed = self._keyed
             content.set_selected(self._selected)
             content.clicked.connect(self.clicked)
             content.slid.connect(self.slid)

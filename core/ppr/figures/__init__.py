@@ -88,6 +88,7 @@ class Chart:
     log_x: bool = False
     whole_x: bool = False
     y_covers: Sequence[float] = ()  # further heights that the vertical axis must reach
+    y_range: Sequence[float] = ()  # the only heights that it need reach, whatever the layers hold
     log_y: bool = False
     x_kind: Kind = "number"
     y_kind: Kind = "number"
@@ -173,12 +174,13 @@ Block = Chart | Bars | Surface | Tree | Table | Text
 Scaled = TypeVar("Scaled", bound=Chart | Bars)
 
 
-def on_one_scale(figures: Sequence[Scaled], covering: Sequence[float] = ()) -> list[Scaled]:
-    """With the same range for their lines, points and bars, so that a slight effect looks slight."""
+def on_one_scale(figures: Sequence[Scaled], covering: Sequence[float] = (), bands: bool = False) -> list[Scaled]:
+    """With the same range for their lines, points and bars, and `bands` too, so that a slight effect looks slight."""
     parts = [figure.values for figure in figures if isinstance(figure, Bars)]
     for figure in figures:
         if isinstance(figure, Chart):
             parts += [layer.y for layer in figure.layers if isinstance(layer, Line | Points)]
+            parts += [np.r_[layer.low, layer.high] for layer in figure.layers if bands and isinstance(layer, Band)]
     heights = np.concatenate([*parts, covering])
     finite = heights[np.isfinite(heights)]
     ends = (float(finite.min()), float(finite.max())) if len(finite) else ()

@@ -83,6 +83,8 @@ def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
             xs.append(layer.x)
             if not isinstance(layer, Rug):
                 ys += [layer.low, layer.high] if isinstance(layer, Band) else [layer.y]
+    if len(chart.y_range):
+        ys = [np.array(chart.y_range)]
     has_rug = any(isinstance(layer, Rug) for layer in chart.layers)
     x = Axis.around(xs, log=chart.log_x, kind=chart.x_kind)
     return x, Axis.around(ys, 0.09 if has_rug else 0.04, chart.log_y, chart.y_kind)  # a rug needs room of its own

@@ -10,16 +10,14 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from ppr.arrays import Ints
 from ppr.explain.cards import TermCard
 from ppr.figures.axis import Axis
 from ppr_gui.plots.canvas import LEFT, Sheet
-from ppr_gui.plots.style import faded, style_of
-from ppr_gui.plots.layers import line_pen
 from ppr_gui.plots.panel import MARGIN
+from ppr_gui.plots.style import faded, line_pen, style_of
 from ppr_gui.theme import GAP
 from ppr_gui.views.fit.card import TALL, WIDE, Card
-from ppr_gui.views.fit.reel import Ghost
+from ppr_gui.views.fit.recording import PrunedTerm
 
 PEEK = 30  # pixels that show of the next row, so that it is clear there is one
 
@@ -29,41 +27,42 @@ class _Floor(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.vacancies: list[tuple[int, QRect, Ghost | None]] = []
+        self.vacancies: list[tuple[int, QRect, PrunedTerm | None]] = []
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             sheet = Sheet(painter, style_of(self))
-            for place, cell, ghost in self.vacancies:
+            for place, cell, pruned in self.vacancies:
                 if event.region().intersects(cell):
                     box = QRectF(cell).adjusted(0.5, 0.5, -0.5, -0.5)
                     painter.setPen(QPen(sheet.style.edge, 1, Qt.PenStyle.DashLine))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                     painter.drawRoundedRect(box, 6, 6)
-                    if ghost:
-                        _draw_ghost(sheet, box, place, ghost)
+                    if pruned:
+                        _draw_pruned(sheet, box, place, pruned)
 
 
-def _draw_ghost(sheet: Sheet, box: QRectF, place: int, ghost: Ghost) -> None:
+def _draw_pruned(sheet: Sheet, box: QRectF, place: int, pruned: PrunedTerm) -> None:
     colour, area = faded(sheet.style.colour(place), 0.4), QRectF(0, 0, 0.5 * box.width(), min(0.3 * box.height(), 80))
     sheet.painter.fillRect(QRectF(box.left() + MARGIN, box.top() + 11, 10, 10), colour)
     sheet.text(QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20), f"Term {place + 1}, left out", LEFT)
     area.moveCenter(box.center() - QPointF(0, 10))
-    across = np.linspace(area.left(), area.right(), len(ghost.curve))
-    down = Axis.around([ghost.curve]).place(ghost.curve, area.bottom(), area.top())
+    across = np.linspace(area.left(), area.right(), len(pruned.curve))
+    down = Axis.around([pruned.curve]).place(pruned.curve, area.bottom(), area.top())
     sheet.painter.strokePath(pg.arrayToQPath(across, down), line_pen(colour))
-    sheet.text(QRectF(box.left(), area.bottom() + 10, box.width(), 20), ghost.text)
+    sheet.text(QRectF(box.left(), area.bottom() + 10, box.width(), 20), pruned.text)
 
 
 class Board(QScrollArea):
-    rows_selected = Signal(object)
+    toggled = Signal()  # a card has been opened or closed
 
     def __init__(self) -> None:
         super().__init__()
         self.cards: dict[int, Card] = {}  # by place; kept from fit to fit
         self._places, self._settled = 0, True
-        self._vacant: Mapping[int, Ghost] = {}
-        self._selected: Ints | None = None
+        self._vacant: Mapping[int, PrunedTerm] = {}
+        self.opened: int | None = None  # the place whose card fills the board
+        self._present: set[int] = set()
         self._floor = _Floor()
         self.setWidget(self._floor)
         self.setAccessibleName("Terms")
@@ -74,39 +73,45 @@ class Board(QScrollArea):
     def shown(self) -> dict[int, Card]:
         return {place: card for place, card in self.cards.items() if card.term}
 
-    def aim(self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, Ghost], settled: bool = True) -> None:
+    def aim(
+        self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, PrunedTerm], settled: bool = True
+    ) -> None:
         """Until the model is `settled`, a term that comes or goes is scrolled to."""
         self._settled = settled
         present = {term.id: term for term in terms}
         changed = set(present) ^ set(self.shown)
         self._places, self._vacant = max(places, max(present, default=-1) + 1), vacant
-        for place, term in present.items():
-            if place not in self.cards:
-                self._add(place)
-            self.cards[place].aim(term)
+        self._present = set(present)
+        if settled and self.opened not in present:
+            self.open(None)
+        for place in present.keys() - self.cards.keys():
+            self._add(place)
+        self._arrange()  # first, so that each card is drawn once, at its new size
         for place, card in self.cards.items():
-            if place not in present:
+            if place in present:
+                card.aim(present[place])
+            else:
                 card.term = None
-        self._arrange()
-        if not settled and len(changed) == 1:
+        if not settled and self.opened is None and len(changed) == 1:
             cell = self._cells().get(changed.pop(), QRect())
             self.ensureVisible(0, cell.center().y(), 0, cell.height() // 2)
 
     def advance(self, part: float) -> None:
         for card in self.shown.values():
-            if part in (0, 1) or not card.visibleRegion().isEmpty() or card.ridge.block is None:
+            if part == 1 or not card.visibleRegion().isEmpty():
                 card.advance(part)
 
-    def set_selected(self, rows: Ints | None) -> None:
-        self._selected = rows
-        for card in self.cards.values():
-            card.ridge.set_selected(rows)
+    def open(self, place: int | None) -> None:
+        """Let one card fill the board, or with None show them all again."""
+        if place != self.opened:
+            self.opened = place
+            self.toggled.emit()
+            self._arrange()
 
     def _add(self, place: int) -> None:
         card = self.cards[place] = Card()
         card.setParent(self._floor)
-        card.ridge.set_selected(self._selected)
-        card.ridge.rows_selected.connect(self.rows_selected)
+        card.toggled.connect(lambda: self.open(None if self.opened == place else place))
 
     def _grid(self, places: int) -> tuple[int, int]:
         """The columns and visible rows that show the most places, in cards of the best shape."""
@@ -121,7 +126,9 @@ class Board(QScrollArea):
 
     def _on_show(self) -> list[int]:
         """In the chosen model, pruned terms give up their places rather than push a kept term out of sight."""
-        places, kept = list(range(self._places)), sorted(self.shown)
+        if self.opened is not None:
+            return [self.opened]
+        places, kept = list(range(self._places)), sorted(self._present)
         if not (self._settled and kept):
             return places
         places = places[: kept[-1] + 1]
@@ -140,12 +147,14 @@ class Board(QScrollArea):
         return cells
 
     def _arrange(self) -> None:
-        cells, shown = self._cells(), self.shown
+        cells = self._cells()
+        shown = self._present & cells.keys()
         extent = reduce(QRect.united, cells.values(), QRect())
         self._floor.resize(extent.size())
         for place, card in self.cards.items():
             if place in shown:
                 card.setGeometry(cells[place])
+            card.set_opened(place == self.opened)
             card.setVisible(place in shown)
         vacancies = [(place, cell, self._vacant.get(place)) for place, cell in cells.items() if place not in shown]
         if vacancies != self._floor.vacancies:

@@ -1,71 +1,122 @@
 """One term: its ridge function and its loadings, moving from step to step."""
 
-from dataclasses import replace
-
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from ppr.explain.cards import TermCard
-from ppr.figures import Line
+from ppr.figures import Bars, Chart, Line
 from ppr_gui.layout import column
-from ppr_gui.plots.bars import BarsCanvas
-from ppr_gui.plots.chart import ChartCanvas
-from ppr_gui.plots.style import style_of
-from ppr_gui.plots.motion import blend_bars, blend_charts, flattened, mirrored, opposed
+from ppr_gui.plots.bars import BarsPlot
+from ppr_gui.plots.buttons import IconButton
+from ppr_gui.plots.chart import ChartPlot
+from ppr_gui.plots.motion import opposed
 from ppr_gui.plots.panel import Heading, Panel
+from ppr_gui.widgets import label
 
-TALL = 204, 280  # the least size of a card with its loadings below the curve
+TALL = 204, 270  # the least size of a card with its loadings below the curve
 WIDE = 312, 170  # and with them beside it
 HINT = (
     "The percentage is this term's share of the model. "
     "The curve shows how the prediction changes along this term's direction; the points are what the other terms "
-    "leave unexplained (on log odds, in groups of rows). "
+    "leave unexplained (for classes and counts, in groups of rows). "
     "The bars give the direction: each predictor's weight per standard deviation. "
     "Degrees of freedom (df) measure how much the curve bends: the fewer, the straighter."
 )
+OPEN, CLOSE = "Open this term to fill the tab", "Back to all terms"
 
 
 class Card(Panel):
+    toggled = Signal()  # the user asks to open it, or to close it again
+
     def __init__(self) -> None:
         super().__init__()
         self.term: TermCard | None = None
-        self._start: TermCard | None = None  # until it has arrived
-        self.ridge, self.loadings, self.note = ChartCanvas(), BarsCanvas(loadings=True), Heading()
-        self.explain(HINT)
+        self.ridge, self.loadings = ChartPlot(keyed=False), BarsPlot(loadings=True)
+        self.channels: ChartPlot | None = None  # made for spectra only
+        self.note, self.meaning = Heading(), label(role="muted", wrap=True)
+        self.open_button = IconButton("open", OPEN, self.toggled.emit)
+        self.add_tool(self.open_button, before=self.menu_button)
+        self._opened = False
+        self._moving: list[ChartPlot | BarsPlot] = []
         self._plots = column(self.ridge, self.loadings, gap=6)
         self.body.addWidget(self.note)
+        self.body.addWidget(self.meaning)
         self.body.addLayout(self._plots, 1)
+        self.body.setSpacing(2)
+        self.meaning.hide()
+        self.watch_zoom()
 
     def aim(self, term: TermCard) -> None:
         """Get ready to move to `term` from what is drawn now, or from nothing."""
-        ridge, loadings = self.ridge.block, self.loadings.block
-        if self.term is None or ridge is None or loadings is None:
-            ridge, loadings = flattened(term.ridge), replace(term.loadings, values=0 * term.loadings.values)
-        elif opposed(loadings, term.loadings):  # the same term with its sign changed, which is no movement
-            ridge, loadings = mirrored(ridge), replace(loadings, values=-loadings.values)
-        self.term, self._start = term, replace(term, ridge=ridge, loadings=loadings)
-        share = f"{term.share:.0%}" if term.share >= 0.005 else "<1%"
-        colour = next(layer.colour for layer in term.ridge.layers if isinstance(layer, Line))
-        self.heading.set_text(term.title, f"{share} · {term.df:.{int(term.df < 9.95)}f} df", colour)
-        self.setAccessibleName(f"{term.title}, {term.share:.0%} of the model")
-        self.note.set_text("", term.note)
-        self.note.setVisible(bool(term.note))
+        before, self.term = self.term, term
+        self._describe(term)
         self._divide()
+        if before is None or (before.axis, before.ridge.y_label) != (term.axis, term.ridge.y_label):
+            self.zoom_out()
+        rising = before is None
+        # The same term with its sign changed, which is no movement.
+        turned = before is not None and opposed(_weights(before), _weights(term))
+        self.ridge.aim(term.ridge, rising, mirrored=turned and term.axis is None)
+        if term.channels and self.channels:
+            self.channels.aim(term.channels, rising)
+            self._moving = [self.ridge, self.channels]
+        else:
+            self.loadings.aim(term.loadings, rising, mirrored=turned)
+            self._moving = [self.ridge, self.loadings]
 
     def advance(self, part: float) -> None:
-        if self.term and self._start:
-            self.ridge.set_block(blend_charts(self._start.ridge, self.term.ridge, part))
-            self.loadings.set_block(blend_bars(self._start.loadings, self.term.loadings, part))
-            if part == 1:
-                self._start = None
+        for plot in self._moving:
+            plot.advance(part)
+        if part == 1:
+            self._moving = []
+
+    def set_opened(self, opened: bool) -> None:
+        if opened != self._opened:
+            self._opened = opened
+            self.open_button.become(*(("close", CLOSE) if opened else ("open", OPEN)))
+            self.meaning.setVisible(opened)
+            self._divide()
+
+    def _describe(self, term: TermCard) -> None:
+        share = f"{term.share:.0%}" if term.share >= 0.005 else "<1%"
+        self.explain(f"{term.meaning}\n\n{HINT}")
+        self.heading.set_text(term.title, colour=term.id if term.colour is None else term.colour)
+        self.note.set_text(
+            "", " · ".join(filter(None, (term.number, share, term.note, f"{term.df:.{int(term.df < 9.95)}f} df")))
+        )
+        self.meaning.setText(term.meaning)
+        self.setAccessibleName(f"{term.number}, {term.title}, {term.share:.0%} of the model")
+        if term.channels and self.channels is None:
+            self.channels = ChartPlot()
+            self._plots.addWidget(self.channels)
+            self.watch_zoom()
+        self.loadings.setVisible(term.channels is None)
+        if self.channels:
+            self.channels.setVisible(term.channels is not None)
 
     def _divide(self) -> None:
-        wide = self.height() < 0.85 * TALL[1] or self.width() > 1.7 * self.height()
+        wide = self.height() < 0.85 * TALL[1] or self.width() > 1.5 * self.height()
         self._plots.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
-        self._plots.setStretch(0, 11)
-        self._plots.setStretch(1, 8)
-        bars = len(self.term.loadings.names) if self.term else 0
-        self.loadings.setMaximumHeight(self.height() if wide else int((style_of(self).line + 4) * (bars + 1)))
+        for position, stretch in enumerate((11, 6 if self._opened else 9, 9)):
+            self._plots.setStretch(position, stretch)
+        rows = len(self.term.loadings.names) + 1 + (self.term.loadings.beside is not None) if self.term else 0
+        self.loadings.setMaximumHeight(self.height() if wide else int((self.loadings.look.line + 4) * rows))
+        if self.isVisible():
+            self.body.activate()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._divide()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and event.position().y() < self.note.geometry().bottom():
+            self.toggled.emit()
+
+
+def _weights(term: TermCard) -> Bars:
+    """The loadings by name, also where they are drawn as a line."""
+    chart: Chart | None = term.channels
+    if chart is None:
+        return term.loadings
+    line = next(layer for layer in chart.layers if isinstance(layer, Line))
+    return Bars("", "", [str(place) for place in line.x.tolist()], line.y)

@@ -2,128 +2,115 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ppr.arrays import Ints
-from ppr.explain.progress import criteria_chart, steps_chart
-from ppr.figures import Chart, Line
-from ppr.figures.axis import Axis
-from ppr.model import CRITERIA
+from ppr.data.columns import as_labels
+from ppr.figures import Text, on_one_scale
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
-from ppr_gui.layout import column, row
-from ppr_gui.plots import BlockView
-from ppr_gui.plots.motion import Motion, blend_charts
+from ppr_gui.layout import column, holder, row
+from ppr_gui.plots import BlockList, BlockView
+from ppr_gui.plots.motion import Motion
+from ppr_gui.theme import GAP
 from ppr_gui.views.fit.board import Board
-from ppr_gui.views.fit.reel import Reel, Scene
+from ppr_gui.views.fit.pair import ProjectionPair
+from ppr_gui.views.fit.recording import Recording, StepFigures
+from ppr_gui.views.fit.remarks import Remarks
+from ppr_gui.views.fit.scores import Scores
 from ppr_gui.views.fit.timeline import Timeline
+from ppr_gui.views.fit.toolbar import Toolbar
 from ppr_gui.views.latest import Latest
+from ppr_gui.views.parts import Sections
 from ppr_gui.widgets import Banner, Choice, describe, label
 
 EXPECTED = 6  # places laid out while a fit runs, so that most fits never move a card
-CHOOSE = "Terms (click to choose)"
-STEPS = (
-    "How much of the target's variation was left in the training rows after each step. A refit can raise it, by "
-    "smoothing away what looks like noise. Click a step to see it."
-)
-SIZES = (
-    "How well each number of terms should do on new rows. A larger size is chosen only when it is clearly better. "
-    "Click a size to use that model."
-)
+GLIDE = 0.3  # seconds of motion after a choice of the user's
 FLAT = "No term predicts better than the mean does, so the model is flat."
+NO_TRANSFORMS = "At this step, every predictor enters the terms as it is."
 
 
-def _draw_errors(view: BlockView, chart: Chart) -> None:
-    """Errors that fall a long way are drawn on a log scale, or all but the first would look like zero."""
-    errors = next(layer.y for layer in chart.layers if isinstance(layer, Line))
-    steep = 0 < 30 * errors.min() < errors.max()
-    view.set_block(replace(chart, y_label=f"{chart.y_label} (log)") if steep else chart)
-    view.content.y_axis = Axis.around([errors], log=True) if steep else None
-
-
-class Theatre(QWidget):
-    size_chosen = Signal(int)
-    rows_selected = Signal(object)
-
+class FitPlayer(QWidget):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self.reel: Reel | None = None
-        self.scene: Scene | None = None
-        self._fitted_before: Chart | None = None
-        self.notice = Banner()
-        self._scenes = Latest(jobs, lambda error: self.notice.say(in_words(error), "error"), self)
+        self.recording: Recording | None = None
+        self.figures: StepFigures | None = None  # of the step on show
+        self._selected: Ints | None = None
+        self._drawing = Latest(jobs, lambda error: self.notice.say(in_words(error), "error"), self)
         self.motion = Motion(self._advance, self)
-        self.board, self.timeline = Board(), Timeline()
-        self.steps, self.sizes, self.fitted = BlockView(pickable=True), BlockView(pickable=True), BlockView()
-        self.caption, self.criterion, self.output = label(), Choice(CRITERIA.items()), Choice()
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.criterion.setStyleSheet("QComboBox { padding: 0 4px; min-height: 18px }")
-        self.criterion.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, CRITERIA.values())) + 40)
-        self.output.setMinimumContentsLength(12)
-        describe(
-            self.criterion, "Criterion", "Each estimates which size will predict new rows best; smaller is better."
-        )
+        self.notice, self.remarks = Banner(), Remarks()
+        self.board, self.pair = Board(), ProjectionPair()
+        self.transforms, self.tables = BlockList(narrowest=260, lowest=190, columns=3), BlockList()
+        self.pages = Sections()
+        self.pages.add(self.board, "Terms", "Each term's curve and loadings.")
+        self.pages.add(self.pair, "Two projections", "The rows along two terms at once, coloured by the target.")
+        self.pages.add(self.transforms, "Transforms", "The scale or shape that the model gave each predictor.")
+        self.pages.add(self.tables, "Tables", "The error at each size, the coefficients and the directions.")
+        self.toolbar, self.timeline = Toolbar(self.pages.bar), Timeline()
+        self.scores, self.fitted = Scores(), BlockView(keyed=False)
+        self.caption, self.output = label(), Choice()
+        self.fitted.explain("The training rows. Drag over points to select their rows in every plot and in the table.")
         describe(self.output, "Output shown", "The response or class that the curves and points are drawn for.")
-        self.steps.explain(STEPS)
-        self.sizes.explain(SIZES)
-        self.fitted.explain("The training rows. Drag over points to select their rows in the table.")
-        self.sizes.header.insertWidget(1, self.criterion)
+        self._lay_out()
 
         self.timeline.moved.connect(self._seek)
-        self.output.chosen.connect(lambda: self._seek(0.3))
-        self.criterion.chosen.connect(self._draw_sizes)
-        self.steps.clicked.connect(lambda step: self.timeline.go(round(step) - 1))
-        self.sizes.clicked.connect(lambda size: self.size_chosen.emit(round(size)))
-        self.board.rows_selected.connect(self.rows_selected)
-        self.fitted.rows_selected.connect(self.rows_selected)
+        self.output.chosen.connect(self._change_output)
+        self.pages.currentChanged.connect(self._turn_page)
+        self.board.toggled.connect(self._divide)
+        self.toolbar.one_scale.toggled.connect(lambda: self.figures and self._enter(self.figures, GLIDE))
+        self.scores.steps.clicked.connect(lambda step: self.timeline.go(round(step) - 1))
+        self.scores.steps.slid.connect(lambda step: self.timeline.go(round(step) - 1, 0))
 
-        charts, self.footer = row(), row(gap=12)
-        for view in (self.steps, self.sizes, self.fitted):
-            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            view.setMinimumHeight(150)
-            charts.addWidget(view, 1)
-        self.footer.addWidget(self.timeline, 9)
-        self.footer.addWidget(self.caption, 10)
-        self.footer.addWidget(self.output)
-        self.board.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        layout = column()
-        layout.addWidget(self.board, 13)
-        layout.addWidget(self.notice)
-        layout.addLayout(charts, 7)
-        layout.addLayout(self.footer)
+    def _lay_out(self) -> None:
+        self.scores.setContentsMargins(0, 0, 0, 0)
+        self.scores.setSpacing(GAP)
+        self.scores.add(self.fitted)
+        self._charts = holder(self.scores)
+        self._charts.setMinimumHeight(170)
+        self._charts.setMaximumHeight(330)
+        for part in (self.pages, self._charts):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.output.setMinimumContentsLength(12)
+        footer = row(self.timeline, self.caption, self.output, gap=12)
+        footer.setStretch(0, 2)
+        footer.setStretch(1, 3)
+        layout = column(self.toolbar, self.pages, self.notice, self._charts, self.remarks, footer, gap=6)
+        layout.setStretchFactor(self.pages, 13)
+        layout.setStretchFactor(self._charts, 8)
         self.setLayout(layout)
 
     def clear(self) -> None:
-        self.reel = self.scene = None
-        self._scenes.cancel()
+        self.recording = self.figures = None
+        self._drawing.cancel()
+        self.motion.stop()
         self.timeline.pause()
         self.timeline.set_steps(0, False)
         self.board.aim([], 0, {})
+        self.pair.forget()
+        self.transforms.set_blocks([])
+        self.scores.clear()
+        self.fitted.set_message("")
+        self.fitted.zoom_out()
         self.notice.say("")
+        self.remarks.set_model(None)
         self.caption.setText("")
-        for view in (self.steps, self.sizes, self.fitted):
-            view.set_message("")
 
-    def set_reel(self, reel: Reel, positive: str | None) -> None:
-        """A new reel, or a longer cut of the one on show; the timeline stays where it is."""
-        earlier, self.reel = self.reel, reel
-        path, encoder = reel.trained.path if reel.trained else None, reel.stage.encoder
+    def set_recording(self, recording: Recording, positive: str | None) -> None:
+        """A new recording, or a longer cut of the one on show; the timeline stays where it is."""
+        earlier, self.recording, trained = self.recording, recording, recording.trained
         if earlier is None:
-            several = [(None, "Strongest output")] if len(encoder.outputs) > 1 and len(encoder.classes) != 2 else []
-            each = enumerate(f"For {name}" for name in encoder.outputs)
-            self.output.offer([*several, *each] if len(encoder.outputs) > 1 else [])
-            self.output.setVisible(len(encoder.outputs) > 1)
-            if len(encoder.classes) == 2 and positive in encoder.outputs:
-                self.output.set_value(encoder.outputs.index(positive))
-        if path and not (earlier and earlier.trained):
-            self.criterion.set_value(path.criterion)
-        self.criterion.setVisible(path is not None)
-        self.timeline.set_steps(len(reel.steps), path is not None)
-        self._draw_sizes()
-        self._draw_steps()
+            self._offer_outputs(recording, positive)
+        self.pages.offer(self.tables, trained is not None)
+        self.pages.offer(self.transforms, bool(trained and trained.path and trained.path.model.shapes))
+        self.timeline.set_steps(len(recording.steps), trained is not None)
+        self.remarks.set_model(trained)
+        self.scores.draw_sizes(recording)
+        if self.figures:
+            self.scores.draw_steps(recording, self.figures.model.link)
 
     def replay(self) -> None:
+        self.pages.open(self.board if self.pages.currentWidget() is self.tables else self.pages.currentWidget())
         self._seek(0.15)
         self.timeline.follow()
 
@@ -134,50 +121,87 @@ class Theatre(QWidget):
         self._seek(seconds)
 
     def set_selected(self, rows: Ints | None) -> None:
-        self.board.set_selected(rows)
-        self.fitted.set_selected(rows)
+        """The plots show the selection by themselves. But on a large table its rows may have to join the sample."""
+        changed, self._selected = rows is not self._selected, rows
+        if changed and self.figures and len(self.figures.sample.rows) < self.figures.sample.n_rows:
+            self._seek(0)
+
+    def _offer_outputs(self, recording: Recording, positive: str | None) -> None:
+        encoder = recording.rows.encoder
+        several = len(encoder.outputs) > 1
+        strongest = [(None, "Strongest output")] if len(encoder.classes) != 2 else []
+        self.output.offer([*strongest, *enumerate(f"For {name}" for name in encoder.outputs)] if several else [])
+        self.output.setVisible(several)
+        if len(encoder.classes) == 2 and positive in encoder.outputs:
+            self.output.set_value(encoder.outputs.index(positive))
+        self._colour_pair()
+
+    def _colour_pair(self) -> None:
+        if self.recording:
+            rows = self.recording.rows
+            target = rows.frame[rows.roles.targets[0 if rows.encoder.classes else self.output.value() or 0]]
+            self.pair.colour_by(as_labels(target) if rows.encoder.classes else target)
+
+    def _change_output(self) -> None:
+        self._colour_pair()
+        self._seek(GLIDE)
+
+    def _turn_page(self) -> None:
+        self._divide()
+        self._seek(0)
+
+    def _divide(self) -> None:
+        on_board = self.pages.currentWidget() is self.board
+        self._charts.setVisible(on_board and self.board.opened is None)
+        self.toolbar.one_scale.setEnabled(on_board)
 
     def _seek(self, seconds: float) -> None:
-        reel, position, output = self.reel, self.timeline.position, self.output.value()
-        if reel and position < len(reel.steps) + (reel.trained is not None):
-            self._scenes.ask(lambda _: reel.scene(position, output), lambda scene: self._enter(scene, seconds))
+        recording, position, output, selected = (
+            self.recording,
+            self.timeline.position,
+            self.output.value(),
+            self._selected,
+        )
+        transforms = self.pages.currentWidget() is self.transforms
+        if recording and position < len(recording.steps) + (recording.trained is not None):
+            self._drawing.ask(
+                lambda _: recording.figures(position, output, selected, transforms),
+                lambda figures: self._enter(figures, seconds),
+            )
 
-    def _enter(self, scene: Scene, seconds: float) -> None:
-        reel, self.scene = self.reel, scene
-        assert reel is not None  # clearing the reel cancels its scenes
-        final = scene.position >= len(reel.steps)
-        if scene.ghosts is None:
-            self.board.aim(scene.cards, len(scene.cards), {})
-        else:
-            places = reel.born(len(reel.steps))
-            places = places if reel.trained else max(places, EXPECTED)
-            self.board.aim(scene.cards, places, scene.ghosts, settled=final)
-        if final and seconds:
-            self.board.verticalScrollBar().setValue(0)
-        self.notice.say(FLAT if final and not scene.cards else "")
-        self.caption.setText(reel.caption(scene.position))
-        self._fitted_before = self.fitted.block if isinstance(self.fitted.block, Chart) else None
-        if self._fitted_before is None:
-            self.fitted.set_block(scene.fitted)
-        self.steps.set_mark(None if final else scene.position + 1)
+    def _enter(self, figures: StepFigures, seconds: float) -> None:
+        recording, first, self.figures = self.recording, self.figures is None, figures
+        assert recording is not None  # clearing the recording cancels its figures
+        final, page = figures.position >= len(recording.steps), self.pages.currentWidget()
+        if page is self.board:
+            self._aim_board(recording, figures, final)
+            if final and seconds:
+                self.board.verticalScrollBar().setValue(0)
+        elif page is self.pair:
+            self.pair.aim(figures.cards, recording.rows.unusual)
+        elif page is self.transforms:
+            self.transforms.set_blocks(figures.transforms or [Text(NO_TRANSFORMS)])
+        self.notice.say(FLAT if final and not figures.cards else "")
+        self.caption.setText(figures.caption)
+        self.fitted.set_block(figures.fitted, moving=not first)
+        if first:
+            self.scores.draw_steps(recording, figures.model.link)
+        self.scores.steps.set_mark(None if final else figures.position + 1)
         self.motion.start(seconds)
+
+    def _aim_board(self, recording: Recording, figures: StepFigures, final: bool) -> None:
+        cards = figures.cards
+        if self.toolbar.one_scale.isChecked():
+            ridges = on_one_scale([card.ridge for card in cards], bands=True)
+            cards = [replace(card, ridge=ridge) for card, ridge in zip(cards, ridges, strict=True)]
+        if figures.pruned is None:
+            return self.board.aim(cards, len(cards), {})
+        places = recording.born(len(recording.steps))
+        self.board.aim(cards, places if recording.trained else max(places, EXPECTED), figures.pruned, settled=final)
 
     def _advance(self, part: float) -> None:
         self.board.advance(part)
-        if self.scene and self._fitted_before:
-            self.fitted.set_block(blend_charts(self._fitted_before, self.scene.fitted, part))
-
-    def _draw_steps(self) -> None:
-        if self.reel and self.reel.steps:
-            chart = steps_chart([replace(step, step=at + 1) for at, step in enumerate(self.reel.steps)])
-            _draw_errors(self.steps, replace(chart, y_label="Percent"))
-        else:
-            self.steps.set_message("No steps were taken." if self.reel and self.reel.trained else "")
-
-    def _draw_sizes(self) -> None:
-        path = self.reel.trained.path if self.reel and self.reel.trained else None
-        if path is None:
-            return self.sizes.set_message("Shown when the fit ends.", "Score by size")
-        chart = criteria_chart(path, self.criterion.value())
-        _draw_errors(self.sizes, replace(chart, title="Score by size", y_label="Lower is better", x_label=CHOOSE))
-        self.sizes.set_mark(path.chosen.n_terms)
+        if self.pair.plot.isVisible():
+            self.pair.advance(part)
+        if part == 1 or self.fitted.isVisible():
+            self.fitted.content.advance(part)

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from ppr.figures import Chart
-from ppr.figures.axis import Axis
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import clear, column, holder, scrolling
@@ -71,8 +70,6 @@ class Lane(QWidget):
     def _draw(self, result: tuple[Chart, str]) -> None:
         self._slow.stop()
         self.view.set_block(result[0])
-        if self._points:  # the same still frame in every lane, however wild a curve gets
-            self.view.content.y_axis = Axis.around([self._points.y], margin=0.08)
         self.figures.setText(result[1])
 
     def _fail(self, error: BaseException) -> None:

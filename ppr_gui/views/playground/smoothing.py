@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ppr.arrays import Floats
+from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
 from ppr.explain.cards import GRID, term_cards
 from ppr.explain.sample import sample_rows
@@ -25,22 +25,23 @@ class Projection:
     x: Floats
     y: Floats
     w: Floats
+    rows: Ints
 
 
 def find_projections(frame: pl.DataFrame, recipe: Recipe, trained: Trained | None) -> list[Projection]:
     """The selected model's terms over their partial residuals, then the target against each numeric predictor."""
     found = []
     if trained and trained.path:
-        x, y, w, rows, n_rows = sample_rows(frame, trained.recipe.roles, trained.encoder)
-        for card in term_cards(trained.path.model, trained.encoder, x, y, rows, None, n_rows):
-            chart, points = card.ridge, card.partial
-            found.append(Projection(f"{card.title} of the model", chart.x_label, chart.y_label, points.x, points.y, w))
+        sample = sample_rows(frame, trained.recipe.roles, trained.encoder, trained.unusual)
+        for card in term_cards(trained.path.model, trained.encoder, sample):
+            title, points = f"{card.number} of the model", card.partial
+            found.append(Projection(title, "Projection", card.adds_to, points.x, points.y, sample.w, sample.rows))
     used, _, roles = prepare(frame, recipe.roles)
     encoder = Encoder.fit(used, roles)
-    x, y, w, _, _ = sample_rows(frame, roles, encoder)
+    x, y, w, rows, _ = sample_rows(frame, roles, encoder)
     target = f"1 if {encoder.outputs[-1]}, else 0" if encoder.classes else encoder.outputs[-1]
     numbers = [(f.name, x[:, j]) for j, f in enumerate(encoder.features) if f.kind == "value" and np.ptp(x[:, j])]
-    return found + [Projection(name, name, target, values, y[:, -1], w) for name, values in numbers]
+    return found + [Projection(name, name, target, values, y[:, -1], w, rows) for name, values in numbers]
 
 
 def smooth(
@@ -57,7 +58,8 @@ def smooth(
     df = smoothed.df or scatter.measure_df(smoother, task)
     error = np.average((points.y - level - curve(points.x)) ** 2, weights=points.w) ** 0.5
     grid = np.linspace(points.x.min(), points.x.max(), 3 * GRID)
-    layers = Points(points.x, points.y), Line(grid, level + curve(grid), colour=colour)
+    layers = Points(points.x, points.y, rows=points.rows), Line(grid, level + curve(grid), colour=colour)
     figures = f"{df:.1f} df · training RMSE {show(float(error))} · {1000 * seconds:,.1f} ms"
-    chart = Chart(registry.title("smoother", name), points.x_label, points.y_label, layers)
+    still = (points.y.min(), points.y.max())  # the same frame in every lane, however wild a curve gets
+    chart = Chart(registry.title("smoother", name), points.x_label, points.y_label, layers, y_range=still)
     return chart, f"{figures}\n{smoothed.note}".strip()
