@@ -51,7 +51,9 @@ class PlotAxis(pg.AxisItem):
         self._lines: list[str] = []
         self._slanted: list[QGraphicsSimpleTextItem] = []
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickAlpha=255, autoExpandTextSpace=False, tickTextOffset=1 if side == "bottom" else 5)
+        self.setStyle(autoExpandTextSpace=False, tickTextOffset=1 if side == "bottom" else 5)
+        self.setStyle(tickAlpha=255 if grid or side == "bottom" else 0)
+        self.label.document().setDocumentMargin(6)  # pyqtgraph pushes the label five pixels past the edge
         self.setTicks([[]])
         self.linkToView(area)
         self.setZValue(area.zValue() - 1)
@@ -61,9 +63,8 @@ class PlotAxis(pg.AxisItem):
 
     def restyle(self, style: PlotStyle, text: QColor | None = None) -> None:
         self._style = style
-        clear, level = pg.mkPen(None), self.orientation == "bottom"
-        self.setPen(line_pen(style.edge, width=1) if level else clear)
-        self.setTickPen(line_pen(style.grid if self.grid else style.edge, width=1) if level or self.grid else clear)
+        self.setPen(line_pen(style.edge, width=1) if self.orientation == "bottom" else pg.mkPen(None))
+        self.setTickPen(line_pen(style.grid if self.grid else style.edge, width=1))
         self.label.setFont(style.font)
         self.setTickFont(style.font)
         self.setTextPen(text or style.muted)

@@ -37,8 +37,8 @@ class BarsPlot(Plot[Bars]):
         self.overlay.setZValue(self.area.zValue() + 1)
         self.bars = pg.BarGraphItem(x0=[], x1=[], y=[], height=1, pen=pg.mkPen(None))
         self.dots, self.whiskers, self._base = Dots(), pg.ErrorBarItem(), Curve(smooth=False)
-        self._corner = pg.TextItem(anchor=(1, 0.2))  # names the column beside
-        self.scene().addItem(self._corner)
+        self._caption, self._corner = self.scene().addSimpleText(""), self.scene().addSimpleText("")
+        self.bottom.setVisible(not loadings)
         for item in (self._base, self.bars, self.whiskers, self.dots):
             self.area.addItem(item, ignoreBounds=True)
         self.area.setMouseEnabled(x=not loadings, y=False)
@@ -50,10 +50,9 @@ class BarsPlot(Plot[Bars]):
         self.overlay.restyle(self.look, self.look.text)
         self.values.restyle(self.look)
         self.beside.restyle(self.look)
-        self._corner.setFont(self.look.font)
-        self._corner.setColor(self.look.muted)
-        if self._loadings:
-            self.bottom.setPen(pg.mkPen(None))
+        for heading in (self._caption, self._corner):
+            heading.setFont(self.look.font)
+            heading.setBrush(self.look.muted)
 
     def set_block(self, block: Bars) -> None:
         if self.block is None or (block.title, block.label) != (self.block.title, self.block.label):
@@ -83,7 +82,7 @@ class BarsPlot(Plot[Bars]):
     def height_for(self, pitch: float) -> int:
         """That shows every bar, with so many pixels to a row."""
         rows = len(self.block.names) if self.block else 0
-        return round(pitch * rows + self._header() + self.bottom_depth("label", 0 if self._loadings else None) + 2)
+        return round(pitch * rows + self._header() + self._footer() + 2)
 
     def natural_width(self) -> int:
         """That shows every name whole."""
@@ -94,14 +93,17 @@ class BarsPlot(Plot[Bars]):
         return QSize(300, self.height_for(self.look.line + 7))
 
     def _header(self) -> int:
-        return round(self.look.line) if self._has_beside() else 0
+        return round(self.look.line + 1) if self._loadings or self._has_beside() else 0
+
+    def _footer(self) -> int:
+        return 0 if self._loadings else self.bottom_depth("label")
 
     def _has_beside(self) -> bool:
         return self.block is not None and self.block.beside is not None and self.width() > TIGHT + 25
 
     def draw(self, block: Bars) -> None:
         look, total, top = self.look, len(block.names), self._header()
-        room = self.height() - top - (look.line + 4 if self._loadings else self.bottom_depth("label"))
+        room = self.height() - top - self._footer()
         order = np.argsort(-np.abs(block.values), kind="stable") if self._loadings else np.arange(total)
         self.shown = np.sort(order[: max(int(room / look.line), 0)])
         count = max(len(self.shown), 1)
@@ -133,7 +135,7 @@ class BarsPlot(Plot[Bars]):
         self._behind_names = self._loadings and widest > 0.42 * self.width()
         self._corner.setVisible(bool(beside))
         self._corner.setText(block.beside_label)
-        self._corner.setPos(self.width(), 0)
+        self._corner.setPos(self.width() - look.width(block.beside_label) - 1, 0)
         for axis, column in ((self.beside, beside), (self.values, texts)):
             cells = [look.shortened(column[i], 0.3 * self.width()) for i in shown] if column else []
             width = round(max([look.width("\N{MINUS SIGN}0.00"), *map(look.width, cells)]) + GAP)
@@ -160,15 +162,16 @@ class BarsPlot(Plot[Bars]):
         return QRectF(width + GAP, box.top(), max(box.width() - width - GAP, 1), box.height())
 
     def _place_label(self, block: Bars, box: QRectF) -> None:
-        look, count, whole = self.look, len(self.shown), len(self.shown) == len(block.names)
-        if self._loadings:
-            label = block.label if whole else f"Largest {count} standardised loadings"
-            short = "Largest loadings" if "largest" in label.lower() else "Loadings"
-            self.bottom.place(QRectF(0, box.bottom(), self.width(), round(look.line + 3)), box)
-            self.bottom.set_label([label if look.width(label) <= self.width() else short])
+        look, count, total = self.look, len(self.shown), len(block.names)
+        if self._loadings:  # to save a line, the label shares that of the correlations' heading
+            room = self.width() - (look.width(block.beside_label) + GAP) * self._has_beside()
+            brief = "Loadings" if "loading" in block.label else "Effects"
+            cut = count < total or "largest" in block.label
+            texts = [block.label] * (count == total) + [f"Largest {count} {brief.lower()}", f"Top {brief.lower()}"] * cut
+            self._caption.setText(next((text for text in texts if look.width(text) <= room), brief))
+            self._tips.append((QRectF(0, 0, room, look.line), block.label))
         else:
-            label = block.label if whole else f"{block.label}, first {count} only"
-            self.place_bottom(box, label)
+            self.place_bottom(box, block.label if count == total else f"{block.label}, first {count} only")
             self.bottom.set_ticks(ticks_across(self.visible_axes()[0], look, box.width()))
 
     def _dress(self, block: Bars) -> None:

@@ -11,7 +11,7 @@ from ppr.arrays import Floats, Ints
 
 
 class _FillsView:
-    """Claims the whole view. Qt asks for an item's bounds several times a frame, and pyqtgraph would search its data."""
+    """Claims the whole view. Qt asks for bounds several times a frame, and pyqtgraph would search the data."""
 
     _bounds = QRectF()
 

@@ -17,7 +17,8 @@ from ppr_gui.plots.style import PlotStyle, as_html, line_pen
 MOST_ROWS = 3
 ROW = 16  # pixels; pyqtgraph's samples are 20 high, so rows overlap by what they leave blank
 SAMPLE = 20
-GAP = 3  # on each side of a label
+_SAMPLE_WIDTHS = {"line": 24, "dashes": 24, "dot": 18, "ring": 19, "none": 0}
+GAP = 10  # after a label
 
 
 class Key(NamedTuple):
@@ -39,7 +40,8 @@ def chart_keys(chart: Chart, style: PlotStyle) -> list[Key]:
 
 
 def colouring_keys(colouring: Colouring) -> list[Key]:
-    return [Key(label, colour, "dot") for label, colour in colouring.key.items()]
+    keys = [Key(label, colour, "dot") for label, colour in colouring.key.items()]
+    return [Key(f"{colouring.name}:", QColor(), "none"), *keys]
 
 
 def _sample(key: Key) -> pg.GraphicsObject:
@@ -60,8 +62,8 @@ class Legend:
 
     def show(self, keys: Sequence[Key], style: PlotStyle, width: float, most_rows: int = MOST_ROWS) -> int:
         """Returns its height. Keys that do not fit are counted."""
-        keys = [key._replace(label=style.shortened(key.label, min(width - SAMPLE - 2 * GAP, 220))) for key in keys]
-        widths = [style.width(key.label) + SAMPLE + 2 * GAP for key in keys]
+        keys = [key._replace(label=style.shortened(key.label, min(width - SAMPLE - GAP, 220))) for key in keys]
+        widths = [style.width(key.label) + _SAMPLE_WIDTHS[key.shape] + GAP for key in keys]
         fitting = (n for n in range(len(keys), 1, -1) if sum(max(widths[at::n]) for at in range(n)) <= width)
         columns = next(fitting, 1)
         if len(keys) > (room := columns * most_rows):
@@ -78,17 +80,19 @@ class Legend:
         if keys:
             size = f"{style.font.pointSizeF()}pt"
             legend = self.item = pg.LegendItem(
-                horSpacing=GAP, frame=False, labelTextColor=style.muted, labelTextSize=size, colCount=columns
+                horSpacing=0, frame=False, labelTextColor=style.muted, labelTextSize=size, colCount=columns
             )
             legend.layout.setContentsMargins(0, 0, 0, 0)
             legend.setEnabled(False)  # or it could be dragged away
             for key in keys:
                 legend.addItem(_sample(key), as_html(key.label))
-            for sample, label in legend.items:
+            for key, (sample, label) in zip(keys, legend.items, strict=True):
                 label.item.document().setDocumentMargin(0)
                 label.setText(label.text)
+                label.setMinimumWidth(label.minimumWidth() + GAP)
                 legend.layout.setAlignment(label, Qt.AlignmentFlag.AlignVCenter)
                 sample.setFixedHeight(ROW)
+                sample.setFixedWidth(_SAMPLE_WIDTHS[key.shape])
                 sample.setTransform(QTransform.fromTranslate(0, (ROW - SAMPLE) / 2))
             legend.resize(0, 0)
             self._scene.addItem(legend)

@@ -95,7 +95,7 @@ class PointsItems(LayerItems):
 
     def prepare(self, layer: Points, setting: Setting) -> None:
         super().prepare(layer, setting)
-        dots, count = style.dots_of(layer), len(layer.x)
+        dots, count = style.dots_of(layer, setting.width * setting.height), len(layer.x)
         at = np.arange(count) if count <= style.CROWD else _in_sight(layer, setting)
         colours, codes = [setting.style.colour(layer.colour)], None
         if (colouring := setting.colouring) and has_rows(layer):

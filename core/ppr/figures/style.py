@@ -19,7 +19,7 @@ CROWD = 2000  # more points than this are drawn as a density: dots would merge, 
 FEW = 60  # so few points hardly overlap
 RUG_BINS = 160  # about two pixels each
 _FROM_BELOW = (Rug, Points, Band, Rule, Line)
-_LONE_GRID = 32  # cells each way, so that a point's neighbourhood is about a tenth of the plot across
+_LONE_GRID = 18  # cells each way, so that a point's neighbourhood is a sixth of the plot across
 
 
 class Dots(NamedTuple):
@@ -27,7 +27,7 @@ class Dots(NamedTuple):
     opacity: float
 
 
-LONE = Dots(5.0, 0.95)
+LONE = Dots(5.5, 0.95)
 RING = 11.0  # pixels across
 
 
@@ -46,14 +46,15 @@ def in_drawing_order(layers: Sequence[Layer]) -> list[Layer]:
     return sorted(layers, key=height)
 
 
-def dots_of(points: Points) -> Dots:
-    """The more there are, the smaller and fainter, so that their overlap shows where most lie."""
+def dots_of(points: Points, area: float) -> Dots:
+    """The more there are in so many square pixels, the smaller and fainter, so that their overlap shows where most lie."""
     count = len(points.x)
     if points.marked:
         return LONE
     if count < FEW:
         return Dots(6.0 if count < 25 else 4.5, 1.0 if are_markers(points) else 0.8)
-    return Dots(4.5, 0.55) if count < 250 else Dots(3.5, 0.42)
+    room = area / count
+    return Dots(5.5, 0.65) if room > 600 else Dots(4.5, 0.52) if room > 160 else Dots(3.5, 0.4)
 
 
 def lone_points(across: Floats, up: Floats) -> Ints:
@@ -64,7 +65,7 @@ def lone_points(across: Floats, up: Floats) -> Ints:
     counts = np.bincount((column + 1) * side + row + 1, minlength=side * side).reshape(side, side)
     near = counts[:-2] + counts[1:-1] + counts[2:]
     near = near[:, :-2] + near[:, 1:-1] + near[:, 2:]
-    return inside[near[column, row] <= (3 if len(across) > CROWD else 2)]
+    return inside[near[column, row] <= 1 + min(len(across) // 500, 3)]
 
 
 def density_opacity(counts: NDArray[np.integer]) -> Floats:

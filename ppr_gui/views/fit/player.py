@@ -77,7 +77,7 @@ class FitPlayer(QWidget):
         footer.setStretch(1, 3)
         layout = column(self.toolbar, self.pages, self.notice, self._charts, self.remarks, footer, gap=6)
         layout.setStretchFactor(self.pages, 13)
-        layout.setStretchFactor(self._charts, 8)
+        layout.setStretchFactor(self._charts, 7)
         self.setLayout(layout)
 
     def clear(self) -> None:
@@ -153,7 +153,7 @@ class FitPlayer(QWidget):
     def _divide(self) -> None:
         on_board = self.pages.currentWidget() is self.board
         self._charts.setVisible(on_board and self.board.opened is None)
-        self.toolbar.one_scale.setEnabled(on_board)
+        self.toolbar.suit(on_board)
 
     def _seek(self, seconds: float) -> None:
         recording, position, output, selected = (

@@ -65,6 +65,11 @@ class Toolbar(QWidget):
         colour, tool = row(label("Colour by"), self.colour, gap=6), row(label("Drag to"), self.tool, gap=6)
         self.setLayout(column(row(pages, None, self.one_scale, colour, tool, gap=14), self.key, gap=4))
 
+    def suit(self, terms: bool) -> None:
+        """Only the page of `terms` has a scale to share, and plots without keys of their own."""
+        self.one_scale.setEnabled(terms)
+        self._follow()
+
     def showEvent(self, event: QShowEvent) -> None:
         if self.linking is None and (linking := Linking.of(self)):
             self.linking = linking
@@ -76,4 +81,4 @@ class Toolbar(QWidget):
             self.colour.offer([(None, "Nothing"), *((name, name) for name in linking.columns)])
             self.colour.set_value(linking.colouring.name if linking.colouring else None)
             self.tool.set_value(linking.tool)
-            self.key.set_colouring(linking.colouring)
+            self.key.set_colouring(linking.colouring if self.one_scale.isEnabled() else None)

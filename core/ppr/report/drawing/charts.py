@@ -122,7 +122,7 @@ def _points(plot: _Plot, points: Points) -> None:
     lone = style.lone_points(plot.x.place(points.x, 0, 1), plot.y.place(points.y, 0, 1))
     x, y = plot.place(points.x, points.y)
     if len(x) <= style.CROWD:
-        dots = style.dots_of(points)
+        dots = style.dots_of(points, (plot.right - plot.left) * (plot.bottom - plot.top))
         _dots(canvas, x, y, dots.size / 2, fill, dots.opacity)
     else:
         cells, counts = np.unique((x // 3).astype(int) * 1000 + (y // 3).astype(int), return_counts=True)
