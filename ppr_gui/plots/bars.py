@@ -167,7 +167,10 @@ class BarsPlot(Plot[Bars]):
             room = self.width() - (look.width(block.beside_label) + GAP) * self._has_beside()
             brief = "Loadings" if "loading" in block.label else "Effects"
             cut = count < total or "largest" in block.label
-            texts = [block.label] * (count == total) + [f"Largest {count} {brief.lower()}", f"Top {brief.lower()}"] * cut
+            texts = [block.label] * (count == total) + [
+                f"Largest {count} {brief.lower()}",
+                f"Top {brief.lower()}",
+            ] * cut
             self._caption.setText(next((text for text in texts if look.width(text) <= room), brief))
             self._tips.append((QRectF(0, 0, room, look.line), block.label))
         else:

@@ -19,7 +19,7 @@ from ppr_gui.plots.layers import BandItems, LayerItems, LineItems, RugItems, Rul
 from ppr_gui.plots.legend import Legend, chart_keys, colouring_keys
 from ppr_gui.plots.linking import NO_ROWS, Linking
 from ppr_gui.plots.plot import Plot
-from ppr_gui.plots.scatter import PointsItems, has_rows, rows_at
+from ppr_gui.plots.scatter import Box, PointsItems, has_rows, rows_at
 from ppr_gui.plots.style import faded, line_pen
 
 REACH = 10  # how near a point the pointer must be, in pixels
@@ -38,6 +38,7 @@ class ChartPlot(Plot[Chart]):
     clicked = Signal(float)  # the x of a marker
     slid = Signal(float)  # the same, while the pointer is dragged along
     rows_selected = Signal(object)
+    boxed = Signal(object)  # the `Box` that selected them, for an owner that has more rows than it draws
 
     def __init__(self, keyed: bool = True) -> None:
         """Unless `keyed`, the colours of rows are explained somewhere else."""
@@ -218,9 +219,7 @@ class ChartPlot(Plot[Chart]):
         if not (found and chart and self.area.geometry().contains(position)):
             return super().tip_at(position)
         layer, i = found
-        x, y = (
-            float(10**at if axis.log else at) for axis, at in ((self.x_axis, layer.x[i]), (self.y_axis, layer.y[i]))
-        )
+        x, y = self.x_axis.value_at(layer.x[i]), self.y_axis.value_at(layer.y[i])
         across = chart.x_names[round(x)] if 0 <= round(x) < len(chart.x_names) else show_as(x, chart.x_kind)
         lines = [
             layer.label,
@@ -257,12 +256,11 @@ class ChartPlot(Plot[Chart]):
         self.area.show_box(start, end)
         if finished:
             self.area.hide_box()
-        (left, right), (low, high) = sorted((start.x(), end.x())), sorted((start.y(), end.y()))
-        parts = [before if adding else NO_ROWS]
-        for points in self._scatters():
-            inside = (points.x >= left) & (points.x <= right) & (points.y >= low) & (points.y <= high)
-            parts.append(rows_at(points, np.flatnonzero(inside)))
-        self._select(parts, finished)
+        across, up = sorted((start.x(), end.x())), sorted((start.y(), end.y()))
+        box = Box(*across, *up)
+        self._select([before if adding else NO_ROWS, *map(box.rows_of, self._scatters())], finished)
+        if finished:
+            self.boxed.emit(Box(*map(self.x_axis.value_at, across), *map(self.y_axis.value_at, up)))
 
     def _select(self, parts: list[Ints], finished: bool) -> None:
         rows = np.flatnonzero(np.bincount(np.concatenate(parts)))  # in order and once each, without a sort

@@ -1,6 +1,7 @@
 """A layer of points: dots while they are few and a density when they crowd, with the selected ones on top."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -27,6 +28,17 @@ def rows_at(points: Points, at: Ints) -> Ints:
     if points.rows is not None:
         return points.rows[at]
     return np.concatenate([np.empty(0, int), *(points.members[i] for i in at.tolist())])
+
+
+class Box(NamedTuple):
+    left: float
+    right: float
+    low: float
+    high: float
+
+    def rows_of(self, points: Points) -> Ints:
+        inside = (points.x >= self.left) & (points.x <= self.right) & (points.y >= self.low) & (points.y <= self.high)
+        return rows_at(points, np.flatnonzero(inside))
 
 
 def _positions_of(points: Points, rows: Ints) -> tuple[Ints, Floats | None]:

@@ -52,6 +52,7 @@ class BlockView(Panel):
     clicked = Signal(float)  # the x of a chart's marker, when `pickable`
     slid = Signal(float)
     rows_selected = Signal(object)
+    boxed = Signal(object)
     row_picked = Signal(int)  # of a table
 
     def __init__(self, block: Block | None = None, empty: str = "", pickable: bool = False, keyed: bool = True) -> None:
@@ -120,6 +121,7 @@ class BlockView(Panel):
             content.keyed = self._keyed
             content.set_selected(self._selected)
             content.clicked.connect(self.clicked)
+            content.boxed.connect(self.boxed)
             content.slid.connect(self.slid)
             content.rows_selected.connect(self.rows_selected)
             if self._pickable:

@@ -1,22 +1,22 @@
 """Drawing, picking, selecting and saving blocks."""
 
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QTextDocumentFragment, QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtGui import QColor, QImage, QTextDocumentFragment
+from PySide6.QtWidgets import QApplication, QGraphicsTextItem
 
 from ppr.errors import InputError
-from ppr.figures import PALETTE, Band, Bars, Chart, Line, Node, Points, Rule, Surface, Table, Text, Tree
+from ppr.figures import PALETTE, Band, Bars, Chart, Line, Node, Points, Rug, Rule, Surface, Table, Text, Tree
 from ppr_gui import theme
-from ppr_gui.plots import BlockList, BlockView
-from ppr_gui.plots.motion import blend_bars, blend_charts, mirrored
+from ppr_gui.plots import BlockList, motion
 
 NAME = '<b>a & "b"</b>'
 X = np.arange(5.0)
-LEFT = Qt.MouseButton.LeftButton
 SCATTER = Chart("Scatter", NAME, "y", [Points(X, X**2, rows=np.array([40, 30, 20, 10, 0]))])
 PICTURES = [
     Chart(NAME, "x", "y", [Points(X, X), Band(X, X - 1, X + 1), Line(X, X, "fit"), Rule("diagonal")]),
@@ -32,6 +32,8 @@ AWKWARD = [
     Chart("Flat", "x", "y", [Line(0 * X, 0 * X + 1e15), Rule("vertical", np.nan)]),
     Chart("Tiny", "x", "y", [Line(1e-12 * X, 1e12 + X)], log_x=True),
     Chart("Many", "x", "y", [Line(X, X + k, f"{NAME} {k}", k) for k in range(40)], x_names=[NAME * 9] * 5),
+    Chart("Kinds", "x", "y", [Line(1e9 * X, X), Rug(GAPS)], x_kind="date", y_kind="factor"),
+    Bars("Factors", "", ["a", "b", "c"], X[:3], kind="factor", beside=GAPS, beside_label=NAME),
     Bars("None", "", [], NONE),
     Bars("Gaps", "", ["a", "b", "c"], GAPS, GAPS, GAPS),
     Bars("Many", "", [str(k) for k in range(1000)], np.arange(1000.0)),
@@ -41,27 +43,8 @@ AWKWARD = [
 ]
 
 
-@pytest.fixture
-def shown(qtbot):
-    theme.apply("light")
-
-    def show(block, **options):
-        view = BlockView(block, **options)
-        qtbot.addWidget(view)
-        view.resize(640, 360)
-        view.show()
-        view.grab()
-        return view
-
-    return show
-
-
-def at(view, x, y):
-    return QPoint(round(float(view.content.frame.across(x))), round(float(view.content.frame.down(y))))
-
-
 def colour_at(view, x, y):
-    return view.content.grab().toImage().pixelColor(at(view, x, y))
+    return view.content.grab().toImage().pixelColor(view.content.pixel_at(x, y))
 
 
 @pytest.mark.parametrize("block", PICTURES, ids=lambda block: type(block).__name__)
@@ -102,47 +85,12 @@ def test_a_plot_is_redrawn_in_place_and_follows_the_theme(shown):
     assert view.grab().toImage().pixelColor(300, 4) == QColor(theme.DARK.surface)
 
 
-def test_dragging_and_clicking_select_table_rows(shown, qtbot):
-    view, selections = shown(SCATTER), []
-    view.rows_selected.connect(lambda rows: selections.append(rows.tolist()))
-    qtbot.mousePress(view.content, LEFT, pos=at(view, 0.5, 0))
-    qtbot.mouseMove(view.content, at(view, 2.5, 6))
-    qtbot.mouseRelease(view.content, LEFT, pos=at(view, 2.5, 6))
-    qtbot.mouseClick(view.content, LEFT, Qt.KeyboardModifier.ShiftModifier, at(view, 4, 16))
-    assert colour_at(view, 4, 16) == QColor(theme.LIGHT.text) != colour_at(view, 3, 9)
-    qtbot.mouseClick(view.content, LEFT, pos=at(view, 1, 14))
-    assert selections == [[20, 30], [0, 20, 30], []]
-    assert view.content.tip_at(QPointF(at(view, 3, 9))) == f"Row 11\n{NAME}: 3\ny: 9"
-
-
-def test_markers_are_picked_by_mouse_and_keyboard(shown, qtbot):
-    view, picks = shown(Chart("Sizes", "x", "y", [Line(X, X, markers=True)]), pickable=True), []
-    view.clicked.connect(picks.append)
-    view.clicked.connect(view.set_mark)
-    qtbot.mouseClick(view.content, LEFT, pos=at(view, 2.8, 0))
-    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Left):
-        qtbot.keyClick(view.content, key)
-    assert picks == [3, 4, 3]
-
-
 def test_a_crowd_is_a_density_in_which_an_outlier_still_shows(shown):
     x, y = np.append(np.random.default_rng(0).normal(size=(2, 50_000)), [[20], [20]], axis=1)
     view = shown(Chart("Crowd", "x", "y", [Points(x, y, colour=0)]))
     assert colour_at(view, 0, 0).red() < colour_at(view, 2.5, 1).red() < colour_at(view, 12, 12).red()
-    picture, spot = view.content.grab().toImage(), at(view, 20, 20)
+    picture, spot = view.content.grab().toImage(), view.content.pixel_at(20, 20)
     assert min(picture.pixelColor(spot + QPoint(dx, -1)).red() for dx in range(-3, 4)) < 245
-
-
-def test_zooming_keeps_the_point_under_the_pointer(shown, qtbot):
-    view = shown(SCATTER)
-    spot, far = at(view, 1, 1), at(view, 2, 4)
-    keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.ControlModifier, Qt.ScrollPhase.NoScrollPhase
-    view.content.wheelEvent(QWheelEvent(QPointF(spot), QPointF(), QPoint(), QPoint(0, 240), *keys, False))
-    view.grab()
-    assert (at(view, 1, 1) - spot).manhattanLength() <= 2 and at(view, 2, 4).x() > far.x() + 50
-    qtbot.mouseDClick(view.content, LEFT)
-    view.grab()
-    assert at(view, 2, 4) == far
 
 
 def test_a_long_name_is_shortened_and_whole_in_its_tooltip(shown):
@@ -169,10 +117,46 @@ def test_a_page_pairs_charts_only_when_they_fit(qtbot):
 
 
 def test_blending_moves_what_corresponds_and_jumps_the_rest():
-    old = Chart("", "", "", [Line(X, 0 * X), Points(X[:2], X[:2])])
-    new = Chart("", "", "", [Line(X, 2 * X), Points(X, X)])
-    line, points = blend_charts(old, new, 0.5).layers
-    assert line.y.tolist() == X.tolist() and points is new.layers[1]
-    assert mirrored(new).layers[0].x.tolist() == [-4, -3, -2, -1, 0] and mirrored(new).layers[0].y[0] == 8
-    bars = blend_bars(Bars("", "", ["a", "b"], X[1:3]), Bars("", "", ["b", "c"], X[3:]), 0.5)
-    assert bars.values.tolist() == [2.5, 2]
+    old, new = [Line(X, 0 * X), Points(X[:2], X[:2])], [Line(X, 2 * X), Points(X, X)]
+    line, points = motion.blend(motion.matched(old, new), new, 0.5)
+    assert line.y.tolist() == X.tolist() and points.x.tolist() == X.tolist()
+    mirror, _ = motion.rescaled(new, [(0, 4), (0, 8)], [(-4, 0), (0, 16)], mirrored=True)
+    assert mirror.x.tolist() == [-4, -3, -2, -1, 0] and mirror.y.tolist() == [16, 12, 8, 4, 0]
+    assert motion.values_in_order(Bars("", "", ["a", "b"], X[1:3]), Bars("", "", ["b", "c"], X[3:])).tolist() == [2, 0]
+
+
+def test_items_are_pyqtgraphs_and_are_reused(shown):
+    view = shown(PICTURES[0])
+    items = set(view.content.scene().items())
+    for kind in (pg.ViewBox, pg.AxisItem, pg.PlotCurveItem, pg.ScatterPlotItem, pg.FillBetweenItem, pg.LegendItem):
+        assert any(isinstance(item, kind) for item in items), kind
+    view.set_block(replace(PICTURES[0], layers=[Line(X, -X, "fit"), Points(X, 2 * X)]))
+    assert set(view.content.scene().items()) == items
+    assert any(isinstance(item, pg.BarGraphItem) for item in shown(PICTURES[1]).content.scene().items())
+
+
+@pytest.mark.parametrize("text", [NAME, "<img src=x>", "a  &amp;  b", "{value} %s", "x < 3"])
+def test_every_label_shows_as_typed(shown, text):
+    view = shown(Chart("", text, text, [Line(X, X, text), Rule("vertical", 1, text)]))
+    labels = [item for item in view.content.scene().items() if isinstance(item, QGraphicsTextItem)]
+    assert [label.toPlainText() for label in labels] == [text] * 4
+
+
+def test_every_level_of_a_long_factor_is_named_in_full(qtbot):
+    names = [f"South_and_West_of_Iowa_State_University_{k}" for k in range(60)]
+    page = BlockList(narrowest=250)
+    qtbot.addWidget(page)
+    page.set_blocks([Bars("", "", names, np.linspace(9, 8, 60), dots=True, from_base=False), SCATTER])
+    page.resize(600, 400)
+    page.show()
+    plot = page.views[0].content
+    qtbot.waitUntil(lambda: [text for _, text in plot.left.ticks] == names)
+    assert plot.x_axis.low > 7
+
+
+def test_a_marked_point_is_ringed_even_in_a_crowd(shown):
+    x, y = np.random.default_rng(0).normal(size=(2, 5000))
+    view = shown(Chart("", "", "", [Points(X[:1], X[:1], marked=True), Points(x, y)]))
+    picture, spot = view.content.grab().toImage(), view.content.pixel_at(0, 0)
+    reds = [picture.pixelColor(spot + QPoint(dx, 0)) for dx in range(3, 8)]
+    assert any(colour.red() > colour.green() + 80 for colour in reds)

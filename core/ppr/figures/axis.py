@@ -52,6 +52,9 @@ class Axis:
         """In the units of `low` and `high`."""
         return _logged(values, self.log)
 
+    def value_at(self, along: float) -> float:
+        return float(10 ** min(along, 300) if self.log else along)
+
     def place(self, values: ArrayLike, start: float, end: float) -> Floats:
         return start + (end - start) * (self.along(values) - self.low) / (self.high - self.low)
 

@@ -55,6 +55,7 @@ def _draw_pruned(sheet: Sheet, box: QRectF, place: int, pruned: PrunedTerm) -> N
 
 class Board(QScrollArea):
     toggled = Signal()  # a card has been opened or closed
+    boxed = Signal(int, object)  # a term, and the `Box` dragged over its points
 
     def __init__(self) -> None:
         super().__init__()
@@ -111,6 +112,7 @@ class Board(QScrollArea):
     def _add(self, place: int) -> None:
         card = self.cards[place] = Card()
         card.setParent(self._floor)
+        card.ridge.boxed.connect(lambda box: self.boxed.emit(place, box))
         card.toggled.connect(lambda: self.open(None if self.opened == place else place))
 
     def _grid(self, places: int) -> tuple[int, int]:

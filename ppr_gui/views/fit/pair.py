@@ -19,6 +19,12 @@ HINT = (
 )
 
 
+def pair_chart(across: TermCard, up: TermCard, unusual: Sequence[Unusual] = ()) -> Chart:
+    points = Points(across.projection, up.projection, rows=across.partial.rows)
+    x_label, y_label = (f"{card.number}: {card.title}" for card in (across, up))
+    return Chart("Two projections", x_label, y_label, [points, *marked_points(points, unusual)])
+
+
 class ProjectionPair(Panel):
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +34,7 @@ class ProjectionPair(Panel):
         self._cards: dict[int, TermCard] = {}
         self._unusual: Sequence[Unusual] = ()
         self._wanted: list[int] = []  # the user's choice, kept while the timeline passes steps without those terms
-        self._shown: list[int] = []
+        self.shown: list[int] = []
         self.explain(HINT)
         for position, (choice, name) in enumerate(((self.across, "Across"), (self.up, "Up"))):
             describe(choice, name, "The term whose projection is on this axis.")
@@ -46,7 +52,7 @@ class ProjectionPair(Panel):
         self.plot.own_colouring = None if target is None else Colouring.by(target)
 
     def forget(self) -> None:
-        self._wanted, self._shown = [], []
+        self._wanted, self.shown = [], []
         self.aim([], ())
 
     def aim(self, cards: Sequence[TermCard], unusual: Sequence[Unusual]) -> None:
@@ -61,20 +67,15 @@ class ProjectionPair(Panel):
         for choice in (self.across, self.up):
             choice.offer((card.id, f"{card.number}: {card.title}") for card in cards)
         if len(shown) == 2:
-            if shown != self._shown:
+            if shown != self.shown:
                 self.zoom_out()
             self.across.set_value(shown[0])
             self.up.set_value(shown[1])
-            self.plot.aim(self._chart(*(self._cards[term] for term in shown)))
-        self._shown = shown
+            self.plot.aim(pair_chart(self._cards[shown[0]], self._cards[shown[1]], unusual))
+        self.shown = shown
 
     def advance(self, part: float) -> None:
         self.plot.advance(part)
-
-    def _chart(self, across: TermCard, up: TermCard) -> Chart:
-        points = Points(across.projection, up.projection, rows=across.partial.rows)
-        labels = (f"{card.number}: {card.title}" for card in (across, up))
-        return Chart("Two projections", next(labels), next(labels), [points, *marked_points(points, self._unusual)])
 
     def _choose(self) -> None:
         self._wanted = [self.across.value(), self.up.value()]

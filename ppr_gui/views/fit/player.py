@@ -1,19 +1,26 @@
 """A PPR fit on show: its terms, its progress, and the timeline that moves through it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ppr.arrays import Ints
 from ppr.data.columns import as_labels
 from ppr.figures import Text, on_one_scale
+from ppr.task import Task
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row
 from ppr_gui.plots import BlockList, BlockView
 from ppr_gui.plots.motion import Motion
+from ppr_gui.plots.scatter import Box
 from ppr_gui.theme import GAP
 from ppr_gui.views.fit.board import Board
+from ppr_gui.views.fit.brushing import UndrawnRows
 from ppr_gui.views.fit.pair import ProjectionPair
 from ppr_gui.views.fit.recording import Recording, StepFigures
 from ppr_gui.views.fit.remarks import Remarks
@@ -25,18 +32,22 @@ from ppr_gui.views.parts import Sections
 from ppr_gui.widgets import Banner, Choice, describe, label
 
 EXPECTED = 6  # places laid out while a fit runs, so that most fits never move a card
+BRUSHING = "brushing"
 GLIDE = 0.3  # seconds of motion after a choice of the user's
 FLAT = "No term predicts better than the mean does, so the model is flat."
 NO_TRANSFORMS = "At this step, every predictor enters the terms as it is."
 
 
 class FitPlayer(QWidget):
+    rows_selected = Signal(object)
+
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.recording: Recording | None = None
         self.figures: StepFigures | None = None  # of the step on show
         self._selected: Ints | None = None
         self._drawing = Latest(jobs, lambda error: self.notice.say(in_words(error), "error"), self)
+        self._jobs = jobs
         self.motion = Motion(self._advance, self)
         self.notice, self.remarks = Banner(), Remarks()
         self.board, self.pair = Board(), ProjectionPair()
@@ -57,6 +68,12 @@ class FitPlayer(QWidget):
         self.output.chosen.connect(self._change_output)
         self.pages.currentChanged.connect(self._turn_page)
         self.board.toggled.connect(self._divide)
+        self.board.boxed.connect(lambda term, box: self._select_undrawn(box, partial(UndrawnRows.in_term, term=term)))
+        self.pair.plot.boxed.connect(
+            lambda box: self._select_undrawn(box, partial(UndrawnRows.in_pair, terms=self.pair.shown))
+        )
+        self.fitted.boxed.connect(lambda box: self._select_undrawn(box, UndrawnRows.in_fitted))
+        self.remarks.rows_selected.connect(self.rows_selected)
         self.toolbar.one_scale.toggled.connect(lambda: self.figures and self._enter(self.figures, GLIDE))
         self.scores.steps.clicked.connect(lambda step: self.timeline.go(round(step) - 1))
         self.scores.steps.slid.connect(lambda step: self.timeline.go(round(step) - 1, 0))
@@ -83,6 +100,7 @@ class FitPlayer(QWidget):
     def clear(self) -> None:
         self.recording = self.figures = None
         self._drawing.cancel()
+        self._jobs.drop(BRUSHING)
         self.motion.stop()
         self.timeline.pause()
         self.timeline.set_steps(0, False)
@@ -123,8 +141,19 @@ class FitPlayer(QWidget):
     def set_selected(self, rows: Ints | None) -> None:
         """The plots show the selection by themselves. But on a large table its rows may have to join the sample."""
         changed, self._selected = rows is not self._selected, rows
-        if changed and self.figures and len(self.figures.sample.rows) < self.figures.sample.n_rows:
+        if changed and self.figures and self.figures.is_sampled:
+            self._jobs.drop(BRUSHING)
             self._seek(0)
+
+    def _select_undrawn(self, box: Box, find: Callable[[UndrawnRows], Ints]) -> None:
+        recording, figures, drawn = self.recording, self.figures, self._selected
+        if recording and figures and figures.is_sampled:
+
+            def search(task: Task) -> Ints:
+                found = find(UndrawnRows(recording.rows, figures, box, task))
+                return np.flatnonzero(np.bincount(found if drawn is None else np.append(found, drawn)))
+
+            self._jobs.start(BRUSHING, search, self.rows_selected.emit, title="Selecting rows")
 
     def _offer_outputs(self, recording: Recording, positive: str | None) -> None:
         encoder = recording.rows.encoder

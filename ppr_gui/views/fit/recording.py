@@ -11,7 +11,7 @@ from ppr.explain.shapes import shape_charts
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder, Roles
 from ppr.explain.cards import TermCard, term_cards
-from ppr.explain.directions import count_members, find_directions
+from ppr.explain.directions import Direction, count_members, find_directions
 from ppr.explain.residuals import fitted_chart
 from ppr.explain.sample import SampledRows, fitted_rows, sample_at, sample_rows
 from ppr.figures import Chart
@@ -63,11 +63,17 @@ class StepFigures:
     position: int
     model: Model
     sample: SampledRows
+    output: int | None
+    directions: list[Direction]
     caption: str
     cards: list[TermCard]
     fitted: Chart
     transforms: list[Chart]
     pruned: dict[int, PrunedTerm] | None  # by term; None for an average, whose cards are not terms
+
+    @property
+    def is_sampled(self) -> bool:
+        return len(self.sample.rows) < self.sample.n_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +90,15 @@ class Recording:
         trained = self.trained if position >= len(self.steps) else None
         model = trained.path.model if trained and trained.path else self.steps[position].model
         compared_on = sample.x if trained is None or trained.sample is None else trained.sample
+        directions = find_directions(model, encoder, compared_on)
         return StepFigures(
             position=position,
             model=model,
             sample=sample,
+            output=output,
+            directions=directions,
             caption=self._caption(position, model),
-            cards=term_cards(model, encoder, sample, output, find_directions(model, encoder, compared_on), unusual),
+            cards=term_cards(model, encoder, sample, output, directions, unusual),
             fitted=fitted_chart(model, encoder, sample, output or 0, unusual),
             transforms=shape_charts(model, encoder, sample.x) if transforms else [],
             pruned=None if count_members(model) > 1 else self._pruned(position, model, output),

@@ -43,8 +43,8 @@ class FitView(View):
             view.slid.connect(choose)
         self.player.pages.currentChanged.connect(self._fill_tables)
         self.remarks = Remarks()
-        for remarks in (self.remarks, self.player.remarks):
-            remarks.rows_selected.connect(session.select_rows)
+        for source in (self.remarks, self.player):
+            source.rows_selected.connect(session.select_rows)
         self._summary_page = holder(column(self.summary, self.remarks))
         self.pages = QStackedWidget()
         for page in (self.empty, self.player, self._summary_page):
