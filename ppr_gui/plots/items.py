@@ -35,6 +35,7 @@ class Dots(_FillsView, pg.ScatterPlotItem):
     def __init__(self) -> None:
         super().__init__(pen=None, antialias=True)
         self._looks: object = None
+        self.setEnabled(False)  # clicks go to the view box, which picks among dots and densities alike
 
     def dress(
         self, count: int, size: float, colours: Sequence[QColor], codes: Ints | None = None, rim: QPen | None = None

@@ -220,7 +220,7 @@ def test_the_menu_colours_every_scatter_by_a_column(linked):
     assert [label.item.toPlainText() for _, label in few.legend.item.items] == ["kind:", "<b>a</b>", "b"]
     assert few.tip_at(QPointF(few.pixel_at(3, 3))).endswith("kind: b")
     columns["Nothing"].trigger()
-    assert few.legend.item is None and colour_at(few, 2, 2) == colour_at(few, 3, 3)
+    assert few.legend.item is None and is_near(colour_at(few, 3, 3), theme.LIGHT.muted)
 
 
 @pytest.mark.parametrize(

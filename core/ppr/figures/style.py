@@ -47,7 +47,7 @@ def in_drawing_order(layers: Sequence[Layer]) -> list[Layer]:
 
 
 def dots_of(points: Points, area: float) -> Dots:
-    """The more there are in so many square pixels, the smaller and fainter, so that their overlap shows where most lie."""
+    """The more there are in so many square pixels, the smaller and fainter, so that overlap shows where most lie."""
     count = len(points.x)
     if points.marked:
         return LONE
