@@ -49,7 +49,7 @@ def follow_tutorial(window: MainWindow) -> None:
     workspace.settings.transform.choose("log")
     take(window, "data")
     workspace.fit()
-    wait(window, lambda: workspace.view("Fit").theatre.timeline.playing)
+    wait(window, lambda: workspace.view("Fit").player.timeline.playing)
     take(window, "fit", LARGE)
     for tab in ("Validate", "Compare"):
         workspace.show_tab(tab).run()
