@@ -22,12 +22,11 @@ def equation(model: Model, encoder: Encoder) -> Text:
     members = count_members(model)
     scale = output_scale(model)
     terms = [term for term in model.terms if term.member == 0]
-    offset = "" if encoder.exposure is None else f"log({encoder.exposure}) + "
-    lines = [
-        f"{output_label(model, encoder, k)} = {offset}"
-        + _sum(scale * constant, [(scale * members * t.coefficients[k], f"f{t.id + 1}(z{t.id + 1})") for t in terms])
-        for k, constant in enumerate(model.intercept)
-    ]
+    offset = [] if encoder.exposure is None else [f"log({encoder.exposure})"]
+    lines = []
+    for k, constant in enumerate(model.intercept):
+        parts = [(scale * members * t.coefficients[k], f"f{t.id + 1}(z{t.id + 1})") for t in terms]
+        lines.append(f"{output_label(model, encoder, k)} = {_sum([(scale * constant, ''), *parts], *offset)}")
     for term in terms:
         lines += ["", f"z{term.id + 1} = {_projection(model, encoder, term)}"]
     lines += ["", *_key(model, encoder)]
@@ -45,7 +44,7 @@ def _projection(model: Model, encoder: Encoder, term: Term) -> str:
     ranked = [j for j in np.argsort(-sizes, kind="stable") if slopes[j]]
     constant = -float(slopes[: len(encoder.features)] @ model.scaling.centre)
     rest = f" + {len(ranked) - MOST_FEATURES} smaller parts" if len(ranked) > MOST_FEATURES else ""
-    return _sum(constant + 0.0, [(slopes[j], names[j]) for j in ranked[:MOST_FEATURES]]) + rest
+    return _sum([*[(constant, "")] * bool(constant), *((slopes[j], names[j]) for j in ranked[:MOST_FEATURES])]) + rest
 
 
 def _key(model: Model, encoder: Encoder) -> Iterator[str]:
@@ -64,14 +63,20 @@ def _key(model: Model, encoder: Encoder) -> Iterator[str]:
         yield "Before calibration, each class's probability is in proportion to exp of its sum."
 
 
-def _sum(constant: float, parts: Iterable[tuple[float, str]]) -> str:
-    """Broken into lines only between parts."""
-    lines = [f"{constant:.4g}"]
+def _sum(parts: Iterable[tuple[float, str]], start: str = "") -> str:
+    """Numbers, each times a name if it has one. The text is broken into lines only between parts."""
+    lines = [start]
     for slope, name in parts:
-        part = f" {'-' if slope < 0 else '+'} {abs(slope):.4g} {name}"
+        number = f"{'-' if slope < 0 else '+'} {_number(abs(slope))}" if lines[0] else _number(slope)
+        part = f"{' ' * bool(lines[0])}{number} {name}".rstrip()
         if any(bidirectional(letter) in ("R", "AL") for letter in name):
             part += "\N{LEFT-TO-RIGHT MARK}"  # or the next number would be shown before this name
-        if len(lines[-1] + part) > WIDTH:
+        if lines[0] and len(lines[-1] + part) > WIDTH:
             lines.append("    ")
         lines[-1] += part
     return "\n".join(lines)
+
+
+def _number(value: float) -> str:
+    """Four significant digits, and no exponent on an everyday size such as 13270."""
+    return f"{float(f'{value:.4g}'):.10g}"
