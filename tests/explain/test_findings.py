@@ -72,7 +72,9 @@ def test_spectra_have_their_loadings_as_a_line(registry):
     frame = pl.DataFrame(x, [f"nm{800 + 5 * j}" for j in range(30)]).with_columns(y=x @ np.sin(6 * waves))
     recipe = Recipe(Roles("y", frame.columns[:-1]), options={"n_terms": 1, "solver": "backfit"})
     trained = train(frame, recipe, registry)
-    line = next(each for each in Explainer(trained, frame, registry).cards()[0].channels.layers if isinstance(each, Line))
+    line = next(
+        each for each in Explainer(trained, frame, registry).cards()[0].channels.layers if isinstance(each, Line)
+    )
     assert line.x.tolist() == list(range(800, 950, 5)) and line.y == pytest.approx(trained.path.model.loadings()[0])
 
 

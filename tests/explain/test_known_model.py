@@ -99,7 +99,11 @@ def test_loadings_come_with_errors_and_correlations_and_without_zeros(explainer)
     assert bars.high - bars.low == pytest.approx([0, 2 * 1.96 * 0.25])
     assert bars.beside == pytest.approx([0.8, -0.6], abs=0.06)
     rows = explainer.loadings().rows
-    assert [row[0] for row in rows[:4]] == ["area", "rooms", "age", "town, all levels"] and rows[0][1:] == [1, None, None]
+    assert [row[0] for row in rows[:4]] == ["area", "rooms", "age", "town, all levels"] and rows[0][1:] == [
+        1,
+        None,
+        None,
+    ]
     assert "idle" not in [row[0] for row in rows]
     assert [row[-1] for row in explainer.loading_errors().rows[:3]] == ["firm", "firm", "unsure"]
 
@@ -139,7 +143,9 @@ def test_a_rows_factors_multiply_to_its_prediction(explainer, trained, table, re
     assert split.prediction == pytest.approx(trained.predict(table, registry)[5])
     pushes = dict(zip([predictor.name for predictor in split.predictors], split.pushes, strict=True))
     assert pushes["idle"] == 0
-    assert pushes["area"] == pytest.approx(0.5 * np.log(table[5, "area"] / table["area"].quantile(0.5, "lower")), abs=1e-3)
+    assert pushes["area"] == pytest.approx(
+        0.5 * np.log(table[5, "area"] / table["area"].quantile(0.5, "lower")), abs=1e-3
+    )
     assert predict(trained, table, registry, reasons=5)["reason_5"].is_null().all()
 
 

@@ -63,7 +63,8 @@ def response_charts(fitted: Fitted, family: Family) -> list[Chart]:
     errors = fitted.observed - fitted.predicted
     if family.metric == "pinball":
         share = getattr(family, "quantile", 0.5)
-        local = _residual_chart(fitted, errors, "Residual", f"Local {share:g} quantile", partial(np.quantile, q=share))
+        quantile = partial(np.quantile, q=share, method="median_unbiased")  # the default runs low in a small bin
+        local = _residual_chart(fitted, errors, "Residual", f"Local {share:g} quantile", quantile)
         return [local, _coverage_chart(fitted, share), _observed_chart(fitted)]
     if family.constant_curvature or family.needs_scale:
         typical = ("Local median", np.median) if family.needs_scale else ("Local mean", np.mean)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ppr.arrays import Floats
-from ppr.data import Encoder, Number
+from ppr.data import Encoder
 from ppr.figures import Block, Cell, Table, Text
 from ppr.model import CRITERIA, FitPath, Model, recurrences
 from ppr.pipeline.term_names import by_weight, numbered, term_name
@@ -53,11 +53,8 @@ def path_cautions(path: FitPath) -> list[str]:
     return [STOPPED] if path.stopped else [UNSETTLED] * (not path.chosen.converged)
 
 
-def path_blocks(path: FitPath, encoder: Encoder, sample: Floats | None, *old: None) -> list[Block]:
+def path_blocks(path: FitPath, encoder: Encoder, sample: Floats | None) -> list[Block]:
     """`sample` is some encoded rows, on which the directions of an average are compared."""
-    if old:  # TEMPORARY: the former call, with the names of features and outputs
-        variables = [Number(name, "number", None, 0.0, 0.0, 0.0, False) for name in (*encoder, *sample)]
-        encoder, sample = Encoder(tuple(variables[: len(encoder)]), tuple(variables[len(encoder) :])), old[0]
     blocks: list[Block] = [Text(text) for text in path_cautions(path)]
     model = path.model
     if not model.terms:

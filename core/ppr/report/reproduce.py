@@ -106,8 +106,7 @@ def _role_words(roles: Roles) -> Iterator[str]:
     yield from (word for pair in named for word in pair)
     yield from _pairs("--order", {name: _record(levels, ",") for name, levels in roles.orders.items()})
     yield from _pairs("--derive", roles.derived)
-    if not roles.automatic:
-        yield "--no-auto-roles"
+    yield from ["--no-auto-roles"] * (not roles.automatic) + ["--keep-strays"] * roles.keep_strays
     if roles.excluded_rows:
         numbered = enumerate(sorted(set(roles.excluded_rows)))
         runs = ([row + 1 for _, row in run] for _, run in groupby(numbered, key=lambda pair: pair[1] - pair[0]))
