@@ -35,10 +35,10 @@ def press(user, parent, text):
 
 def fit_and_watch(user):
     user.fit()
-    theatre = user.tab("Fit").theatre
-    user.click(theatre.timeline.last)
-    user.until(lambda: not (user.jobs.running() or theatre.motion.running))
-    return theatre
+    player = user.tab("Fit").player
+    user.click(player.timeline.last)
+    user.until(lambda: not (user.jobs.running() or player.motion.running))
+    return player
 
 
 def validate(user, sizes=0):
@@ -59,9 +59,9 @@ def test_boston_from_a_log_target_to_a_comparison_and_a_report(user, new_user, t
     user.open(SAMPLES / "boston.csv")
     assert user.settings.target.currentText() == "medv"
     user.settings.transform.choose("log")
-    theatre = fit_and_watch(user)
-    assert len(theatre.board.shown) == user.session.entry.trained.path.chosen.n_terms > 1
-    assert theatre.board.shown[0].ridge.block.y_label == "Added to log(medv)"
+    player = fit_and_watch(user)
+    assert len(player.board.shown) == user.session.entry.trained.path.chosen.n_terms > 1
+    assert player.board.shown[0].ridge.block.y_label == "Added to log(medv)"
     assert validate(user, sizes=4).metrics["rmse"] < 0.2
 
     compare = user.tab("Compare")
@@ -103,7 +103,7 @@ def test_german_credit_with_costs_of_five_to_one_to_a_scored_workbook(user, tmp_
     fit_and_watch(user)
     validation = validate(user)
     assert validation.metrics[validation.metric] < 0.65  # refusing everyone costs 0.7
-    assert user.tab("Validate").threshold.value.text() == "16.7%"
+    assert user.tab("Validate").threshold.value.text() == "16.67%"
 
     user.menu("Predict a file", tmp_path / "new.xlsx")
     user.menu("Save predictions", tmp_path / "scored.xlsx")

@@ -62,6 +62,7 @@ def test_the_columns_of_an_array_are_constrained_by_position(monotone):
         ({"predictors": ("income", "grade")}, {}, "'late' is not a predictor"),
         ({"monotone": {"income": 2}}, {}, "can be 1"),
         ({"targets": "grade", "predictors": "income", "monotone": {"income": 1}}, {}, "has 4 classes"),
+        ({"derived": {"half": "income / 2"}, "predictors": (*ROLES.predictors, "half")}, {}, "could undo"),
         ({}, {"learner": "mars"}, "cannot keep an effect rising"),
         ({}, {"options": {"solver": "backfit"}}, "Backfitting cannot"),
     ],

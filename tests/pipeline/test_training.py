@@ -34,7 +34,7 @@ def test_predictions_come_back_in_original_units(trained, registry):
 
 
 def test_the_summary_has_sizes_coefficients_and_directions(trained, registry):
-    lead, sizes, terms, directions = trained.blocks(registry)
+    lead, terms, directions, sizes = trained.blocks(registry)
     assert lead.text.startswith("PPR, 2 terms, for log(y), on 200 rows")
     assert sizes.rows[sizes.highlight][0] == 2
     assert terms.columns[2:4] == ["Coefficient", "Degrees of freedom"]

@@ -89,9 +89,15 @@ def check_roles(frame: pl.DataFrame, roles: Roles) -> None:
     if len(set(names)) < len(names):
         twice = [quote(name) for name in dict.fromkeys(names) if names.count(name) > 1]
         raise InputError(f"A column can have only one role, but {listing(twice)} has two.")
-    for name in roles.derived:
-        if name in roles.predictors and (leaked := set(ingredients(roles.derived, name)) & set(roles.targets)):
+    for name in filter(roles.predictors.__contains__, roles.derived):
+        made_from = set(ingredients(roles.derived, name))
+        if leaked := made_from & set(roles.targets):
             raise InputError(f"{quote(name)} is made from the target {quote(min(leaked))}, so it cannot predict it.")
+        if name not in roles.monotone and (bound := made_from & set(roles.monotone)):
+            raise InputError(
+                f"{quote(name)} is made from {quote(min(bound))}, and could undo its rising or falling effect. "
+                "Give it a direction too, or leave it out."
+            )
     if idle := [name for name in roles.monotone if name not in roles.predictors]:
         raise InputError(f"{quote(idle[0])} is not a predictor, so it has no effect to keep rising or falling.")
     if roles.time is not None and type_of(frame[roles.time]) not in QUANTITIES:
