@@ -11,7 +11,7 @@ from ppr.figures import Bars, show, show_as
 from ppr.figures.axis import Axis, bars_axis
 from ppr.figures.style import aligned, bar_texts
 from ppr_gui.plots.axes import PlotAxis, Ticks, ticks_across
-from ppr_gui.plots.items import Curve, Dots
+from ppr_gui.plots.items import Curve, Dots, Rectangles
 from ppr_gui.plots.motion import values_in_order
 from ppr_gui.plots.plot import Plot
 from ppr_gui.plots.style import faded, line_pen
@@ -35,7 +35,7 @@ class BarsPlot(Plot[Bars]):
         self.values, self.beside = PlotAxis("left", self.area), PlotAxis("left", self.area)
         self.overlay = PlotAxis("right", self.area)  # names written over their bars
         self.overlay.setZValue(self.area.zValue() + 1)
-        self.bars = pg.BarGraphItem(x0=[], x1=[], y=[], height=1, pen=pg.mkPen(None))
+        self.bars = Rectangles()
         self.dots, self.whiskers, self._base = Dots(), pg.ErrorBarItem(), Curve(smooth=False)
         self._caption, self._corner = self.scene().addSimpleText(""), self.scene().addSimpleText("")
         self.bottom.setVisible(not loadings)
@@ -184,6 +184,7 @@ class BarsPlot(Plot[Bars]):
         pen = line_pen(look.muted if block.dots else look.edge, width=1)
         self._base.setData(np.zeros(2), np.array(self.area.spans[1]), pen=pen)  # a factor of 1 is at 0 too
         self.bars.setVisible(not block.dots)
+        self.bars.cover(bounds)
         self._brush = faded(colour, 0.3 if self._behind_names else 0.9)
         self.dots.cover(bounds)
         self.dots.dress(len(self.shown) * block.dots, 8, [colour])

@@ -1,4 +1,4 @@
-"""pyqtgraph's curves and dots, made cheap to move."""
+"""pyqtgraph's curves, bars and dots, made cheap to move."""
 
 from collections.abc import Sequence
 
@@ -27,6 +27,11 @@ class _FillsView:
 class Curve(_FillsView, pg.PlotCurveItem):
     def __init__(self, smooth: bool = True) -> None:
         super().__init__(antialias=smooth, connect="finite")
+
+
+class Rectangles(_FillsView, pg.BarGraphItem):
+    def __init__(self) -> None:
+        super().__init__(x0=[], x1=[], y=[], height=1, pen=pg.mkPen(None))
 
 
 class Dots(_FillsView, pg.ScatterPlotItem):

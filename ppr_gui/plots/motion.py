@@ -1,7 +1,7 @@
 """Moving smoothly from one chart, or set of bars, to the next."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from ppr.arrays import Floats
 from ppr.figures import Band, Bars, Layer, Line, Rule
 from ppr_gui.plots.area import Span
 
-FRAME_MS = 25
+FRAME_MS = 22
 Mover = Callable[[Floats], Floats]
 
 
@@ -21,23 +21,34 @@ class Motion(QObject):
 
     def __init__(self, draw: Callable[[float], object], parent: QObject) -> None:
         super().__init__(parent)
-        self._draw, self._began, self._seconds = draw, 0.0, 0.0
-        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._draw = draw
+        self._began = self._seconds = 0.0
+        self._preparing: Iterator[object] | None = None
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._advance)
 
     @property
     def running(self) -> bool:
         return self._timer.isActive()
 
-    def start(self, seconds: float) -> None:
-        self._began, self._seconds = time.monotonic(), seconds
-        self._timer.start()
+    def start(self, seconds: float, preparing: Iterable[object] = ()) -> None:
+        """`preparing` is run through first, a little at a time, so that the window answers in between."""
+        self._seconds, self._preparing = seconds, iter(preparing)
+        self._timer.start(0)
         self._advance()
 
     def stop(self) -> None:
+        self._preparing = None
         self._timer.stop()
 
     def _advance(self) -> None:
+        now = time.monotonic()
+        if self._preparing:
+            for _ in self._preparing:
+                if time.monotonic() - now > FRAME_MS / 1000:
+                    return
+            self._preparing, self._began = None, time.monotonic()
+            self._timer.start(FRAME_MS)
         part = min((time.monotonic() - self._began) / self._seconds, 1.0) if self._seconds else 1.0
         if part == 1:
             self._timer.stop()

@@ -1,7 +1,7 @@
 """The grid of term cards, in which each term has one place throughout a fit."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -76,26 +76,31 @@ class Board(QScrollArea):
 
     def aim(
         self, terms: Sequence[TermCard], places: int, vacant: Mapping[int, PrunedTerm], settled: bool = True
-    ) -> None:
-        """Until the model is `settled`, a term that comes or goes is scrolled to."""
-        self._settled = settled
-        present = {term.id: term for term in terms}
-        changed = set(present) ^ set(self.shown)
-        self._places, self._vacant = max(places, max(present, default=-1) + 1), vacant
-        self._present = set(present)
+    ) -> Iterator[None]:
+        """Gets the cards ready to advance, one at each turn.
+
+        Until the model is `settled`, a term that comes or goes is scrolled to.
+        """
+        present = {term.id for term in terms}
+        changed, self._present = present ^ self._present, present
+        self._places, self._vacant, self._settled = max(places, max(present, default=-1) + 1), vacant, settled
+        for place in self.cards.keys() - present:
+            self.cards[place].term = None
         if settled and self.opened not in present:
             self.open(None)
-        for place in present.keys() - self.cards.keys():
-            self._add(place)
         self._arrange()  # first, so that each card is drawn once, at its new size
-        for place, card in self.cards.items():
-            if place in present:
-                card.aim(present[place])
-            else:
-                card.term = None
         if not settled and self.opened is None and len(changed) == 1:
             cell = self._cells().get(changed.pop(), QRect())
             self.ensureVisible(0, cell.center().y(), 0, cell.height() // 2)
+        for term in terms:
+            if term.id not in self.cards:
+                self._add(term.id)
+                yield
+            self.cards[term.id].aim(term)
+            yield
+
+    def clear(self) -> None:
+        list(self.aim([], 0, {}))
 
     def advance(self, part: float) -> None:
         for card in self.shown.values():
@@ -114,6 +119,7 @@ class Board(QScrollArea):
         card.setParent(self._floor)
         card.ridge.boxed.connect(lambda box: self.boxed.emit(place, box))
         card.toggled.connect(lambda: self.open(None if self.opened == place else place))
+        self._arrange()
 
     def _grid(self, places: int) -> tuple[int, int]:
         """The columns and visible rows that show the most places, in cards of the best shape."""

@@ -82,7 +82,10 @@ class Card(Panel):
         self.explain(f"{term.meaning}\n\n{HINT}")
         self.heading.set_text(term.title, colour=term.id if term.colour is None else term.colour)
         self.note.set_text(
-            "", " · ".join(filter(None, (term.number, term.share_text, term.note, f"{term.df:.{int(term.df < 9.95)}f} df")))
+            "",
+            " · ".join(
+                filter(None, (term.number, term.share_text, term.note, f"{term.df:.{int(term.df < 9.95)}f} df"))
+            ),
         )
         self.meaning.setText(term.meaning)
         self.setAccessibleName(f"{term.number}, {term.title}, {term.share:.0%} of the model")

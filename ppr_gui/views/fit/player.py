@@ -1,6 +1,6 @@
 """A PPR fit on show: its terms, its progress, and the timeline that moves through it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -104,7 +104,7 @@ class FitPlayer(QWidget):
         self.motion.stop()
         self.timeline.pause()
         self.timeline.set_steps(0, False)
-        self.board.aim([], 0, {})
+        self.board.clear()
         self.pair.forget()
         self.transforms.set_blocks([])
         self.scores.clear()
@@ -199,26 +199,30 @@ class FitPlayer(QWidget):
             )
 
     def _enter(self, figures: StepFigures, seconds: float) -> None:
-        recording, first, self.figures = self.recording, self.figures is None, figures
+        recording, self.figures = self.recording, figures
         assert recording is not None  # clearing the recording cancels its figures
-        final, page = figures.position >= len(recording.steps), self.pages.currentWidget()
+        final = figures.position >= len(recording.steps)
+        self.notice.say(FLAT if final and not figures.cards else "")
+        self.caption.setText(figures.caption)
+        if final and seconds:
+            self.board.verticalScrollBar().setValue(0)
+        self.motion.start(seconds, self._aim(recording, figures, final))
+
+    def _aim(self, recording: Recording, figures: StepFigures, final: bool) -> Iterator[None]:
+        self.fitted.set_block(figures.fitted, moving=self.fitted.block is not None)
+        if self.scores.steps.block is None:
+            self.scores.draw_steps(self.recording or recording, figures.model.link)
+        self.scores.steps.set_mark(None if final else figures.position + 1)
+        yield
+        page = self.pages.currentWidget()
         if page is self.board:
-            self._aim_board(recording, figures, final)
-            if final and seconds:
-                self.board.verticalScrollBar().setValue(0)
+            yield from self._aim_board(recording, figures, final)
         elif page is self.pair:
             self.pair.aim(figures.cards, recording.rows.unusual)
         elif page is self.transforms:
             self.transforms.set_blocks(figures.transforms or [Text(NO_TRANSFORMS)])
-        self.notice.say(FLAT if final and not figures.cards else "")
-        self.caption.setText(figures.caption)
-        self.fitted.set_block(figures.fitted, moving=not first)
-        if first:
-            self.scores.draw_steps(recording, figures.model.link)
-        self.scores.steps.set_mark(None if final else figures.position + 1)
-        self.motion.start(seconds)
 
-    def _aim_board(self, recording: Recording, figures: StepFigures, final: bool) -> None:
+    def _aim_board(self, recording: Recording, figures: StepFigures, final: bool) -> Iterator[None]:
         cards = figures.cards
         if self.toolbar.one_scale.isChecked():
             ridges = on_one_scale([card.ridge for card in cards], bands=True)
@@ -226,7 +230,9 @@ class FitPlayer(QWidget):
         if figures.pruned is None:
             return self.board.aim(cards, len(cards), {})
         places = recording.born(len(recording.steps))
-        self.board.aim(cards, places if recording.trained else max(places, EXPECTED), figures.pruned, settled=final)
+        return self.board.aim(
+            cards, places if recording.trained else max(places, EXPECTED), figures.pruned, settled=final
+        )
 
     def _advance(self, part: float) -> None:
         self.board.advance(part)

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from ppr.explain.shapes import shape_charts
 
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder, Roles
@@ -14,6 +13,7 @@ from ppr.explain.cards import TermCard, term_cards
 from ppr.explain.directions import Direction, count_members, find_directions
 from ppr.explain.residuals import fitted_chart
 from ppr.explain.sample import SampledRows, fitted_rows, sample_at, sample_rows
+from ppr.explain.shapes import shape_charts
 from ppr.figures import Chart
 from ppr.model import Model, Snapshot
 from ppr.pipeline import Trained, Unusual

@@ -1,9 +1,9 @@
 """What the user should know about a finished fit: how its family was chosen, and what to be wary of."""
 
-from ppr.explain.cautions import fit_cautions, unusual_rows
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from ppr.explain.cautions import fit_cautions, unusual_rows
 from ppr.pipeline import Trained
 from ppr_gui.layout import row
 from ppr_gui.widgets import button, label, restyle
