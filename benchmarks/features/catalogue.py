@@ -149,6 +149,7 @@ def _uses(data: Input) -> Iterator[Feature]:
     )
 
     def choose(window: Driver) -> None:
+        window.tab("Predict").reasons.set_value(0)
         window.menu("Predict a file", data.csv)
 
     yield Feature("predict", partial(predict, trained, frame, registry), f"{score} scored.parquet", choose)
@@ -158,7 +159,6 @@ def _uses(data: Input) -> Iterator[Feature]:
         f"{score} scored.parquet --reasons 3",
         lambda w: w.tab("Predict").reasons.choose(3),
         before=choose,
-        project=lambda: replace(project),  # opened afresh, so that the choice does not reach the next feature
     )
     for kind in ("csv", "xlsx"):
         path = data.folder / f"scored.{kind}"

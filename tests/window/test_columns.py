@@ -6,6 +6,7 @@ from datetime import date, time, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from PySide6.QtCore import Qt
 
 from ppr.data import Table
 from ppr.figures import Points
@@ -143,9 +144,10 @@ def test_the_plot_follows_the_column_and_shares_its_selection(opened):
     opened.wait()
     points = next(layer for layer in view.scatter.plot.block.layers if isinstance(layer, Points))
     assert points.x.tolist() == frame["age"][1:].to_list() and points.y.tolist() == frame["price"][1:].to_list()
-    view.scatter.plot.rows_selected.emit(points.rows[:2])
+    plot, top = view.scatter.plot.content, points.y.argmax()
+    opened.qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=plot.pixel_at(points.x[top], points.y[top]))
     opened.wait()
-    assert view.rows.grid.rows.order.tolist() == [1, 2]
+    assert view.rows.grid.rows.order.tolist() == [frame["price"].arg_max()]
 
 
 def test_every_type_is_named_listed_and_drawn_against_every_other(user):

@@ -110,7 +110,7 @@ def test_deleted_models_and_finished_threads_are_let_go(opened):
     for _ in range(5):
         models.append(weakref.ref(opened.fit().trained))
         opened.window.workspace.models.delete()
-        opened.answer("Delete")
+    opened.session.history.done.clear()  # it keeps deleted models, for Undo
     time.sleep(0.05)
     gc.collect(0)
     assert threading.active_count() <= threads

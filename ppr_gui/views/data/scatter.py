@@ -14,7 +14,7 @@ JOB = "column against target"
 
 
 class ScatterPanel(View):
-    watches = Change.DATA | Change.ROLES | Change.REVIEW | Change.ROWS
+    watches = Change.DATA | Change.ROLES | Change.REVIEW
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
@@ -23,7 +23,6 @@ class ScatterPanel(View):
         describe(self.column, "Column to plot", "The column to draw against the target. Or click its name above.")
         self.column.chosen.connect(self.show_column)
         self.plot = BlockView()
-        self.plot.rows_selected.connect(session.select_rows)
         self._name: str | None = None
         self._drawn: object = None  # the column and roles behind the plot
         area = scrolling(self.plot)  # a factor's levels may need more room than there is
@@ -36,7 +35,6 @@ class ScatterPanel(View):
 
     def refresh(self, changes: Change) -> None:
         session = self.session
-        self.plot.set_selected(session.rows)
         if Change.DATA in changes:
             self._name = self._drawn = None
             self.plot.set_message("")
