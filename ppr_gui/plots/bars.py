@@ -1,15 +1,18 @@
 """Named horizontal bars or dots."""
 
 from dataclasses import replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QBrush
 
 from ppr.arrays import Floats, Ints
 from ppr.figures import Bars, show, show_as
 from ppr.figures.axis import Axis, bars_axis
-from ppr.figures.style import aligned, bar_texts
+from ppr.figures.style import aligned, bar_colour, bar_texts, beside_texts
 from ppr_gui.plots.axes import PlotAxis, Ticks, ticks_across
 from ppr_gui.plots.items import Curve, Dots, Rectangles
 from ppr_gui.plots.motion import values_in_order
@@ -18,11 +21,14 @@ from ppr_gui.plots.style import faded, line_pen
 
 TIGHT = 150  # in this few pixels, values are left to the tooltips
 LEAST_BARS = 44  # pixels that the bars keep, however long their names
+ROOMY = 190  # pixels enough for loadings on both sides of zero, and two columns of figures
 GAP = 8  # between columns
 
 
 class BarsPlot(Plot[Bars]):
     """Shows as many bars as fit, from the first, and counts the rest. Row k is at height -k."""
+
+    row_picked = Signal(int)
 
     def __init__(self, loadings: bool = False) -> None:
         """`loadings` are drawn tightly, around zero and without an axis, and the largest are those shown."""
@@ -36,11 +42,13 @@ class BarsPlot(Plot[Bars]):
         self.overlay = PlotAxis("right", self.area)  # names written over their bars
         self.overlay.setZValue(self.area.zValue() + 1)
         self.bars = Rectangles()
-        self.dots, self.whiskers, self._base = Dots(), pg.ErrorBarItem(), Curve(smooth=False)
+        self.dots, self.whiskers = Dots(), pg.ErrorBarItem()
+        self._base, self._guides = Curve(smooth=False), Curve(smooth=False)
         self._caption, self._corner = self.scene().addSimpleText(""), self.scene().addSimpleText("")
         self.bottom.setVisible(not loadings)
-        for item in (self._base, self.bars, self.whiskers, self.dots):
+        for item in (self._guides, self._base, self.bars, self.whiskers, self.dots):
             self.area.addItem(item, ignoreBounds=True)
+        self.scene().sigMouseClicked.connect(self._pick)
         self.area.setMouseEnabled(x=not loadings, y=False)
         self.restyle()
 
@@ -131,8 +139,8 @@ class BarsPlot(Plot[Bars]):
         names = [block.names[i] for i in shown]
         widest = max(map(look.width, names), default=0)
         texts = aligned(block.values, 2) if self._loadings and not block.texts else bar_texts(block)
-        beside = aligned(block.beside, 2) if block.beside is not None and self._has_beside() else []
-        self._behind_names = self._loadings and widest > 0.42 * self.width()
+        beside = beside_texts(block) if self._has_beside() else []
+        self._behind_names = self._loadings and widest > max(0.42 * self.width(), self.width() - ROOMY)
         self._corner.setVisible(bool(beside))
         self._corner.setText(block.beside_label)
         self._corner.setPos(self.width() - look.width(block.beside_label) - 1, 0)
@@ -178,16 +186,22 @@ class BarsPlot(Plot[Bars]):
             self.bottom.set_ticks(ticks_across(self.visible_axes()[0], look, box.width()))
 
     def _dress(self, block: Bars) -> None:
-        look, colour, bounds = self.look, self.look.colour(block.colour), self.area.viewRect()
+        look, bounds = self.look, self.area.viewRect()
         self._base.setVisible(not self._behind_names)
         self._base.cover(bounds)
         pen = line_pen(look.muted if block.dots else look.edge, width=1)
         self._base.setData(np.zeros(2), np.array(self.area.spans[1]), pen=pen)  # a factor of 1 is at 0 too
         self.bars.setVisible(not block.dots)
         self.bars.cover(bounds)
-        self._brush = faded(colour, 0.3 if self._behind_names else 0.9)
+        colours = [look.colour(bar_colour(block, row)) for row in self.shown.tolist()]
+        self._brushes = [QBrush(faded(colour, 0.3 if self._behind_names else 0.9)) for colour in colours]
+        self._guides.setVisible(block.dots)  # which lead the eye from a name to its dot
+        self._guides.cover(bounds)
+        if block.dots:
+            across, rows = np.tile(self.area.spans[0], len(colours)), -np.repeat(np.arange(len(colours)), 2)
+            self._guides.setData(across, rows, connect="pairs", pen=line_pen(look.grid, width=1))
         self.dots.cover(bounds)
-        self.dots.dress(len(self.shown) * block.dots, 8, [colour])
+        self.dots.dress(len(self.shown) * block.dots, 8, colours or [look.muted], np.arange(len(colours) * block.dots))
         self.whiskers.hide()
 
     def _move(self) -> None:
@@ -199,7 +213,9 @@ class BarsPlot(Plot[Bars]):
             self.dots.move(np.where(known, values, np.nan), heights)
         else:
             ends = np.abs(values[known]) if self._behind_names else values[known]
-            self.bars.setOpts(x0=0 * ends, x1=ends, y=heights[known], height=self._thickness, brush=self._brush)
+            brushes = None if block.highlight is None else list(compress(self._brushes, known))
+            looks = {"height": self._thickness, "brush": self._brushes[0] if len(ends) else None, "brushes": brushes}
+            self.bars.setOpts(x0=0 * ends, x1=ends, y=heights[known], **looks)
         if self._now is self._goal or (self._now == self._goal).all():  # whiskers wait for their bars
             self._draw_whiskers(block, heights)
 
@@ -214,11 +230,17 @@ class BarsPlot(Plot[Bars]):
         self.whiskers.setData(x=(low + high) / 2, y=heights[known], width=high - low, beam=beam, pen=pen)
         self.whiskers.setVisible(bool(known.any()))
 
+    def _row_at(self, position: QPointF) -> int | None:
+        row = round(-self.area.mapSceneToView(position).y())
+        return int(self.shown[row]) if 0 <= row < len(self.shown) else None
+
+    def _pick(self, click: Any) -> None:
+        if click.button() == Qt.MouseButton.LeftButton and (row := self._row_at(click.scenePos())) is not None:
+            self.row_picked.emit(row)
+
     def tip_at(self, position: QPointF) -> str:
-        row, block = round(-self.area.mapSceneToView(position).y()), self.block
-        if block is None or not 0 <= row < len(self.shown):
+        if (block := self.block) is None or (i := self._row_at(position)) is None:
             return super().tip_at(position)
-        i = int(self.shown[row])
         text = f"{block.names[i]}: {block.texts[i] if block.texts else show_as(float(block.values[i]), block.kind)}"
         if block.low is not None and block.high is not None and np.isfinite([block.low[i], block.high[i]]).all():
             text += f" ({show_as(float(block.low[i]), block.kind)} to {show_as(float(block.high[i]), block.kind)})"

@@ -53,7 +53,7 @@ class BlockView(Panel):
     slid = Signal(float)
     rows_selected = Signal(object)
     boxed = Signal(object)
-    row_picked = Signal(int)  # of a table
+    row_picked = Signal(int)  # of a table, or of bars
 
     def __init__(self, block: Block | None = None, empty: str = "", pickable: bool = False, keyed: bool = True) -> None:
         super().__init__()
@@ -126,7 +126,7 @@ class BlockView(Panel):
             content.rows_selected.connect(self.rows_selected)
             if self._pickable:
                 content.make_pickable()
-        elif isinstance(content, TableView):
+        elif isinstance(content, TableView | BarsPlot):
             content.row_picked.connect(self.row_picked)
         elif isinstance(content, TreeCanvas):
             self._holder = area = QScrollArea(widgetResizable=True)

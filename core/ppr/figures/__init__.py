@@ -113,6 +113,7 @@ class Bars:
     texts: Sequence[str] = ()  # written at each bar in place of its value
     beside: Floats | None = None  # a second figure for each name, written in a column of its own
     beside_label: str = ""
+    highlight: int | None = None  # a row to pick out, such as the level in use
     note: str = ""
 
     @property

@@ -14,6 +14,7 @@ NEUTRAL = "#7d8794"  # where a layer has no colour; it reads on light and dark
 MARKED = "#D6204B"  # the ring around a marked point, unlike any of the palette
 # Low to high, for surfaces and for points coloured by a number. Both ends show on light and on dark.
 RAMP = np.array([(84, 62, 178), (31, 120, 190), (26, 165, 150), (130, 190, 66), (244, 178, 24)])
+HIGHLIGHT = 1  # in the palette
 BAND_OPACITY = 0.24
 CROWD = 2000  # more points than this are drawn as a density: dots would merge, and be slow to draw
 FEW = 60  # so few points hardly overlap
@@ -71,7 +72,7 @@ def lone_points(across: Floats, up: Floats) -> Ints:
 def density_opacity(counts: NDArray[np.integer]) -> Floats:
     """For cells that hold so many points. A log scale keeps the thin parts visible beside the thick."""
     shade = np.log(np.maximum(counts, 1)) / np.log(max(counts.max(initial=0), 4))
-    return (counts > 0) * (0.3 + 0.6 * shade)
+    return (counts > 0) * (0.42 + 0.53 * shade)
 
 
 def rug_opacity(rug: Rug, axis: Axis) -> Floats:
@@ -93,6 +94,17 @@ def bar_texts(bars: Bars) -> list[str]:
     if bars.texts:
         return list(bars.texts)
     return aligned(bars.values) if bars.kind == "number" else [show_as(v, bars.kind) for v in bars.values.tolist()]
+
+
+def beside_texts(bars: Bars) -> list[str]:
+    """Correlations get two decimals, as loadings do."""
+    if bars.beside is None:
+        return []
+    return aligned(bars.beside, 2 if (np.abs(np.nan_to_num(bars.beside)) <= 1).all() else None)
+
+
+def bar_colour(bars: Bars, row: int) -> int | None:
+    return HIGHLIGHT if row == bars.highlight else bars.colour
 
 
 def aligned(values: Floats, places: int | None = None) -> list[str]:

@@ -100,7 +100,7 @@ class Card(Panel):
     def _divide(self) -> None:
         wide = self.height() < 0.85 * TALL[1] or self.width() > 1.5 * self.height()
         self._plots.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
-        for position, stretch in enumerate((12, 6 if self._opened else 9 if wide else 8, 9)):
+        for position, stretch in enumerate((12, 9 if wide and not self._opened else 8, 9)):
             self._plots.setStretch(position, stretch)
         rows = len(self.term.loadings.names) + 1 if self.term else 0
         self.loadings.setMaximumHeight(self.height() if wide else int((self.loadings.look.line + 4) * rows))

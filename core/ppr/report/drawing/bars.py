@@ -22,7 +22,7 @@ def draw_bars(bars: Bars) -> Canvas:
     right = HALF - 2.0
     if bars.beside is not None:
         canvas.text(right, top - 4, shorten(bars.beside_label, 9, HALF), 9, anchor="end")
-    for texts in ([] if bars.beside is None else style.aligned(bars.beside, 2), style.bar_texts(bars)):
+    for texts in (style.beside_texts(bars), style.bar_texts(bars)):
         for row, text in enumerate(texts[:count]):
             canvas.text(right, top + pitch * (row + 0.5) + 3, shorten(text, 9, 70), 9, anchor="end")
         right -= max((min(text_width(text, 9), 70) + 10 for text in texts[:count]), default=0)
@@ -41,11 +41,13 @@ def draw_bars(bars: Bars) -> Canvas:
     for row, (name, end, *whisker) in enumerate(zip(names, *axis.place(series, left, right), strict=True)):
         y = top + pitch * (row + 0.5)
         canvas.text(left - 6, y + 3, name, 9, INK, "end")
+        if bars.dots:
+            canvas.line([left, right], [y, y], FAINT, 0.5)
         if np.isfinite(end) and not bars.dots:
-            canvas.line([base, end], [y, y], colour(bars.colour), 0.64 * pitch)
+            canvas.line([base, end], [y, y], colour(style.bar_colour(bars, row)), 0.64 * pitch)
         if whisker and np.isfinite(whisker).all():
             canvas.line(whisker, [y] * len(whisker), INK, 1)
         if np.isfinite(end) and bars.dots:
-            canvas.shape("circle", cx=end, cy=y, r=3.4, fill=colour(bars.colour))
+            canvas.shape("circle", cx=end, cy=y, r=3.4, fill=colour(style.bar_colour(bars, row)))
     canvas.note(bars.note)
     return canvas
