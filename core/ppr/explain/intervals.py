@@ -183,27 +183,3 @@ def _without_costly_gaps(held_out: HeldOut, trained: Trained) -> HeldOut:
     costly = with_gap > without * np.maximum(WORSE, 1 + 3 / np.sqrt(np.maximum(gaps.sum(axis=0), 1)))
     complete = np.flatnonzero(~gaps[:, costly].any(axis=1))
     return sample.take(complete) if costly.any() and len(complete) >= OWN_ROWS else held_out
-
-
-@dataclass(frozen=True, eq=False)
-class _Plain:
-    level: float
-    reaches: tuple[Reach, ...]
-
-    def around(self, outputs: Floats) -> tuple[Floats, Floats]:
-        ends = np.array(
-            [
-                reach(column, np.ones(len(column)), np.zeros(len(column)))
-                for reach, column in zip(self.reaches, outputs.T, strict=True)
-            ]
-        )
-        return outputs + ends[:, 0].T, outputs + ends[:, 1].T
-
-
-def fit_intervals(held_out: HeldOut | None, level: float, allowance: float = 1.0) -> _Plain | None:
-    """Superseded by `find_intervals`."""
-    if not 0 < level < 1:
-        raise InputError(f"The interval's level must lie between 0 and 1, such as 0.9, not {level:g}.")
-    if held_out is None or (len(held_out.w) + 1) * (1 - level) < 1 - 1e-9:
-        return None
-    return _Plain(level, _reaches(held_out, [Rules(level, allowance=allowance)] * held_out.y.shape[1]))

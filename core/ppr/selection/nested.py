@@ -1,8 +1,11 @@
 """Choosing a method's settings for a fold, without looking at the rows that the fold holds out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import chain
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -21,7 +24,7 @@ from ppr.selection.splits import Split, design
 from ppr.task import Task
 
 INNER_FOLDS = 3
-INNER_FOLD_ROWS = 1200  # with more, a search holds out one part instead of each in turn
+ENOUGH_ROWS = 1000  # once this many have been held out, the leading settings differ by little
 SEARCH_ROWS = 6000  # with more, a search uses this many of them
 # Folds that share a search leave it fewer rows, so a small table has more searches. Each entry is the rows from which
 # it applies, and the least share of one fold's training rows that a search must keep.
@@ -39,31 +42,51 @@ class Search:
     def best(self, recipe: Recipe, yardstick: Yardstick, registry: Registry, task: Task) -> dict[str, Any]:
         """The best settings of the learner's own grid. No change, if the rows are too few to choose."""
         learner = check_recipe(recipe, registry)
-        try:
-            folds = [Fold(split, yardstick, registry, task) for split in self.splits]
-        except InputError:
-            return {}
-        if not folds:
+        folds = self._folds(yardstick, registry, task)
+        if (first := next(folds, None)) is None:
             return {}
         options = describe_options(registry.get("learner", recipe.learner))
         fixed = {option.name for option in options if getattr(learner, option.name) != option.default}
-        grid = {key: values for key, values in learner.grid(folds[0].problem).items() if key not in fixed}
-        trials = expand(grid, recipe, registry)
-        if len(trials) == 1:
-            return trials[0]
+        grid = {key: values for key, values in learner.grid(first.problem).items() if key not in fixed}
         metric, decision = yardstick.metric, recipe.decision
-        if folds[0].problem.classes and getattr(learner, "gives_scores", False):
+        if first.problem.classes and getattr(learner, "gives_scores", False):
             metric, decision = "brier", Decision()  # squared error judges raw scores, and spares calibrating each
-        losses = {}
-        for k, trial in enumerate(trials):
-            try:
-                held = [fold.predict(fold.train(recipe.with_options(trial), "scores")) for fold in folds]
-            except Cancelled:
-                raise
-            except PPRError:
-                continue
-            losses[k] = METRICS[metric].sign * np.nan_to_num(Predictions.join(held).measure(metric, decision))
-        return trials[min(losses, key=losses.__getitem__)] if losses else {}
+
+        def loss(runner: _Runner) -> float:
+            return METRICS[metric].sign * np.nan_to_num(Predictions.join(runner.held).measure(metric, decision))
+
+        # A race: after each inner fold, only the better half of the settings goes on, and at least two.
+        runners, rows = [_Runner(trial) for trial in expand(grid, recipe, registry)], 0
+        for fold in chain([first], folds):
+            if len(runners) <= 1:
+                break
+            runners = sorted((runner for runner in runners if runner.runs(recipe, fold)), key=loss)
+            runners = runners[: max(ceil(len(runners) / 2), 2)]
+            rows += len(fold.held_out)
+            if rows >= ENOUGH_ROWS:
+                break
+        return runners[0].options if runners else {}
+
+    def _folds(self, yardstick: Yardstick, registry: Registry, task: Task) -> Iterator[Fold]:
+        for split in self.splits:
+            with suppress(InputError):  # these few rows cannot be encoded
+                yield Fold(split, yardstick, registry, task)
+
+
+@dataclass(frozen=True)
+class _Runner:
+    options: dict[str, Any]
+    held: list[Predictions] = field(default_factory=list)
+
+    def runs(self, recipe: Recipe, fold: Fold) -> bool:
+        """Predict one more fold. Settings that fail are out of the race."""
+        try:
+            self.held.append(fold.predict(fold.train(recipe.with_options(self.options), "scores")))
+        except Cancelled:
+            raise
+        except PPRError:
+            return False
+        return True
 
 
 def needs_search(learner: Any) -> bool:
@@ -91,8 +114,6 @@ def _inner_splits(cases: Cases, seed: int) -> Sequence[Split]:
             # A sample of all times, since the latest rows alone may not span a season.
             some = Plan("holdout", holdout=max(SEARCH_ROWS / len(cases), 0.01), seed=seed)
             cases = cases.take(design(replace(cases, time=None), some).splits[0].held)
-        if len(cases) > INNER_FOLD_ROWS:
-            return design(cases, Plan("holdout", holdout=1 / INNER_FOLDS, seed=seed)).splits
-        return design(cases, Plan("kfold", INNER_FOLDS, seed=seed)).splits
+        return design(cases, Plan("kfold", INNER_FOLDS, seed=seed)).splits[::-1]  # with a time, the latest first
     except InputError:
         return ()

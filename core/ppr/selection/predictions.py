@@ -48,7 +48,8 @@ class Predictions:
         return replace(first, fold=fold, losses=losses, **arrays)
 
     def held_out(self) -> HeldOut:
-        """For intervals around what the folds' models predict together."""
+        """For intervals around what the folds' models predict together. For numbers only."""
+        assert not self.classes
         exposure = np.ones(len(self.w)) if self.exposure is None else self.exposure
         outputs, y = self.outputs / exposure[:, None], self.observed / exposure[:, None]
         return HeldOut(self.rows, outputs, y, self.w * exposure, exposure=self.exposure)

@@ -72,7 +72,7 @@ class Study:
 def _settle_numbers(cases: Cases, recipe: Recipe, context: Context, notes: list[str]) -> tuple[Cases, Family]:
     """As a fit does: stray responses are set aside, and the rest decide the family. Adds to `notes`."""
     problem = subset(cases.encode()[1], np.arange(len(cases))) if cases.roles.count else cases.encode()[1]
-    strays = find_strays(problem, context) if cases.roles.automatic else np.zeros(0, dtype=int)
+    strays = np.zeros(0, dtype=int) if cases.roles.keep_strays else find_strays(problem, context)
     if len(strays):
         where = name_rows(np.unique(cases.rows[strays]))
         notes.append(f"The target strays far from all others in {where}, which is neither learned from nor scored.")
