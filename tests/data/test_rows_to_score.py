@@ -22,7 +22,7 @@ def like(training):
         ",,\n" + ROWS,
         "Di,absent,ill\n" + ROWS,
         ROWS + ",,\nDi,,\n",
-        ROWS + ",,\n",
+        ROWS + ",NA,NA\n",
         ",,\n",
     ],
 )
@@ -43,6 +43,8 @@ def test_so_does_a_blank_row_of_a_sheet(tmp_path):
     "text",
     [
         (HEADER + ROWS).replace("\n", "\n\n"),
+        HEADER + ROWS + ",,\n,,\n",
+        HEADER + ",kg,m\n" + ROWS,
         "Trial\n\n" + HEADER + "---,---,---\n" + ROWS,
         HEADER + ROWS + ",,\nTotal,9,15\nAverage,3,5\nSource: the lab\n",
     ],

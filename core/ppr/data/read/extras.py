@@ -45,10 +45,10 @@ def drop_extras(
         drop(np.flatnonzero(_remarks(frame, filled, options.scoring) & keep), "comment or footnote")
         drop(find_totals(frame, np.flatnonzero(keep), decimal, options.scoring), "total or summary")
     if options.scoring:
-        dropped = np.flatnonzero(~keep & (filled > 0))
-        end = int(np.flatnonzero(keep)[-1]) + 1 if keep.any() else 0
-        footer = len(dropped) > 0 and dropped[-1] >= end  # blank rows then only set it apart
-        keep[: end if footer else None] |= filled[: end if footer else None] == 0
+        end = int(np.flatnonzero(keep)[-1]) + 1 if keep.any() else frame.height
+        if not filled[end:].any() and end < frame.height:  # as spreadsheets leave behind; no other row moves
+            log.note(f"Left out {count(frame.height - end, 'blank row')} under the table.")
+        keep[:end] |= filled[:end] == 0
     return frame if keep.all() else frame.filter(pl.Series(keep))
 
 

@@ -104,8 +104,11 @@ def find_layout(rows: Rows, options: ReadOptions, log: Log, prose: Collection[in
         if below == top + 1 and _is_split_header(head, top):
             log.warn(f"The names come from two header rows. The second starts with {first}.")
             return Layout(_joined(_names(head, top), _names(head, below)), below + 1)
-        # A row to be scored may have words for its numbers, and must not be lost unless training had such a row too.
-        plausible = not options.scoring or bool(options.units) or _is_units(head, below)
+        # A row to be scored may have words for its numbers. So it takes more to call it units: the training
+        # table had some too, or the words differ and stand alone, or they are in brackets.
+        words = head.text[below, head.words[below] & head.numeric]
+        bare = not head.words[below, ~head.numeric].any() and len(set(words)) > 1
+        plausible = not options.scoring or bool(options.units) or bare or _is_units(head, below)
         if plausible and _is_second_header(head, below):
             log.warn(
                 f"Skipped a second header row, starting with {first}. If it holds the names, set the rows to skip."
