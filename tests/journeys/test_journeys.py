@@ -61,7 +61,7 @@ def test_boston_from_a_log_target_to_a_comparison_and_a_report(user, new_user, t
     user.settings.transform.choose("log")
     player = fit_and_watch(user)
     assert len(player.board.shown) == user.session.entry.trained.path.chosen.n_terms > 1
-    assert player.board.shown[0].ridge.block.y_label == "Added to log(medv)"
+    assert player.board.shown[0].ridge.block.y_label == "Multiplies medv"
     assert validate(user, sizes=4).metrics["rmse"] < 0.2
 
     compare = user.tab("Compare")
@@ -145,6 +145,8 @@ def test_tecator_is_fitted_well_and_its_collinear_columns_are_pointed_out(user):
     assert validate(user).metrics["r2"] > 0.95
 
     explain = user.tab("Explain")
+    explain.sections.open(explain.effects)
+    user.wait()
     assert explain.caution.isVisible() and explain.caution.text().startswith("100 predictors")
     explain.sections.open(explain.profiler)
     user.wait()

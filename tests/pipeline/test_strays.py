@@ -49,6 +49,8 @@ def test_several_strays_and_a_common_code(registry):
     assert set_aside(with_cells(frame, [5, 9, 70], y=[-999.0, 5000.0, 100.0]), registry) == [5, 9, 70]
     assert set_aside(with_cells(frame, range(15), y=-999.0), registry) == list(range(15))
     assert set_aside(with_cells(frame, 8, y=-999.0, c=-999.0, b=-999.0), registry) == [8]
+    prices = frame.with_columns(y=2e5 * (pl.col("y") / 3).exp())
+    assert set_aside(with_cells(prices, [2, 3], y=-999.0), registry) == [2, 3]
     assert set_aside(with_cells(frame, 8, y=100.0), registry, replace(ROLES, keep_strays=True)) == []
 
 

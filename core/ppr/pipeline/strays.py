@@ -37,6 +37,9 @@ def find_strays(problem: Problem, context: Context) -> Ints:
     found: list[int] = []
     if not problem.classes and len(problem.w) >= FEWEST_ROWS:
         for y in problem.y.T:
+            negative = np.flatnonzero(y < 0)
+            if 0 < len(negative) <= MOST_CODES * len(y) and _is_code(y[negative]):
+                found += negative.tolist()  # among large amounts, -999 is not far off, but it is no amount
             sides = [(side, *_suspects(side * y)) for side in (1, -1)]
             rest = np.delete(np.arange(len(y)), np.concatenate([rows for _, rows, _ in sides]))
             for side, rows, leap in sides:
