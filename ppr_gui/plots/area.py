@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 
-from ppr_gui.plots.style import PlotStyle, faded, line_pen
+from ppr_gui.plots.style import PlotStyle, faded
 
 Tool = Literal["select", "pan", "zoom"]  # what a plain drag does
 Span = tuple[float, float]
@@ -31,7 +31,7 @@ class PlotArea(pg.ViewBox):
         self.sigRangeChangedManually.connect(self._note_zoom)
 
     def restyle(self, style: PlotStyle) -> None:
-        self.rbScaleBox.setPen(line_pen(style.accent, width=1))
+        self.rbScaleBox.setPen(style.pen(style.accent, width=1))
         self.rbScaleBox.setBrush(faded(style.accent, 0.12))
 
     def set_home(self, x: Span, y: Span) -> None:

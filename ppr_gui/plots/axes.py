@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QTransform
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from ppr.figures.axis import Axis
-from ppr_gui.plots.style import PlotStyle, as_html, line_pen
+from ppr_gui.plots.style import PlotStyle, as_html
 
 Ticks = list[tuple[float, str]]  # places in the view's coordinates, and their text
 SLANT = math.sqrt(0.5)  # the part of its length that a name at 45 degrees reaches down, and across
@@ -48,7 +48,7 @@ class PlotAxis(pg.AxisItem):
     def __init__(self, side: str, area: pg.ViewBox, grid: bool = False) -> None:
         super().__init__(side, maxTickLength=TICK if side == "bottom" else 0)
         self.ticks: Ticks = []
-        self._lines: list[str] = []
+        self._lines: list[str] | None = None
         self._slanted: list[QGraphicsSimpleTextItem] = []
         self.enableAutoSIPrefix(False)
         self.setStyle(autoExpandTextSpace=False, tickTextOffset=1 if side == "bottom" else 5)
@@ -62,9 +62,9 @@ class PlotAxis(pg.AxisItem):
         area.scene().addItem(self)
 
     def restyle(self, style: PlotStyle, text: QColor | None = None) -> None:
-        self._style = style
-        self.setPen(line_pen(style.edge, width=1) if self.orientation == "bottom" else pg.mkPen(None))
-        self.setTickPen(line_pen(style.grid if self.grid else style.edge, width=1))
+        self._style, self._lines = style, None
+        self.setPen(style.pen(style.edge, width=1) if self.orientation == "bottom" else pg.mkPen(None))
+        self.setTickPen(style.pen(style.grid if self.grid else style.edge, width=1))
         self.label.setFont(style.font)
         self.setTickFont(style.font)
         self.setTextPen(text or style.muted)

@@ -17,7 +17,7 @@ from ppr_gui.plots.axes import PlotAxis, Ticks, ticks_across
 from ppr_gui.plots.items import Curve, Dots, Rectangles
 from ppr_gui.plots.motion import values_in_order
 from ppr_gui.plots.plot import Plot
-from ppr_gui.plots.style import faded, line_pen
+from ppr_gui.plots.style import faded
 
 TIGHT = 150  # in this few pixels, values are left to the tooltips
 LEAST_BARS = 44  # pixels that the bars keep, however long their names
@@ -189,7 +189,7 @@ class BarsPlot(Plot[Bars]):
         look, bounds = self.look, self.area.viewRect()
         self._base.setVisible(not self._behind_names)
         self._base.cover(bounds)
-        pen = line_pen(look.muted if block.dots else look.edge, width=1)
+        pen = look.pen(look.muted if block.dots else look.edge, width=1)
         self._base.setData(np.zeros(2), np.array(self.area.spans[1]), pen=pen)  # a factor of 1 is at 0 too
         self.bars.setVisible(not block.dots)
         self.bars.cover(bounds)
@@ -199,7 +199,7 @@ class BarsPlot(Plot[Bars]):
         self._guides.cover(bounds)
         if block.dots:
             across, rows = np.tile(self.area.spans[0], len(colours)), -np.repeat(np.arange(len(colours)), 2)
-            self._guides.setData(across, rows, connect="pairs", pen=line_pen(look.grid, width=1))
+            self._guides.setData(across, rows, connect="pairs", pen=look.pen(look.grid, width=1))
         self.dots.cover(bounds)
         self.dots.dress(len(self.shown) * block.dots, 8, colours or [look.muted], np.arange(len(colours) * block.dots))
         self.whiskers.hide()
@@ -225,7 +225,7 @@ class BarsPlot(Plot[Bars]):
         low, high = self.x_axis.along(block.low[self.shown]), self.x_axis.along(block.high[self.shown])
         known = np.isfinite(low) & np.isfinite(high)
         low, high, look = low[known], high[known], self.look
-        pen = line_pen(look.colour(block.colour), width=1.6) if block.dots else line_pen(look.text, width=1)
+        pen = look.pen(look.colour(block.colour), width=1.6) if block.dots else look.pen(look.text, width=1)
         beam = (0 if self._loadings else 6) * len(heights) / self.area.height()
         self.whiskers.setData(x=(low + high) / 2, y=heights[known], width=high - low, beam=beam, pen=pen)
         self.whiskers.setVisible(bool(known.any()))

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolButton
 
-from ppr_gui.plots.style import line_pen, style_of
+from ppr_gui.plots.style import style_of
 from ppr_gui.widgets import describe
 
 # Strokes on a square from -5 to 5.
@@ -33,6 +33,6 @@ class IconButton(QToolButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(QRectF(self.rect()).center())
-            painter.setPen(line_pen(style_of(self).muted, width=1.2 * self.devicePixelRatioF()))
+            painter.setPen(QPen(style_of(self).muted, 1.2))
             for stroke in ICONS[self._icon]:
                 painter.drawPolyline([QPointF(*corner) for corner in stroke])

@@ -20,7 +20,7 @@ from ppr_gui.plots.legend import Legend, chart_keys, colouring_keys
 from ppr_gui.plots.linking import NO_ROWS, Linking
 from ppr_gui.plots.plot import Plot
 from ppr_gui.plots.scatter import Box, PointsItems, has_rows, rows_at
-from ppr_gui.plots.style import faded, line_pen
+from ppr_gui.plots.style import faded
 
 REACH = 10  # how near a point the pointer must be, in pixels
 MARK_WIDTH = 14
@@ -174,7 +174,7 @@ class ChartPlot(Plot[Chart]):
     def _draw_mark(self) -> None:
         self._stripe.setVisible(self.mark is not None)
         if self.mark is not None:
-            pen = line_pen(faded(self.look.accent, 0.34 if self.hasFocus() else 0.18), width=MARK_WIDTH)
+            pen = self.look.pen(faded(self.look.accent, 0.34 if self.hasFocus() else 0.18), width=MARK_WIDTH)
             self._stripe.cover(self._setting().bounds)
             self._stripe.setData(self.x_axis.along([self.mark] * 2), np.array(self.area.spans[1]), pen=pen)
 

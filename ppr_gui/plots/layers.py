@@ -17,7 +17,7 @@ from ppr.figures.axis import Axis
 from ppr.figures.style import BAND_OPACITY, CROWD, rug_opacity
 from ppr_gui.plots.colouring import Colouring
 from ppr_gui.plots.items import Curve, Dots
-from ppr_gui.plots.style import PlotStyle, faded, line_pen
+from ppr_gui.plots.style import PlotStyle, faded
 
 RUG_HEIGHT = 6  # pixels
 
@@ -80,7 +80,9 @@ class LineItems(LayerItems):
         super().prepare(layer, setting)
         colour, count = setting.style.colour(layer.colour), len(layer.x)
         # Qt strokes a wide pen slowly, and a long jagged line very slowly.
-        self.curve.setPen(line_pen(colour, layer.dashed, 2.0 if count <= CROWD // 4 or _is_smooth(layer) else 1.0))
+        self.curve.setPen(
+            setting.style.pen(colour, layer.dashed, 2.0 if count <= CROWD // 4 or _is_smooth(layer) else 1.0)
+        )
         self.curve.show()
         self._marked = count <= CROWD and (layer.markers or bool(count and (layer.x == layer.x[0]).all()))
         self.markers.dress(count * self._marked, 6.5 if count < setting.width / 10 else 4, [colour])
@@ -113,7 +115,7 @@ class BandItems(LayerItems):
         colour = setting.style.colour(layer.colour)
         self.fill.setBrush(faded(colour, BAND_OPACITY))
         self.fill.setVisible(not layer.bars)
-        self._pen = line_pen(faded(colour, 0.7), width=1.2)
+        self._pen = setting.style.pen(faded(colour, 0.7), width=1.2)
         self.whiskers.setVisible(layer.bars)
 
     def move(self, layer: Band) -> None:
@@ -144,7 +146,7 @@ class RuleItems(LayerItems):
         else:
             ends = ([max(x.low, y.low), min(x.high, y.high)],) * 2
             spot, anchor = (ends[0][1] - setting.across(style.line), ends[0][1]), (1, 0.2)
-        self.line.setData(*map(np.array, ends), pen=line_pen(faded(style.muted, 0.8), dashed=True, width=1.3))
+        self.line.setData(*map(np.array, ends), pen=setting.style.pen(faded(style.muted, 0.8), dashed=True, width=1.3))
         self.line.show()
         self.label.setVisible(bool(layer.label) and bool(np.isfinite(at)))
         if self.label.isVisible():

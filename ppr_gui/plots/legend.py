@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsScene
 from ppr.figures import Chart, Line
 from ppr.figures.style import MARKED, legend_of
 from ppr_gui.plots.colouring import Colouring
-from ppr_gui.plots.style import PlotStyle, as_html, line_pen
+from ppr_gui.plots.style import PlotStyle, as_html
 
 MOST_ROWS = 3
 ROW = 16  # pixels; pyqtgraph's samples are 20 high, so rows overlap by what they leave blank
@@ -44,12 +44,12 @@ def colouring_keys(colouring: Colouring) -> list[Key]:
     return [Key(f"{colouring.name}:", QColor(), "none"), *keys]
 
 
-def _sample(key: Key) -> pg.GraphicsObject:
+def _sample(key: Key, style: PlotStyle) -> pg.GraphicsObject:
     if key.shape == "dot":
         return pg.ScatterPlotItem(size=7, pen=None, brush=key.colour, antialias=True)
     if key.shape == "ring":
-        return pg.ScatterPlotItem(size=9, pen=line_pen(key.colour, width=1.5), brush=None, antialias=True)
-    return pg.PlotCurveItem(pen=None if key.shape == "none" else line_pen(key.colour, key.shape == "dashes"))
+        return pg.ScatterPlotItem(size=9, pen=style.pen(key.colour, width=1.5), brush=None, antialias=True)
+    return pg.PlotCurveItem(pen=None if key.shape == "none" else style.pen(key.colour, key.shape == "dashes"))
 
 
 class Legend:
@@ -85,7 +85,7 @@ class Legend:
             legend.layout.setContentsMargins(0, 0, 0, 0)
             legend.setEnabled(False)  # or it could be dragged away
             for key in keys:
-                legend.addItem(_sample(key), as_html(key.label))
+                legend.addItem(_sample(key, style), as_html(key.label))
             for key, (sample, label) in zip(keys, legend.items, strict=True):
                 label.item.document().setDocumentMargin(0)
                 label.setText(label.text)

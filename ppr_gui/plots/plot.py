@@ -13,7 +13,7 @@ from ppr.figures.axis import Axis
 from ppr_gui import theme
 from ppr_gui.plots.area import CONTROL, PlotArea
 from ppr_gui.plots.axes import TICK, PlotAxis, Ticks, number_ticks
-from ppr_gui.plots.style import halves, style_of
+from ppr_gui.plots.style import PlotStyle, halves, style_of
 from ppr_gui.widgets import tip
 
 B = TypeVar("B", Chart, Bars, Surface)
@@ -112,21 +112,27 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def paint(self, painter: QPainter) -> None:
         """For a saved picture, in which dots are drawn one by one and so stay sharp."""
+        self._wear(style_of(self, painter.device().devicePixelRatioF()))
         items = [item for item in self.scene().items() if isinstance(item, pg.ScatterPlotItem)]
         for item in items:
             item.setExportMode(True)
         self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
         for item in items:
             item.setExportMode(False)
+        self._follow_theme()
 
     def _follow_zoom(self) -> None:
         self.redraw()
         self.zoomed.emit()
 
     def _follow_theme(self) -> None:
-        self.look = style_of(self)
-        self.restyle()
-        self.redraw()
+        self._wear(style_of(self))
+
+    def _wear(self, look: PlotStyle) -> None:
+        if look is not self.look:
+            self.look = look
+            self.restyle()
+            self.redraw()
 
     def sizeHint(self) -> QSize:
         return QSize(100, 60)
@@ -142,6 +148,8 @@ class Plot(pg.GraphicsView, Generic[B]):
         if isinstance(event, QHelpEvent):
             QToolTip.showText(event.globalPos(), tip(self.tip_at(QPointF(event.pos()))), self)
             return True
+        if event.type() == QEvent.Type.DevicePixelRatioChange and self.block is not None:  # on another screen
+            self._follow_theme()
         return super().viewportEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

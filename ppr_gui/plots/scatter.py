@@ -11,7 +11,7 @@ from ppr.arrays import Floats, Ints
 from ppr.figures import Points, style
 from ppr_gui.plots.items import Dots
 from ppr_gui.plots.layers import LayerItems, Setting, show_pixels
-from ppr_gui.plots.style import faded, line_pen
+from ppr_gui.plots.style import faded
 
 DENSITY_POINTS = 100_000  # more would not change the picture
 CELL = 3  # the side of a density's cell, in pixels
@@ -124,7 +124,9 @@ class PointsItems(LayerItems):
         """Marked points get a ring, and those far from all others a bolder dot."""
         if layer.marked:
             self._lone = at[: style.CROWD]
-            return self.lone.dress(len(self._lone), style.RING, [CLEAR], rim=line_pen(QColor(style.MARKED), width=1.5))
+            return self.lone.dress(
+                len(self._lone), style.RING, [CLEAR], rim=self.setting.style.pen(QColor(style.MARKED), width=1.5)
+            )
         x, y = self.setting.x.place(layer.x[at], 0, 1), self.setting.y.place(layer.y[at], 0, 1)
         lone = style.lone_points(x, y) if len(layer.x) >= style.FEW else at[:0]
         self._lone = at[lone]

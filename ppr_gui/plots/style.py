@@ -25,14 +25,6 @@ def faded(colour: QColor, opacity: float) -> QColor:
     return colour
 
 
-def line_pen(colour: QColor, dashed: bool = False, width: float = 2.0) -> QPen:
-    """Its width is in pixels, however the axes are scaled."""
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    pen = QPen(colour, 0.75 * width if dashed else width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
-    pen.setCosmetic(True)
-    return pen
-
-
 def as_html(*lines: str) -> str:
     """pyqtgraph reads the labels of axes and legends as HTML. All such text passes through here, to show as typed."""
     return f"<div align='center' style='white-space: pre'>{'<br>'.join(map(html.escape, lines))}</div>"
@@ -48,7 +40,8 @@ def halves(name: str) -> list[str]:
 class PlotStyle:
     """The theme's colours as Qt takes them, and the small font of plots with its measures."""
 
-    def __init__(self, colours: theme.Colours, font: QFont) -> None:
+    def __init__(self, colours: theme.Colours, font: QFont, pixel_ratio: float) -> None:
+        self._pixel_ratio = pixel_ratio
         self.paper, self.text, self.muted = QColor(colours.surface), QColor(colours.text), QColor(colours.muted)
         self.edge, self.grid, self.accent = QColor(colours.border), QColor(colours.grid), QColor(colours.accent)
         self._series = [mix(QColor(name), self.text, 0.18 * colours.dark) for name in PALETTE]
@@ -63,6 +56,14 @@ class PlotStyle:
     def colour(self, position: int | None) -> QColor:
         return self.muted if position is None else self._series[position % len(self._series)]
 
+    def pen(self, colour: QColor, dashed: bool = False, width: float = 2.0) -> QPen:
+        """Its width stays however the axes are scaled. Qt counts such a width in the screen's own, finer, pixels."""
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        width *= self._pixel_ratio * (0.75 if dashed else 1)
+        pen = QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
+        pen.setCosmetic(True)
+        return pen
+
     def shortened(self, text: str, width: float) -> str:
         """On one line, and cut in the middle, because names that share a beginning differ at the end."""
         text = text.replace("\n", " ")
@@ -74,5 +75,5 @@ class PlotStyle:
 _styles = lru_cache(8)(PlotStyle)
 
 
-def style_of(widget: QWidget) -> PlotStyle:
-    return _styles(theme.colours(), widget.font())
+def style_of(widget: QWidget, pixel_ratio: float | None = None) -> PlotStyle:
+    return _styles(theme.colours(), widget.font(), pixel_ratio or widget.devicePixelRatioF())

@@ -14,7 +14,7 @@ from ppr.explain.cards import TermCard
 from ppr.figures.axis import Axis
 from ppr_gui.plots.canvas import LEFT, Sheet
 from ppr_gui.plots.panel import MARGIN
-from ppr_gui.plots.style import faded, line_pen, style_of
+from ppr_gui.plots.style import faded, style_of
 from ppr_gui.theme import GAP
 from ppr_gui.views.fit.card import TALL, WIDE, Card
 from ppr_gui.views.fit.recording import PrunedTerm
@@ -49,7 +49,7 @@ def _draw_pruned(sheet: Sheet, box: QRectF, place: int, pruned: PrunedTerm) -> N
     area.moveCenter(box.center() - QPointF(0, 10))
     across = np.linspace(area.left(), area.right(), len(pruned.curve))
     down = Axis.around([pruned.curve]).place(pruned.curve, area.bottom(), area.top())
-    sheet.painter.strokePath(pg.arrayToQPath(across, down), line_pen(colour))
+    sheet.painter.strokePath(pg.arrayToQPath(across, down), sheet.style.pen(colour))
     sheet.text(QRectF(box.left(), area.bottom() + 10, box.width(), 20), pruned.text)
 
 
