@@ -173,15 +173,19 @@ class PredictView(View):
         if not scored:
             self.grid.show_frame(pl.DataFrame())
             return
-        names = scored.frame.columns
+        given, (*added, status) = scored.frame.columns[: -scored.added], scored.frame.columns[-scored.added :]
+        reasons = [name for name in added if name.startswith("reason_")]
+        # The status comes before the wide reasons, and a row with fewer reasons must not read as having a gap.
+        order = [*(name for name in added if name not in reasons), status, *reasons, *given]
+        blanked = scored.frame.with_columns(scored.frame[name].fill_null("") for name in reasons)
         self.grid.rows.stressed = scored.added
-        self.grid.show_frame(scored.frame[names[-scored.added :] + names[: -scored.added]])
+        self.grid.show_frame(blanked[order])
         if flagged:  # the first rows, which size the columns, may all be "ok"
-            self.grid.widen(scored.added - 1, scored.frame[int(scored.flagged[0]), -1])
+            self.grid.widen(order.index(status), scored.frame[int(scored.flagged[0]), -1])
         self._filter()
-        summary, *reasons = scored.remarks
-        if reasons:
-            self.message.say(f"{summary} {' · '.join(reasons)}", "warning" if flagged else "note")
+        summary, *causes = scored.remarks
+        if causes:
+            self.message.say(f"{summary} {' · '.join(causes)}", "warning" if flagged else "note")
 
     def _filter(self) -> None:
         flagged = self.scored.flagged if self.scored and self.only_flagged.isChecked() else None

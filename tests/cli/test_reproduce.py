@@ -29,6 +29,22 @@ RECIPES = [
     ),
     Recipe(Roles(("y", "w"), (A, B)), options={"n_terms": 1, "response_weights": (1.0, 0.5)}),
     Recipe(Roles("w", (A, B), group="code", task="classification"), "tree"),
+    Recipe(
+        Roles(
+            "y",
+            (A, "code", "twice"),
+            exposure="w",
+            monotone={A: 1, "code": -1},
+            orders={"code": ("5", "4", "3", "2", "1", "0", 'a, "b"')},
+            derived={"twice": "2 * w"},
+            automatic=False,
+        ),
+        "boosting",
+        family="tweedie",
+        family_options={"power": 1.2},
+    ),
+    Recipe(Roles("y", (A,), count="w", time=B), "linear", family="quantile", family_options={"quantile": 0.9}),
+    Recipe(Roles("y", (A, B), keep_strays=True), options={"max_predictors": 1}),
 ]
 
 

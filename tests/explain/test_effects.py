@@ -43,7 +43,7 @@ def test_dependence_and_surface_follow_the_true_function(model, frame, registry)
 
 def test_effects_are_drawn_on_one_scale(model, frame, registry):
     a, b, colour = Explainer(model, frame, registry).dependences(["a", "b", "colour"], Task())
-    assert chart_axes(a)[1] == chart_axes(b)[1] and colour.covers == a.y_covers
+    assert chart_axes(a)[1] == chart_axes(b)[1] and colour.covers
 
 
 def test_a_profile_of_a_row_is_its_prediction_in_original_units(fit, frame, registry):

@@ -52,7 +52,11 @@ def test_predictors_in_step_are_moved_together(registry):
     a = rng.uniform(0, 10, 400)
     b = a + rng.normal(0, 0.1, 400)
     explainer = explain({"a": a, "b": b, "y": 5 * a - 4 * b + rng.normal(0, 0.05, 400)}, registry, "linear")
-    assert number_after("1 more a, with b in step: about ", explainer.findings()[0].text) == pytest.approx(1, abs=0.2)
+    text = explainer.findings()[0].text
+    assert (
+        number_after("1 more a: about ", text) == pytest.approx(1, abs=0.2)
+        and "includes b, which moves with it" in text
+    )
     assert explainer.correlation_warning().startswith("a and b move almost in step")
 
 

@@ -27,7 +27,7 @@ def test_every_page_explains_the_selected_model(user, houses):
     fit_houses(user, houses, "ppr")
     view = user.tab("Explain")
     assert view.sections.currentWidget() is view.summary
-    findings, accuracy, terms, _ = (each.block.text for each in view.summary.blocks.views)
+    findings, accuracy, terms = (each.block.text for each in view.summary.blocks.views[:3])
     assert "10 more area: about +" in findings and "typically off by" in accuracy and "area is high" in terms
     user.session.select_rows(np.array([6]))
     for position in range(view.sections.count()):

@@ -27,14 +27,16 @@ def accuracy_sentence(trained: Trained, rows: HeldOut, unseen: bool, scale: Scal
         under = np.average(observed <= predicted, weights=rows.w)
         aim = trained.family_options.get("quantile", 0.5)
         return f"{where}, {under:.0%} lie at or under the prediction, where the aim is {aim:.0%}."
-    error = _median(np.abs(predicted - observed), rows.w)
-    size = rough(error) + ("" if trained.encoder.exposure is None else f" per unit of {trained.encoder.exposure}")
+    errors = np.abs(predicted - observed)
+    size = rough(_quantile(errors, rows.w, 0.5))
+    if trained.encoder.exposure is not None:
+        size += f" per unit of {trained.encoder.exposure}"
     if scale.kind == "factor" and (observed > 0).all():
-        size += f", or {rough(100 * _median(np.abs(predicted / observed - 1), rows.w))}%"
-    guess = _median(np.abs(observed - np.average(observed, weights=rows.w)), rows.w)
+        size += f" ({rough(100 * _quantile(errors / observed, rows.w, 0.5))}%)"
+    guess = _quantile(np.abs(observed - np.average(observed, weights=rows.w)), rows.w, 0.5)
     return (
-        f"{where}, it is typically off by {size}: half of its errors are smaller. "
-        f"Always guessing the mean is typically off by {rough(guess)}."
+        f"{where}, it is typically off by {size}: half of its errors are smaller, and nine in ten are under "
+        f"{rough(_quantile(errors, rows.w, 0.9))}. Always guessing the mean is typically off by {rough(guess)}."
     )
 
 
@@ -48,7 +50,7 @@ def _of_classes(trained: Trained, rows: HeldOut, output: int) -> str:
     return f"its likeliest class is right for {right:.1%}. Always answering {commonest} is right for {shares.max():.1%}"
 
 
-def _median(values: Floats, w: Floats) -> float:
+def _quantile(values: Floats, w: Floats, share: float) -> float:
     order = np.argsort(values)
     reached = w[order].cumsum()
-    return float(values[order][reached.searchsorted(reached[-1] / 2)])
+    return float(values[order][reached.searchsorted(share * reached[-1])])

@@ -65,12 +65,13 @@ def _effect_sentence(probe: Probe, group: Group, others: Sequence[Predictor]) ->
     if np.ptp(curve) <= 1e-9 * np.abs(curve).max():
         return None
     change, effect, where = _change(predictor, grid, curve, probe.label)
-    along = f", with {listing([each.name for each in following])} in step" if following else ""
+    names = listing([each.name for each in following])
+    along = f" This includes {names}, which {'move' if following[1:] else 'moves'} with it." if following else ""
     # On probabilities every effect is uneven, so they are compared as log odds.
     is_probability = probe.scale.kind == "points"
     placed = LINKS["logit"].apply(each_row.clip(SURE, 1 - SURE)) if is_probability else probe.scale.place(each_row)
     uneven = _what_changes_it(placed[curve.argmax()] - placed[curve.argmin()], probe.few_rows, others)
-    return f"{change}{along}: about {probe.scale.in_words(effect)}{where}.{uneven}"
+    return f"{change}: about {probe.scale.in_words(effect)}{where}.{uneven}{along}"
 
 
 def _telling_positions(probe: Probe, predictor: Predictor) -> Floats:

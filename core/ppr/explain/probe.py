@@ -13,7 +13,7 @@ from ppr.errors import InputError
 from ppr.explain.facets import trend_of
 from ppr.explain.predictors import Predictor, Value, typical_row
 from ppr.explain.scales import Scale
-from ppr.figures import Bars, Chart, Kind, Layer, Line, Points, Rug, Rule, Surface
+from ppr.figures import Bars, Chart, Kind, Layer, Line, Points, Rug, Rule, Surface, Table
 
 GRID = 40
 SURFACE_GRID = 51
@@ -82,33 +82,40 @@ class Probe:
         """The mean prediction when every sampled row is given each value, with where the rows really lie."""
         positions = predictor.decode(self.x)
         grid = predictor.grid(positions, GRID)
-        mean = self.mean(self.each_row(predictor, grid))
-        title = f"Dependence on {predictor.name}"
         if predictor.levels:
-            return self._by_level(predictor, title, grid, mean, positions)
-        layers: list[Layer] = [Line(grid, mean, markers=len(grid) <= MARKED), Rug(positions[np.isfinite(positions)])]
-        whole = bool((grid % 1 == 0).all())
-        y_label = f"Mean {self.label}"
-        return Chart(title, predictor.name, y_label, layers, whole_x=whole, x_kind=predictor.kind, y_kind=self.kind)
+            return self._by_level(predictor, grid, positions)
+        line = Line(grid, self.mean(self.each_row(predictor, grid)), markers=len(grid) <= MARKED)
+        return Chart(
+            title=f"Dependence on {predictor.name}",
+            x_label=predictor.name,
+            y_label=f"Mean {self.label}",
+            layers=[line, Rug(positions[np.isfinite(positions)])],
+            whole_x=bool((grid % 1 == 0).all()),
+            x_kind=predictor.kind,
+            y_kind=self.kind,
+        )
 
-    def _by_level(self, predictor: Predictor, title: str, grid: Floats, mean: Floats, positions: Floats) -> Bars:
-        """Sideways, so that every label is whole: by effect, unless the levels have an order of their own."""
-        order = np.arange(len(mean)) if predictor.ordered else np.argsort(-mean, kind="stable")
-        shares = (positions == grid[:, None]).mean(axis=1)
-        typical = self.mean(self.each_row(predictor, np.array([predictor.position(predictor.typical)])))
-        effects = self.scale.place(mean) - self.scale.place(typical)
-        as_factors = self.scale.kind == "factor"
+    def dependence_table(self, predictor: Predictor) -> Table:
+        grid = predictor.grid(predictor.decode(self.x), GRID)
+        names = [predictor.label_at(at) if predictor.levels else predictor.label(at) for at in grid.tolist()]
+        rows = list(zip(names, self.mean(self.each_row(predictor, grid)).tolist(), strict=True))
+        return Table(f"Dependence on {predictor.name}", [predictor.name, f"Mean {self.label}"], rows)
+
+    def _by_level(self, predictor: Predictor, grid: Floats, positions: Floats) -> Bars:
+        """Against the commonest level; sideways, so that labels are whole; sorted, unless they have an order."""
+        means = self.mean(self.each_row(predictor, np.append(grid, predictor.position(predictor.typical))))
+        effects = self.scale.place(means[:-1]) - self.scale.place(means[-1:])
+        order = np.arange(len(grid)) if predictor.ordered else np.argsort(-effects, kind="stable")
+        shares = (positions == grid[order, None]).mean(axis=1)
         is_cut = len(grid) < len(predictor.levels)
         return Bars(
-            title=title,
-            label=f"Mean {self.label}" + f", and as a factor of that for {predictor.typical}" * as_factors,
+            title=f"Dependence on {predictor.name}",
+            label=f"Against {predictor.typical} (mean {self.scale.write_prediction(float(means[-1]))})",
             names=[predictor.label_at(at) for at in grid[order]],
-            values=mean[order],
-            dots=True,
-            kind=self.kind,
-            from_base=False,
-            texts=[self.scale.write(effects[at]) for at in order] if as_factors else (),
-            beside=(100 * shares[order]).round(1),
+            values=self.scale.shown(effects[order]),
+            kind=self.scale.axis,
+            texts=[self.scale.write(effect) for effect in effects[order]],
+            beside=(100 * shares).round(1),
             beside_label="% of rows",
             note=f"The {len(grid)} commonest of {len(predictor.levels):,} levels." if is_cut else "",
         )

@@ -51,7 +51,7 @@ class RowSplit:
             label=_AXES[self.scale.kind].format(self.name),
             names=names,
             values=self.scale.shown(pushes),
-            kind="factor" if self.scale.kind == "factor" else "number",
+            kind=self.scale.axis,
             texts=[self.scale.write(push) for push in pushes],
         )
 

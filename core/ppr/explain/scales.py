@@ -8,7 +8,7 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.data import Number
 from ppr.family import LINKS
-from ppr.figures import show
+from ppr.figures import Kind, show
 from ppr.pipeline import Trained
 from ppr.plugin.registry import Registry
 
@@ -32,6 +32,11 @@ class Scale:
             registry.get("learner", trained.recipe.learner), "takes_family", False
         )
         return cls("factor" if target.transform == "log" or (told and trained.link == "log") else "amount")
+
+    @property
+    def axis(self) -> Kind:
+        """What an axis of `shown` effects measures."""
+        return "factor" if self.kind == "factor" else "number"
 
     def place(self, predictions: Floats) -> Floats:
         """Predictions in the target's own units, put on this scale."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from ppr.figures import Block, Cell, Table
 
+BULLET = "\N{BULLET} "  # a line of text that starts with this is an item of a list
+
 
 @dataclass(frozen=True)
 class Section:

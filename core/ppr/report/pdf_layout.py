@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ppr.digits import table_text
 from ppr.figures import Block, Table, Text
-from ppr.report.document import Report, numeric_columns
+from ppr.report.document import BULLET, Report, numeric_columns
 from ppr.report.drawing import draw
 from ppr.report.drawing.canvas import (
     FAINT,
@@ -26,6 +26,7 @@ from ppr.report.drawing.canvas import (
 WIDTH, HEIGHT, MARGIN = 794, 1123, 52
 BOTTOM = HEIGHT - 64
 GAP = 16
+BODY, INDENT, PARAGRAPH_GAP = 11, 14, 3  # the type size of text, and the space beside a bullet and after a paragraph
 KEPT_WHOLE = 260  # a table or text lower than this is never split between pages
 CELL, PAD = 10, 7  # the type size in tables, and the space on each side of a cell
 MOST_ROWS, MOST_LINES = 120, 12  # of a table, and of one of its cells
@@ -94,7 +95,7 @@ def _flow(pages: _Pages, blocks: Sequence[Block]) -> None:
             if isinstance(block, Table):
                 _table(pages, block)
             else:
-                pages.add_all(list(_fixed_lines(block.text) if block.fixed else _lines(block.text, 11, INK)))
+                pages.add_all(list(_fixed_lines(block.text) if block.fixed else _paragraphs(block.text)))
             pages.y += GAP
         elif figure and figure.width > HALF:
             pages.add(figure)
@@ -108,6 +109,19 @@ def _lines(text: str, size: float, fill: str, **style: str) -> Iterator[Canvas]:
         strip = Canvas(FULL, 1.55 * size)
         strip.text(0, 1.1 * size, line, size, fill, **style)
         yield strip
+
+
+def _paragraphs(text: str) -> Iterator[Canvas]:
+    """An item of a list hangs from its bullet."""
+    for paragraph in text.splitlines():
+        indent = INDENT if paragraph.startswith(BULLET) else 0
+        lines = wrap(paragraph.removeprefix(BULLET), BODY, FULL - indent)
+        for number, line in enumerate(lines, 1):
+            strip = Canvas(FULL, 1.55 * BODY + (PARAGRAPH_GAP if number == len(lines) else 0))
+            strip.text(indent, 1.1 * BODY, line, BODY, INK)
+            if indent and number == 1:
+                strip.text(2, 1.1 * BODY, BULLET, BODY, colour(0))
+            yield strip
 
 
 def _fixed_lines(text: str) -> Iterator[Canvas]:

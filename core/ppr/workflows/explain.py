@@ -16,7 +16,7 @@ from ppr.explain.accuracy import accuracy_sentence
 from ppr.explain.cards import TermCard, term_cards, term_sentences
 from ppr.explain.cautions import fit_cautions, unusual_table
 from ppr.explain.directions import Direction, find_directions, share_bars
-from ppr.explain.equation import equation
+from ppr.explain.equation import MOST_FEATURES, equation
 from ppr.explain.facets import find_facets
 from ppr.explain.findings import Group, effect_sentences
 from ppr.explain.importance import Shuffler, family_loss, having_effect, leading
@@ -32,7 +32,7 @@ from ppr.explain.split import Splitter
 from ppr.explain.stability import stability_text
 from ppr.explain.tied import tie_warning, tied_groups
 from ppr.family import Family, Gaussian, Multinomial
-from ppr.figures import Bars, Block, Chart, Line, Surface, Table, Text, on_one_scale, show
+from ppr.figures import Bars, Block, Chart, Surface, Table, Text, on_one_scale, show
 from ppr.model import Model
 from ppr.pipeline import HeldOut, Trained
 from ppr.pipeline.term_names import facet_name
@@ -153,21 +153,17 @@ class Explainer:
         return self._probe.dependence(self._facet(name))
 
     def dependence_table(self, name: str) -> Table:
-        figure, predictor = self.dependence(name), self._facet(name)
-        if isinstance(figure, Bars):
-            names, values = figure.names, figure.values
-        else:
-            line = next(layer for layer in figure.layers if isinstance(layer, Line))
-            names, values = [predictor.label(position) for position in line.x.tolist()], line.y
-        rows = list(zip(names, values.tolist(), strict=True))
-        return Table(figure.title, [name, f"Mean {self._probe.label}"], rows)
+        return self._probe.dependence_table(self._facet(name))
 
     def dependences(self, names: Sequence[str], task: Task) -> list[Chart | Bars]:
+        """The curves on one scale, and then the bars of factors on another, so that a slight effect looks slight."""
         figures = []
         for name in names:
             task.check()
             figures.append(self.dependence(name))
-        return on_one_scale(figures)
+        charts = [figure for figure in figures if isinstance(figure, Chart)]
+        bars = [figure for figure in figures if isinstance(figure, Bars)]
+        return [*on_one_scale(charts), *on_one_scale(bars)]
 
     def surface(self, first: str, second: str) -> Surface:
         return self._probe.surface(self._facet(first), self._facet(second))
@@ -232,17 +228,16 @@ class Explainer:
     def loading_blocks(self) -> list[Block]:
         if not self.has_terms:
             return []
-        return [self.equation(), self.loading_errors() or self.loadings(True), self.loadings(False)]
+        is_cut = np.count_nonzero(self._model.directions, axis=1).max() > MOST_FEATURES
+        slopes = [self.loadings(standardised=False)] if is_cut else []  # else the equation has them all
+        return [self.equation(), self.loading_errors() or self.loadings(), *slopes]
 
     def effect_blocks(self, task: Task) -> list[Block]:
         """Importance, and the effects of the predictors that it ranks first."""
         names = self.influences(task)
         numbers = [p.name for p in map(self._facet, names) if not p.levels and p.low < p.high]
         surface = [self.surface(*numbers[:2])] if len(numbers) > 1 else []
-        figures = self.dependences(names[:DEPENDENCE_CHARTS], task)
-        # Charts are of one height and bars of many, so each kind stays together.
-        figures.sort(key=lambda figure: len(figure.names) if isinstance(figure, Bars) else 0)
-        return [self.leading_importance(task), *surface, *figures]
+        return [self.leading_importance(task), *surface, *self.dependences(names[:DEPENDENCE_CHARTS], task)]
 
     def overview(self, task: Task | None = None) -> list[Block]:
         """What can be read without plots."""

@@ -109,7 +109,7 @@ def _model(explainer: Explainer, registry: Registry) -> list[Block]:
     path, told = explainer.trained.path, explainer.cautions()
     blocks = [
         block
-        for block in explainer.trained.blocks(registry)
+        for block in explainer.trained.blocks(registry)[1:]  # the first holds the notes on the data
         if not block.title.startswith("Directions") and not (isinstance(block, Text) and block.text in told)
     ]
     if path is None or not explainer.has_terms:
@@ -120,7 +120,7 @@ def _model(explainer: Explainer, registry: Registry) -> list[Block]:
 
 def _data(table: Table, explainer: Explainer, task: Task) -> list[Block]:
     """The columns are in order of importance, since a PDF prints only the first of many."""
-    frame, roles = explainer.frame, explainer.trained.recipe.roles
+    frame, trained, roles = explainer.frame, explainer.trained, explainer.trained.recipe.roles
     named = {name: role for role in OTHER_ROLES if (name := getattr(roles, role)) is not None}
     order = [*roles.targets, *named, *(each.name for each in explainer.ranked(task)), *frame.columns]
     summaries = {column.name: column for column in summarise(frame, task)}
@@ -128,8 +128,11 @@ def _data(table: Table, explainer: Explainer, task: Task) -> list[Block]:
     for name in dict.fromkeys(order):
         column = summaries[name]
         rows.append([name, _role(name, roles, named), roles.kinds.get(name, column.type), column.missing, column.text])
-    notes = [*table.notes, *suggest_roles(frame, roles.targets).notes_for(roles)]
+    notes = dict.fromkeys([*table.notes, *suggest_roles(frame, roles.targets).notes_for(roles), *trained.notes])
     size = f"{table.name} has {count(frame.height, 'row')} and {count(table.frame.width, 'column')}."
+    size += (
+        f" The model learned from {count(trained.n_rows, 'row')}, as {count(len(trained.encoder.features), 'feature')}."
+    )
     columns = figures.Table("Columns, the most important first", ["Column", "Role", "Type", "Missing", "Values"], rows)
     return [Text("\n".join([size, *notes])), columns]
 
@@ -150,7 +153,7 @@ def _role(name: str, roles: Roles, named: Mapping[str, str]) -> str:
 def _method(trained: Trained, registry: Registry) -> list[Block]:
     recipe, decision = trained.recipe, trained.recipe.decision
     settings: dict[str, Any] = {
-        "Method": trained.method,
+        "Method": trained.title,
         **_options("learner", recipe.learner, recipe.options, registry),
     }
     if not trained.classes:

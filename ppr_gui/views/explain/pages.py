@@ -103,10 +103,13 @@ class SummaryPage(BlocksPage):
 
     def _show_findings(self) -> None:
         self._validation = validation = self.session.entry.validation if self.session.entry else None
-        self.ask(
-            lambda explainer, task: [*explainer.findings(task, validation), *explainer.term_findings()],
-            self.blocks.set_blocks,
-        )
+
+        def find(explainer: Explainer, task: Task) -> list[Block]:
+            shares = [explainer.shares()] if explainer.has_terms else []
+            sentences = [*explainer.findings(task, validation), *explainer.term_findings()]
+            return [*sentences, explainer.leading_importance(task), *shares]
+
+        self.ask(find, self.blocks.set_blocks)
 
 
 def term_blocks(explainer: Explainer, task: Task) -> list[Block]:
