@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from zipfile import ZipFile
 
 import polars as pl
 import pytest
@@ -93,6 +94,14 @@ def test_workbook(cells, values, old_mac, tmp_path):
 def test_old_dates_in_a_workbook_stay_dates(tmp_path):
     table = sheet_column(tmp_path / "a.xlsx", [(100, "yyyy-mm-dd"), (200, "yyyy-mm-dd")])
     assert table.frame["v"].to_list() == [date(1900, 4, 9), date(1900, 7, 18)]
+
+
+def test_long_and_negative_durations_in_open_document(tmp_path):
+    with ZipFile(AWKWARD / "duration_column.ods") as source, ZipFile(tmp_path / "a.ods", "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(b"PT01H10", b"PT53H30").replace(b"PT02H10", b"-PT02H00"))
+    for options in ({}, {"expected": {"y": "number"}}):
+        assert read_table(tmp_path / "a.ods", **options)["lap"][:2].to_list() == hours(53.5, -2)
 
 
 def test_sample_files():

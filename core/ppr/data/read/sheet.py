@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from ppr.data.clock import SECONDS_A_DAY, clock_text, fits_a_day, from_seconds
+from ppr.data.clock import SECONDS_A_DAY, clock_text, fits_a_day, from_seconds, read_seconds
 from ppr.data.columns import as_labels, type_of
 from ppr.data.read.cells import compact
 from ppr.data.read.missing import is_gap
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
 _NEAR_DAY_ZERO = r"^(?:189[89]|190[0-9])-[0-9]{2}-[0-9]{2}"  # which is the last of 1899, or on old Macs of 1903
+_ISO_DURATION = r"^-?P(?:[0-9]+D)?T(?:[0-9.]+[HMS])+$"
 _A_YEAR = 366 * SECONDS_A_DAY
 _DOUBTFUL = r"[0-9],[0-9]|[0-9]\.[0-9]{3}(?:[^0-9]|$)"  # a cell whose meaning may depend on the decimal mark
 
@@ -33,7 +34,6 @@ class Sheet:
     start: int  # the first row to read
     task: Task
     columns: list[str]  # as fastexcel calls them
-    rows: int | None = None
 
     def load(self, dtypes: Any) -> pl.DataFrame:
         """Columns are called 0, 1, 2 and so on. Where no type is given, fastexcel takes the cells' own."""
@@ -42,7 +42,6 @@ class Sheet:
             self.name,
             header_row=None,
             skip_rows=self.start,
-            n_rows=self.rows,
             schema_sample_rows=None,
             dtypes=dtypes,
         )
@@ -61,29 +60,24 @@ class Sheet:
             return self.load("string")
 
 
-def with_clock_text(text: pl.DataFrame, spans: pl.DataFrame) -> pl.DataFrame:
-    """OpenDocument's times and durations, which come back empty as text."""
-    return pl.DataFrame(cells.fill_null(clock_text(span)) for cells, span in zip(text, spans, strict=True))
-
-
-def find_times(body: pl.DataFrame, sheet: Sheet, open_document: bool, dated: Collection[str]) -> pl.DataFrame:
+def find_times(body: pl.DataFrame, sheet: Sheet, dated: Collection[str]) -> pl.DataFrame:
     """Give times of day and durations their types. Columns in `dated` are left alone."""
     written = {c.name: as_labels(c) for c in body if type_of(c) in ("text", "date") and c.name not in dated}
+    for cells in written.values():
+        if (spelled := cells.str.contains(_ISO_DURATION).fill_null(False)).any():
+            body = body.with_columns(_merged(cells, read_seconds(cells.set(~spelled, None)), "duration"))
     early = {name: cells.str.contains(_NEAR_DAY_ZERO).fill_null(False) for name, cells in written.items()}
-    doubted = [name for name in written if early[name].any() or (open_document and written[name].has_nulls())]
+    doubted = [name for name in written if early[name].any()]
     if not doubted:
         return body
-    spans = sheet.load("duration")
-    own = body if open_document else sheet.load_typed(doubted)
+    spans, own = sheet.load("duration"), sheet.load_typed(doubted)
     for name in doubted:
-        cells = written[name]
-        timed = spans[name].is_not_null() & (cells.is_null() if open_document else True)
-        seconds = spans[name].dt.total_milliseconds().set(~timed, None) / 1000
-        if not timed.any():
+        seconds = spans[name].dt.total_milliseconds() / 1000
+        if not seconds.count():
             continue
-        has_time = (seconds < SECONDS_A_DAY).any() and early[name].filter(timed).all()
+        has_time = (seconds < SECONDS_A_DAY).any() and early[name].filter(seconds.is_not_null()).all()
         mixed = own[name].dtype == pl.String  # other cells hide the format
-        if open_document or own[name].dtype == pl.Duration:
+        if own[name].dtype == pl.Duration:
             kind: ColumnType = "duration"
         elif has_time and fits_a_day(seconds):
             kind = "time"
@@ -91,10 +85,14 @@ def find_times(body: pl.DataFrame, sheet: Sheet, open_document: bool, dated: Col
             kind = "duration"
         else:
             continue  # real dates, long ago
-        values = from_seconds(seconds, kind).alias(name)
-        pure = (timed | is_gap(cells)).all()
-        body = body.with_columns(values if pure else clock_text(values).fill_null(cells))
+        body = body.with_columns(_merged(written[name], seconds, kind))
     return body
+
+
+def _merged(cells: pl.Series, seconds: pl.Series, kind: ColumnType) -> pl.Series:
+    """Of that type if the other cells are gaps, and otherwise text, for the tidy step to judge."""
+    values = from_seconds(seconds, kind).alias(cells.name)
+    return values if (values.is_not_null() | is_gap(cells)).all() else clock_text(values).fill_null(cells)
 
 
 def settle_numbers(

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks to cells."""
 
+import io
 import re
 import zipfile
 from pathlib import Path
@@ -11,7 +12,7 @@ from ppr.data.limits import MAX_CELLS, check_bytes, check_shape
 from ppr.data.read.cells import Cells, column_names, spelled_columns
 from ppr.data.read.layout import HEAD_ROWS, find_layout
 from ppr.data.read.log import Log
-from ppr.data.read.sheet import Sheet, find_times, settle_numbers, with_clock_text
+from ppr.data.read.sheet import Sheet, find_times, settle_numbers
 from ppr.data.table import ReadOptions
 from ppr.data.wording import listing, quote
 from ppr.errors import InputError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how an .xls file begins
 # The record that opens an Excel 97 workbook, and soon after it the record of the code page.
 _CODE_PAGE = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12,400}?\x42\x00\x02\x00..", re.DOTALL)
+_CONTENT = "content.xml"  # the cells of an OpenDocument file
 _TABLE_CELLS = 20  # a sheet with fewer is read only if no other has more
 _MIDNIGHT = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$"  # as text, fastexcel gives every date a time
 
@@ -30,9 +32,13 @@ _MIDNIGHT = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$"  # as text, fastexcel giv
 def open_workbook(path: Path) -> "ExcelReader":
     import fastexcel
 
-    if zipfile.is_zipfile(path):
+    data = path.read_bytes()  # from bytes, the content decides the format and not the suffix
+    if data.startswith(COMPOUND_FILE):
+        data = _as_unicode(data)
+    elif zipfile.is_zipfile(path):
         _check_size(path)
-    return fastexcel.read_excel(_as_unicode(path.read_bytes()))  # from bytes, the content decides the format
+        data = _times_as_text(data)
+    return fastexcel.read_excel(data)
 
 
 def _check_size(path: Path) -> None:
@@ -68,8 +74,21 @@ def _area(letters: bytes, rows: int) -> int:
 
 def _as_unicode(data: bytes) -> bytes:
     """Text in Excel 97's format is always Unicode, but fastexcel would decode it by any code page that is declared."""
-    found = _CODE_PAGE.search(data) if data.startswith(COMPOUND_FILE) else None
+    found = _CODE_PAGE.search(data)
     return data[: found.end() - 2] + (1200).to_bytes(2, "little") + data[found.end() :] if found else data
+
+
+def _times_as_text(data: bytes) -> bytes:
+    """fastexcel drops an OpenDocument duration of a day or more. Declared as text, it comes through as PT53H00M00S."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        content = archive.read(_CONTENT) if _CONTENT in archive.namelist() else b""
+        if b" office:time-value=" not in content:
+            return data
+        content = content.replace(b" office:time-value=", b" office:string-value=")
+        with zipfile.ZipFile(rewritten := io.BytesIO(), "w") as copy:
+            for name in archive.namelist():
+                copy.writestr(name, content if name == _CONTENT else archive.read(name))
+    return rewritten.getvalue()
 
 
 def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cells:
@@ -78,9 +97,6 @@ def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cel
     if len(book.sheet_names) > 1 and options.sheet is None:
         others = listing([quote(other) for other in book.sheet_names if other != name])
         log.warn(f"Read the sheet {quote(name)}. The workbook also has {others}.")
-    open_document = _is_open_document(path)
-    if open_document:
-        head = with_clock_text(head, Sheet(book, name, 0, task, head.columns, head.height).load("duration"))
     layout = find_layout(head.slice(skipped).rows(), options, log)
     sheet = Sheet(book, name, skipped + layout.start, task, head.columns)
     names = column_names(layout.names, head.width, options)
@@ -94,17 +110,10 @@ def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cel
     body = sheet.load_typed(numeric | extra)
     # A column that is wanted as dates keeps Excel's calendar, in which a time of day falls on its day zero.
     dated = {str(position) for position, name in enumerate(names) if wanted.get(name) == "date"}
-    body = find_times(body, sheet, open_document, dated)
+    body = find_times(body, sheet, dated)
     body = body.with_columns(pl.col(pl.String).str.replace(_MIDNIGHT, "$1"))
     body, decimal = settle_numbers(body, sheet, names, leave, options.decimal)
     return Cells(body, layout.names, decimal, units=layout.units)
-
-
-def _is_open_document(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return "content.xml" in archive.namelist()
 
 
 def _choose_sheet(book: "ExcelReader", options: ReadOptions, task: Task) -> tuple[str, pl.DataFrame]:
