@@ -35,7 +35,8 @@ class BarsPlot(Plot[Bars]):
         super().__init__()
         self._loadings = loadings
         self.shown: Ints = np.empty(0, int)
-        self._start = self._now = self._goal = np.empty(0)  # the values, in the view's coordinates
+        self._goal: Floats = np.empty(0)  # the values, in the view's coordinates
+        self._start = self._now = self._goal
         self._behind_names = False
         self._thickness = 0.6
         self.values, self.beside = PlotAxis("left", self.area), PlotAxis("left", self.area)

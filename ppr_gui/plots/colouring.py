@@ -28,9 +28,9 @@ class Colouring:
     rest: str  # the name of the grey class, if any row is in it
 
     @classmethod
-    def by(cls, column: pl.Series) -> "Colouring":
+    def by(cls, column: pl.Series, as_levels: bool = False) -> "Colouring":
         sample = column.sample(SAMPLE, seed=0) if len(column) > SAMPLE else column
-        if type_of(column) in QUANTITIES:
+        if type_of(column) in QUANTITIES and not as_levels:
             return cls._by_number(column, as_numbers(sample))
         counts = as_labels(sample).drop_nulls().alias("level").value_counts()
         common = counts.sort("count", "level", descending=[True, False])["level"][: len(PALETTE)].to_list()

@@ -17,7 +17,7 @@ from ppr.figures.axis import Axis
 from ppr.figures.style import BAND_OPACITY, CROWD, rug_opacity
 from ppr_gui.plots.colouring import Colouring
 from ppr_gui.plots.items import Curve, Dots
-from ppr_gui.plots.style import PlotStyle, faded
+from ppr_gui.plots.style import PlotStyle, faded, rgb
 
 RUG_HEIGHT = 6  # pixels
 
@@ -164,7 +164,7 @@ class RugItems(LayerItems):
     def prepare(self, layer: Rug, setting: Setting) -> None:
         box = QRectF(setting.bounds)
         box.setHeight(setting.up(RUG_HEIGHT))
-        show_pixels(self.strip, setting.style.muted.getRgb()[:3], rug_opacity(layer, setting.x)[None], box)
+        show_pixels(self.strip, rgb(setting.style.muted), rug_opacity(layer, setting.x)[None], box)
 
 
 def show_pixels(image: pg.ImageItem, colours: Any, opacity: Floats, box: QRectF) -> None:

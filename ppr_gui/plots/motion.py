@@ -96,13 +96,12 @@ def flattened(layers: Sequence[Layer]) -> list[Layer]:
 def matched(old: Sequence[Layer], new: Sequence[Layer]) -> list[Layer]:
     """For each of `new`, where it starts: the corresponding one of `old`, or itself if none corresponds."""
     kinds = {kind: iter([layer for layer in old if type(layer) is kind]) for kind in set(map(type, new))}
-    starts = [next(kinds[type(layer)], layer) for layer in new]
-    return [
-        replace(layer, **_arrays(start))
-        if np.shape(getattr(start, "x", 0)) == np.shape(getattr(layer, "x", 0))
-        else layer  # type: ignore[arg-type]
-        for start, layer in zip(starts, new, strict=True)
-    ]
+    starts = []
+    for layer in new:
+        places: dict[str, Any] = _arrays(next(kinds[type(layer)], layer))
+        corresponds = all(len(values) == len(getattr(layer, name)) for name, values in places.items())
+        starts.append(replace(layer, **places) if corresponds else layer)
+    return starts
 
 
 def blend(start: Sequence[Layer], end: Sequence[Layer], part: float) -> list[Layer]:

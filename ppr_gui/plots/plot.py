@@ -12,7 +12,7 @@ from ppr.figures import Bars, Chart, Surface
 from ppr.figures.axis import Axis
 from ppr_gui import theme
 from ppr_gui.plots.area import CONTROL, PlotArea
-from ppr_gui.plots.axes import TICK, PlotAxis, Ticks, number_ticks
+from ppr_gui.plots.axes import TICK, PlotAxis, number_ticks
 from ppr_gui.plots.style import PlotStyle, halves, style_of
 from ppr_gui.widgets import tip
 
@@ -27,7 +27,7 @@ class Plot(pg.GraphicsView, Generic[B]):
     def __init__(self, grid: bool = False) -> None:
         self.block: B | None = None
         super().__init__(background=None)
-        self.look = style_of(self)
+        self.look: PlotStyle = style_of(self)
         self.x_axis = self.y_axis = Axis(0, 1)  # of the whole block, however it is zoomed
         self.area = PlotArea()
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # few items, and all move
@@ -71,13 +71,13 @@ class Plot(pg.GraphicsView, Generic[B]):
     def pixel_at(self, x: float, y: float) -> QPoint:
         """Where these values lie in the viewport."""
         (across, up), box = self.visible_axes(), self.area.geometry()
-        return QPointF(across.place(x, box.left(), box.right()), up.place(y, box.bottom(), box.top())).toPoint()
+        spot = across.place(x, box.left(), box.right()), up.place(y, box.bottom(), box.top())
+        return QPointF(*map(float, spot)).toPoint()
 
-    def place_left(self, box: QRectF, label: str, ticks: Ticks | None = None) -> QRectF:
+    def place_left(self, box: QRectF, label: str) -> QRectF:
         """Put the upright axis at the left of `box`, and return what remains."""
         look = self.look
-        if ticks is None:
-            ticks = number_ticks(self.visible_axes()[1], box.height() / (2 * look.line))
+        ticks = number_ticks(self.visible_axes()[1], box.height() / (2 * look.line))
         room = min(box.height() + 2 * box.top(), self.height())
         lines = halves(label) if look.width(label) > room else [label] * bool(label)
         # The least width keeps the plot still while steps change its ticks.

@@ -11,7 +11,7 @@ from ppr.arrays import Floats, Ints
 from ppr.figures import Points, style
 from ppr_gui.plots.items import Dots
 from ppr_gui.plots.layers import LayerItems, Setting, show_pixels
-from ppr_gui.plots.style import faded
+from ppr_gui.plots.style import faded, rgb
 
 DENSITY_POINTS = 100_000  # more would not change the picture
 CELL = 3  # the side of a density's cell, in pixels
@@ -75,7 +75,7 @@ class _Cloud:
         self, at: Ints, setting: Setting, dots: style.Dots, colours: Sequence[QColor], codes: Ints | None
     ) -> None:
         self._at, self._setting, self._codes = at, setting, codes
-        self._rgb = np.array([colour.getRgb()[:3] for colour in colours], np.uint8)
+        self._rgb = np.array([rgb(colour) for colour in colours], np.uint8)
         if len(at) > style.CROWD:
             self.dots.hide()
         else:
@@ -115,7 +115,9 @@ class PointsItems(LayerItems):
             if layer.rows is not None:
                 codes = colouring.codes(layer.rows[at])
             else:
-                codes = np.array([np.bincount(colouring.codes(layer.members[i])).argmax() for i in at], int)
+                codes = np.array(
+                    [np.bincount(colouring.codes(layer.members[i])).argmax() for i in at.tolist()], np.intp
+                )
         self.all.prepare(at, setting, dots, colours, codes)
         self._prepare_lone(layer, at, colours, codes)
         self._prepare_chosen(layer, dots)

@@ -19,6 +19,10 @@ def mix(a: QColor, b: QColor, part: float) -> QColor:
     return QColor.fromRgbF(red, green, blue)
 
 
+def rgb(colour: QColor) -> tuple[int, int, int]:
+    return colour.red(), colour.green(), colour.blue()
+
+
 def faded(colour: QColor, opacity: float) -> QColor:
     colour = QColor(colour)
     colour.setAlphaF(opacity)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import polars as pl
-
 from ppr.explain.cards import TermCard
 from ppr.explain.residuals import marked_points
 from ppr.figures import Chart, Points
@@ -11,6 +9,7 @@ from ppr.pipeline import Unusual
 from ppr_gui.plots.chart import ChartPlot
 from ppr_gui.plots.colouring import Colouring
 from ppr_gui.plots.panel import Panel
+from ppr_gui.views.fit.recording import FitRows
 from ppr_gui.widgets import Choice, EmptyState, describe, label
 
 HINT = (
@@ -47,12 +46,16 @@ class ProjectionPair(Panel):
         self.body.addWidget(self._empty, 1)
         self.watch_zoom()
 
-    def colour_by(self, target: pl.Series | None) -> None:
-        """Unless the window has a column of its own choosing."""
-        self.plot.own_colouring = None if target is None else Colouring.by(target)
+    def colour_by(self, rows: FitRows, output: int | None) -> None:
+        """By the target, unless the window has a column of the user's choosing."""
+        classes, colouring = bool(rows.encoder.classes), self.plot.own_colouring
+        target = rows.roles.targets[0 if classes else output or 0]
+        if colouring is None or colouring.name != target:
+            self.plot.own_colouring = Colouring.by(rows.frame[target], as_levels=classes)
 
     def forget(self) -> None:
         self._wanted, self.shown = [], []
+        self.plot.own_colouring = None
         self.aim([], ())
 
     def aim(self, cards: Sequence[TermCard], unusual: Sequence[Unusual]) -> None:

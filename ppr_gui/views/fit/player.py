@@ -9,7 +9,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ppr.arrays import Ints
-from ppr.data.columns import as_labels
 from ppr.figures import Text, on_one_scale
 from ppr.task import Task
 from ppr_gui.dialogs import in_words
@@ -65,7 +64,7 @@ class FitPlayer(QWidget):
         self._lay_out()
 
         self.timeline.moved.connect(self._seek)
-        self.output.chosen.connect(self._change_output)
+        self.output.chosen.connect(lambda: self._seek(GLIDE))
         self.pages.currentChanged.connect(self._turn_page)
         self.board.toggled.connect(self._divide)
         self.board.boxed.connect(lambda term, box: self._select_undrawn(box, partial(UndrawnRows.in_term, term=term)))
@@ -128,7 +127,6 @@ class FitPlayer(QWidget):
             self.scores.draw_steps(recording, self.figures.model.link)
 
     def replay(self) -> None:
-        self.pages.open(self.board if self.pages.currentWidget() is self.tables else self.pages.currentWidget())
         self._seek(0.15)
         self.timeline.follow()
 
@@ -163,17 +161,6 @@ class FitPlayer(QWidget):
         self.output.setVisible(several)
         if len(encoder.classes) == 2 and positive in encoder.outputs:
             self.output.set_value(encoder.outputs.index(positive))
-        self._colour_pair()
-
-    def _colour_pair(self) -> None:
-        if self.recording:
-            rows = self.recording.rows
-            target = rows.frame[rows.roles.targets[0 if rows.encoder.classes else self.output.value() or 0]]
-            self.pair.colour_by(as_labels(target) if rows.encoder.classes else target)
-
-    def _change_output(self) -> None:
-        self._colour_pair()
-        self._seek(GLIDE)
 
     def _turn_page(self) -> None:
         self._divide()
@@ -218,6 +205,7 @@ class FitPlayer(QWidget):
         if page is self.board:
             yield from self._aim_board(recording, figures, final)
         elif page is self.pair:
+            self.pair.colour_by(recording.rows, figures.output)
             self.pair.aim(figures.cards, recording.rows.unusual)
         elif page is self.transforms:
             self.transforms.set_blocks(figures.transforms or [Text(NO_TRANSFORMS)])

@@ -45,7 +45,7 @@ class FitRows:
         if selected is None or len(sample.rows) >= sample.n_rows:
             return sample
         drawn = np.isin(selected, sample.rows)
-        room = ADDED_ROWS - np.count_nonzero(drawn)
+        room = ADDED_ROWS - int(drawn.sum())
         if room <= 0 or not len(absent := selected[~drawn & np.isin(selected, self.all)]):
             return sample
         added = np.random.default_rng(0).choice(absent, min(room, len(absent)), replace=False)

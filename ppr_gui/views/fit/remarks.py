@@ -8,6 +8,8 @@ from ppr.pipeline import Trained
 from ppr_gui.layout import row
 from ppr_gui.widgets import button, label, restyle
 
+HINT = "Select them in the plots and the table. Those that took part in the fit have a red ring."
+
 
 class Remarks(QWidget):
     rows_selected = Signal(object)
@@ -16,9 +18,7 @@ class Remarks(QWidget):
         super().__init__()
         self._trained: Trained | None = None
         self.text = label(role="muted", wrap=True)
-        self.select_button = button(
-            "Select these rows", self._select, "link", "Select them in the plots and the table."
-        )
+        self.select_button = button("Select these rows", self._select, "link", HINT)
         layout = row(self.text, self.select_button)
         layout.setStretch(0, 1)
         self.setLayout(layout)

@@ -1,6 +1,7 @@
 """The small charts of how a fit went: its error by step, and its score by size and by number of loadings."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy
@@ -43,7 +44,7 @@ class ScoreView(BlockView):
 
     def fill_menu(self, menu: QMenu) -> None:
         for key, name in CRITERIA.items():
-            action = menu.addAction(f"Score by {name}", lambda key=key: self.criterion_chosen.emit(key))
+            action = menu.addAction(f"Score by {name}", partial(self.criterion_chosen.emit, key))
             action.setCheckable(True)
             action.setChecked(key == self.criterion)
         menu.addSeparator()

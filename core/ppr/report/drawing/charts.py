@@ -131,7 +131,8 @@ def _points(plot: _Plot, points: Points) -> None:
             squares = "".join(f"M{cell // 1000 * 3} {cell % 1000 * 3}h3v3h-3z" for cell in cells[shades == shade])
             canvas.shape("path", d=squares, fill=fill, fill_opacity=shade)
     if len(x) >= style.FEW:
-        _dots(canvas, *plot.place(points.x[lone], points.y[lone]), style.LONE.size / 2.4, fill, style.LONE.opacity)
+        across, down = plot.place(points.x[lone], points.y[lone])
+        _dots(canvas, across, down, style.LONE.size / 2.4, fill, style.LONE.opacity)
     if points.marked:
         for at, level in zip(x[: style.CROWD], y, strict=False):
             _ring(canvas, at, level)
