@@ -161,6 +161,14 @@ def test_a_stray_byte_names_its_line_and_an_encoding_that_works(data, encoding, 
     assert "café" in read_table(tmp_path / "a.csv", encoding=works)["a"]
 
 
+def test_so_does_one_in_a_statistical_file(tmp_path):
+    pyreadstat.write_dta(pl.DataFrame({"a": ["cafQ x"]}), path := tmp_path / "a.dta")
+    path.write_bytes(path.read_bytes().replace(b"cafQ", b"caf\xe9"))
+    with pytest.raises(InputError, match=r"Set the encoding.*latin-1"):
+        read_table(path)
+    assert read_table(path, encoding="latin-1")["a"][0] == "café x"
+
+
 def test_an_option_that_does_not_apply_is_named(tmp_path):
     path = workbook(tmp_path / "a.xlsx", [["a", "b"], [1, 2]])
     assert "'Separator' does not apply" in load_table(path, ReadOptions(separator=";")).warnings[0]

@@ -4,6 +4,7 @@ Its arguments are the format, the path and an encoding or "". It writes a line o
 file says of its columns or what went wrong, and then the table as an Arrow stream.
 """
 
+import codecs
 import json
 import sys
 from pathlib import Path
@@ -16,9 +17,14 @@ from ppr.data.limits import check_shape
 from ppr.errors import InputError
 
 
+def _iconv_name(encoding: str) -> str:
+    """pyreadstat does not know Python's spellings, such as latin-1."""
+    return codecs.lookup(encoding).name.replace("iso8859", "iso-8859")
+
+
 def _read(kind: str, path: str, encoding: str) -> tuple[dict[str, Any], pl.DataFrame]:
     read = getattr(pyreadstat, f"read_{kind}")
-    extra = {"encoding": encoding} if encoding and kind != "por" else {}
+    extra = {"encoding": _iconv_name(encoding)} if encoding and kind != "por" else {}
     with Path(path).open("rb") as stream:
         _, about = read(stream, metadataonly=True, output_format="dict", **extra)
         check_shape(about.number_rows or 0, about.number_columns)

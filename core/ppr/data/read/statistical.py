@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 from collections import Counter
 from contextlib import suppress
@@ -115,6 +116,11 @@ def _read_apart(path: Path, encoding: str | None, task: Task) -> tuple[pl.DataFr
     if child.returncode:
         raise ValueError("the reader crashed on it")
     about = json.loads(output.readline())
+    if re.search("encoding|codec|character set", about.get("damage", "")):
+        raise InputError(
+            f"Some of its text cannot be read as {encoding or 'the file says it is stored'}. Set the encoding: cp1252 "
+            "suits most Western files, and latin-1 reads any file, but may show wrong letters."
+        )
     if "labels" not in about:
         raise InputError(about["refusal"]) if "refusal" in about else ValueError(about["damage"])
     return pl.read_ipc_stream(output.read()), about
