@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox
 
-from ppr.data import type_of
+from ppr.data import as_numbers, type_of
 from ppr.data.roles import TaskName
 from ppr.data.table import QUANTITIES
 from ppr.data.wording import count
@@ -174,7 +174,9 @@ class SettingsPanel(View):
         self.transform.set_value(transform)
         may_transform = numbers and link in (None, "identity") and roles.exposure is None
         self._question.setRowVisible(self.transform, may_transform or transform is not None)
-        needs_choice = (numbers and link == "log") or roles.exposure is not None
+        is_auto = self.session.recipe.family == AUTO and transform is None
+        may_be_rate = numbers and (link == "log" or (is_auto and not (as_numbers(frame[roles.targets[0]]) < 0).any()))
+        needs_choice = may_be_rate or roles.exposure is not None
         self._question.setRowVisible(self.exposure, needs_choice)
         if needs_choice:
             amounts = [each.name for each in frame if type_of(each) in ("number", "duration")]

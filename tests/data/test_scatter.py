@@ -40,5 +40,7 @@ def test_many_levels_go_sideways_sorted_by_the_target():
 
 
 def test_a_summary_lists_levels_in_their_order():
-    (size,) = summarise(FRAME.select("size"), orders={"size": ("small", "medium", "large")})
+    (size,) = summarise(FRAME.select("size"), roles=Roles(orders={"size": ("small", "medium", "large")}))
     assert size.levels == ("small", "large")
+    (years,) = summarise(FRAME.select("years"), roles=Roles(kinds={"years": "category"}))
+    assert years.text == "3 levels: 1, 2 and 9"

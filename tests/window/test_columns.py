@@ -178,7 +178,7 @@ def test_rows_that_the_fit_named_can_be_selected_and_excluded(opened):
     opened.session.update_entry(opened.session.entry_key, trained=replace(trained, unusual=unusual))
     rows = opened.tab("Data").rows
     opened.click(rows.unusual)
-    assert rows.reasons.text() == "Row 6: Far from the rest.\nRow 71: It pulls hard."
+    assert rows.reasons.text() == "Row 6: Far from the rest. It was set aside.\nRow 71: It pulls hard."
     opened.click(rows.exclude)
     assert opened.session.roles.excluded_rows == (5, 70)
 

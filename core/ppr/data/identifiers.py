@@ -59,8 +59,8 @@ def find_group(frame: pl.DataFrame, roles: Roles) -> Finding | None:
     groups = column.drop_nulls().n_unique()
     return Finding(
         column.name,
-        f"{quote(column.name)} is the group: it looks like an identifier that repeats ({groups:,} values in "
-        f"{len(column):,} rows). Rows that share it are held out together, so scores are for groups not yet seen.",
+        f"{quote(column.name)} is the group: it looks like an identifier that repeats ({groups:,} values), so rows "
+        "that share it are held out together.",
     )
 
 

@@ -1,6 +1,6 @@
 """Each column at a glance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import polars as pl
 
 from ppr.arrays import Ints
 from ppr.data.columns import as_labels, as_numbers, level_order, type_of
+from ppr.data.roles import Roles
 from ppr.data.table import QUANTITIES, ColumnType
 from ppr.data.wording import count, listing
 from ppr.figures import Kind, show_as
@@ -32,15 +33,18 @@ class ColumnSummary:
     sd: float | None = None
 
 
-def summarise(
-    frame: pl.DataFrame, task: Task | None = None, orders: Mapping[str, Sequence[str]] | None = None
-) -> tuple[ColumnSummary, ...]:
-    task, summaries = task or Task(), []
+def summarise(frame: pl.DataFrame, task: Task | None = None, roles: Roles | None = None) -> tuple[ColumnSummary, ...]:
+    """`roles` say which numbers are categories, and the order of levels."""
+    task = task or Task()
+    roles = roles or Roles()
+    summaries = []
     for position, column in enumerate(frame):
         task.check()
         task.progress(position / frame.width, "Summarising columns")
-        order = (orders or {}).get(column.name) or level_order(column) or ()
-        summaries.append(_numbers(column) if type_of(column) in QUANTITIES and not order else _levels(column, order))
+        if type_of(column) in QUANTITIES and roles.kind(column) == "number":
+            summaries.append(_numbers(column))
+        else:
+            summaries.append(_levels(column, roles.orders.get(column.name) or level_order(column) or ()))
     return tuple(summaries)
 
 

@@ -22,8 +22,6 @@ class LevelsDialog(Dialog):
         self.list = QListWidget()
         self.list.setAccessibleName("Levels, lowest first")
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.list.addItems(levels)
-        self.list.setCurrentRow(0)
         self.up = button("Move up", lambda: self._move(-1), hint="Move the selected level up (Ctrl+Up).")
         self.down = button("Move down", lambda: self._move(1), hint="Move the selected level down (Ctrl+Down).")
         self.up.setShortcut(QKeySequence("Ctrl+Up"))
@@ -47,6 +45,9 @@ class LevelsDialog(Dialog):
             )
         )
         self.resize(440, 400)
+        self.list.ensurePolished()  # or the lines are laid out without the style's padding
+        self.list.addItems(levels)
+        self.list.setCurrentRow(0)
         self.list.setFocus()
 
     @property

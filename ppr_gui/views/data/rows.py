@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 
 from ppr.arrays import Bools, Ints
 from ppr.data.wording import count
+from ppr.pipeline import Trained
 from ppr.task import Task
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, row
@@ -15,8 +16,12 @@ from ppr_gui.tables import RowsView
 from ppr_gui.views.base import View
 from ppr_gui.widgets import Banner, Choice, button, label, tip
 
-REASONS_SHOWN = 3
+REASONS_SHOWN = 2
 FILTERS = [("all", "All rows"), ("selected", "Selected rows"), ("excluded", "Excluded rows")]
+
+
+def _reasons(trained: Trained) -> dict[int, str]:
+    return {each.row: f"{each.reason.rstrip('.')}.{' It was set aside.' * each.set_aside}" for each in trained.unusual}
 
 
 class RowsPanel(View):
@@ -70,7 +75,7 @@ class RowsPanel(View):
     def _show_unusual(self) -> None:
         """The rows that the selected model named, and their reasons once they are selected."""
         entry, selected = self.session.entry, self.session.rows
-        reasons = self.grid.rows.remarks = {each.row: each.reason for each in entry.trained.unusual} if entry else {}
+        reasons = self.grid.rows.remarks = _reasons(entry.trained) if entry else {}
         self.grid.verticalHeader().viewport().update()
         self.unusual.setVisible(bool(reasons))
         if entry:

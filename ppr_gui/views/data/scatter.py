@@ -1,7 +1,7 @@
 """The selected column against the target."""
 
 from ppr.data.scatter import against_target
-from ppr.figures import Block
+from ppr.figures import Bars, Block
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, row, scrolling
@@ -11,6 +11,7 @@ from ppr_gui.views.base import View
 from ppr_gui.widgets import Choice, describe, label
 
 JOB = "column against target"
+FRAME_LINES = 7  # of text, for a plot's title, axis and note
 
 
 class ScatterPanel(View):
@@ -63,3 +64,6 @@ class ScatterPanel(View):
             self.plot.set_message("No row has a value both here and in the target.")
         else:
             self.plot.set_block(block)
+        # Room for every level's name, with a scroll bar if need be.
+        lines = len(block.names) + FRAME_LINES if isinstance(block, Bars) else 0
+        self.plot.setMinimumHeight(lines * (self.fontMetrics().height() + 1))

@@ -1,12 +1,11 @@
 """The columns above the rows and a plot, with what there is to know about the table."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter
 
-from ppr.data import ReadOptions, summarise
+from ppr.data import ReadOptions, Roles, summarise
 from ppr.data.wording import count
 from ppr_gui.dialogs import Dialog, Message
 from ppr_gui.jobs import Jobs
@@ -32,7 +31,7 @@ class DataView(View):
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
-        self._orders: Mapping[str, tuple[str, ...]] = {}  # as the summaries have them
+        self._types = Roles()  # the kinds and orders, as the summaries have them
         self.warnings = Banner()
         self.recognised = Banner()
         self.columns = ColumnsView(session)
@@ -79,11 +78,13 @@ class DataView(View):
                 if isinstance(dialog, FormulaDialog | LevelsDialog):  # it speaks of the former table
                     dialog.reject()
             self.columns.show_table()
-        if Change.COLUMNS in changes or self._orders != session.roles.orders:
-            orders = self._orders = session.roles.orders
-            self.jobs.start("summaries", lambda task: summarise(frame, task, orders), self.columns.show_summaries)
-        if Change.DATA in changes:
+        types = Roles(kinds=session.roles.kinds, orders=session.roles.orders)
+        if Change.COLUMNS in changes or self._types != types:
+            self._types = types
+            self.jobs.start("summaries", lambda task: summarise(frame, task, types), self.columns.show_summaries)
+        if changes & (Change.COLUMNS | Change.REVIEW):
             QTimer.singleShot(0, self, self._divide)
+        if Change.DATA in changes:
             self._reimport.setVisible(session.source is not None)
         self.columns.show_roles()
         roles = session.roles_in_force
@@ -101,10 +102,11 @@ class DataView(View):
         self.notes.setVisible(bool(self._notes()))
 
     def _divide(self) -> None:
-        """Until the user moves the divider, the columns get what they need, up to half."""
+        """Until the user moves the divider, the columns get what they need, up to about half."""
         if not self._split.restoreState(recall("data split", QByteArray())):
             total, needed = self._split.height(), self.columns.verticalHeader().length() + 110
-            share = min(needed, int(0.5 * total))
+            banners = sum(banner.height() for banner in (self.warnings, self.recognised) if banner.isVisible())
+            share = min(needed + banners, int(0.52 * total))
             self._split.setSizes([share, total - share])
 
     def _notes(self) -> list[str]:
