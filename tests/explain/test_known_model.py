@@ -176,9 +176,9 @@ def test_the_charts_of_sizes_and_loadings_say_why_the_minimum_was_passed_over(tr
     model = trained.path.model
     two, three = size_of(replace(model, terms=model.terms[:2]), 1.0), size_of(model, 0.998)
     path = replace(trained.path, sizes=(two, three), chosen=two)
-    assert criteria_chart(path).note.startswith("3 terms would score 0.2% better: too little")
+    assert criteria_chart(path).note.startswith("3 terms: 0.2% better, which is too little")
     assert "you set the size" in criteria_chart(path, recipe=trained.recipe.with_terms(2)).note
     assert not criteria_chart(replace(path, chosen=three)).note and loadings_chart(path) is None
     rich = size_of(replace(model, terms=(model.terms[0], term(2, np.arange(13) < 12, 0.3))), 0.99)
     chart = loadings_chart(replace(path, thinned=(rich, two)))
-    assert layer(chart, Line).x.tolist() == [3, 13] and chart.note.startswith("13 loadings would score 1.0% better")
+    assert layer(chart, Line).x.tolist() == [3, 13] and chart.note.startswith("13 loadings: 1.0% better")

@@ -86,3 +86,18 @@ def test_the_predict_tab_gives_three_reasons_unless_told_otherwise(user, houses)
     view.reasons.choose(0)
     user.wait()
     assert "reason_1" not in view.scored.frame.columns
+
+
+def test_the_profiler_lists_many_levels_whole_and_takes_a_click_on_one(user):
+    towns = [f"A town called number {k % 9}" for k in range(90)]
+    frame = pl.DataFrame({"town": towns, "y": np.arange(90) % 9 + np.arange(90) / 1000})
+    user.session.open(new_project(Table(frame, "towns"), Roles(("y",), ("town",))))
+    user.fit("linear")
+    view = user.tab("Explain")
+    view.sections.open(view.profiler)
+    user.wait()
+    (dial,) = view.profiler.dials
+    assert dial.block.names == towns[8::-1] and not dial.slider.isVisible()
+    dial.row_picked.emit(0)
+    user.wait()
+    assert dial.block.highlight == 0 and view.profiler.answer.text().startswith("Predicted y: 8.0")

@@ -21,6 +21,7 @@ DEPENDENCE_ROWS = 300
 FEWEST_ROWS = 50
 BATCH = 2_000_000  # cells handed to the learner at once
 MARKED = 12  # a line through this few values shows each
+AXIS_LETTERS = 24  # levels whose names are longer than this in all do not fit side by side, and go one to a line
 SURFACE_TAIL = 0.005  # of the rows at each end: far ones would squeeze a surface into one corner
 _SECONDS_AN_HOUR = 3600
 
@@ -78,13 +79,18 @@ class Probe:
     def mean(self, each_row: Floats) -> Floats:
         return np.average(each_row, axis=1, weights=self.w[: each_row.shape[1]])
 
+    def curve(self, predictor: Predictor) -> tuple[Floats, Floats]:
+        """Positions across the training range, and the mean prediction when every sampled row is given each."""
+        grid = predictor.grid(predictor.decode(self.x), GRID)
+        return grid, self.mean(self.each_row(predictor, grid))
+
     def dependence(self, predictor: Predictor) -> Chart | Bars:
-        """The mean prediction when every sampled row is given each value, with where the rows really lie."""
+        """The `curve`, with where the rows really lie."""
         positions = predictor.decode(self.x)
-        grid = predictor.grid(positions, GRID)
+        grid, means = self.curve(predictor)
         if predictor.levels:
-            return self._by_level(predictor, grid, positions)
-        line = Line(grid, self.mean(self.each_row(predictor, grid)), markers=len(grid) <= MARKED)
+            return self._by_level(predictor, grid, means, positions)
+        line = Line(grid, means, markers=len(grid) <= MARKED)
         return Chart(
             title=f"Dependence on {predictor.name}",
             x_label=predictor.name,
@@ -96,21 +102,21 @@ class Probe:
         )
 
     def dependence_table(self, predictor: Predictor) -> Table:
-        grid = predictor.grid(predictor.decode(self.x), GRID)
+        grid, means = self.curve(predictor)
         names = [predictor.label_at(at) if predictor.levels else predictor.label(at) for at in grid.tolist()]
-        rows = list(zip(names, self.mean(self.each_row(predictor, grid)).tolist(), strict=True))
+        rows = list(zip(names, means.tolist(), strict=True))
         return Table(f"Dependence on {predictor.name}", [predictor.name, f"Mean {self.label}"], rows)
 
-    def _by_level(self, predictor: Predictor, grid: Floats, positions: Floats) -> Bars:
+    def _by_level(self, predictor: Predictor, grid: Floats, means: Floats, positions: Floats) -> Bars:
         """Against the commonest level; sideways, so that labels are whole; sorted, unless they have an order."""
-        means = self.mean(self.each_row(predictor, np.append(grid, predictor.position(predictor.typical))))
-        effects = self.scale.place(means[:-1]) - self.scale.place(means[-1:])
+        typical = self.mean(self.each_row(predictor, np.array([predictor.position(predictor.typical)])))
+        effects = self.scale.place(means) - self.scale.place(typical)
         order = np.arange(len(grid)) if predictor.ordered else np.argsort(-effects, kind="stable")
         shares = (positions == grid[order, None]).mean(axis=1)
         is_cut = len(grid) < len(predictor.levels)
         return Bars(
             title=f"Dependence on {predictor.name}",
-            label=f"Against {predictor.typical} (mean {self.scale.write_prediction(float(means[-1]))})",
+            label=f"Against {predictor.typical} (mean {self.scale.write_prediction(float(typical[0]))})",
             names=[predictor.label_at(at) for at in grid[order]],
             values=self.scale.shown(effects[order]),
             kind=self.scale.axis,
@@ -141,7 +147,7 @@ class Probe:
             low, high = predictor.low, predictor.high
         return np.linspace(low, high, SURFACE_GRID)
 
-    def profiles(self, values: Mapping[Predictor, Value], shown: Sequence[Predictor]) -> dict[str, Chart]:
+    def profiles(self, values: Mapping[Predictor, Value], shown: Sequence[Predictor]) -> dict[str, Chart | Bars]:
         """How the prediction at `values` changes as each predictor alone moves over its range."""
         row = self.row(values)
         value = self.measure(row[None])
@@ -155,18 +161,28 @@ class Probe:
                 rows[end - len(grid) : end, trend_of(predictor).columns] = encoded
             for predictor, measured in zip(sweeps, np.split(self.measure(rows), ends[:-1]), strict=True):
                 here = float(predictor.position(values.get(predictor, predictor.typical)))
-                grid = sweeps[predictor][0]
-                trace: Layer = Points(grid, measured, colour=0) if predictor.levels else Line(grid, measured)
-                charts[predictor.name] = Chart(
-                    title=predictor.name,
-                    x_label=predictor.name,
-                    y_label=self.label,
-                    layers=[Rule("vertical", here), trace, Points(np.array([here]), value, colour=1)],
-                    x_names=predictor.levels if len(grid) == len(predictor.levels) else (),
-                    x_kind=predictor.kind,
-                    y_kind=self.kind,
-                )
+                charts[predictor.name] = self._profile(predictor, sweeps[predictor][0], measured, here, value)
         return charts
+
+    def _profile(
+        self, predictor: Predictor, grid: Floats, measured: Floats, here: float, value: Floats
+    ) -> Chart | Bars:
+        if sum(len(level) + 1 for level in predictor.levels) > AXIS_LETTERS:
+            order = np.arange(len(grid)) if predictor.ordered else np.argsort(-measured, kind="stable")
+            return Bars(
+                title=predictor.name,
+                label=self.label,
+                names=[predictor.label_at(at) for at in grid[order]],
+                values=measured[order],
+                dots=True,
+                kind=self.kind,
+                from_base=False,
+                highlight=next(iter(np.flatnonzero(grid[order] == here).tolist()), None),
+            )
+        trace: Layer = Points(grid, measured, colour=0) if predictor.levels else Line(grid, measured)
+        layers = [Rule("vertical", here), trace, Points(np.array([here]), value, colour=1)]
+        name, levels = predictor.name, predictor.levels
+        return Chart(name, name, self.label, layers, levels, x_kind=predictor.kind, y_kind=self.kind)
 
     @cached_property
     def _sweeps(self) -> dict[Predictor, tuple[Floats, Floats]]:

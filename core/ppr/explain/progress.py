@@ -17,6 +17,7 @@ _MARKS = {
     "thin": ("Dropped predictors", 1),
     "average": ("Added a fit", 3),
 }
+SLIGHT = 0.05  # a larger gain in the score is not called too little
 _DIFFERENCES = ("aic", "bic")  # criteria that are compared by difference, not by ratio
 
 
@@ -58,7 +59,7 @@ def loadings_chart(path: FitPath, criterion: str | None = None) -> Chart | None:
         best = sizes[int(scores.argmin())]
         if best.n_loadings > path.chosen.n_loadings and _is_better(best, path.chosen, criterion):
             gain = _gain(best, path.chosen, criterion)
-            note = f"{count(best.n_loadings, 'loading')} would score {gain} better, and be harder to read."
+            note = f"{count(best.n_loadings, 'loading')}: {gain} better, but harder to read."
     y_label = f"{CRITERIA[criterion]} (smaller is better)"
     return Chart("Score by number of loadings", "Loadings", y_label, layers, whole_x=True, note=note)
 
@@ -78,16 +79,17 @@ def _why_this_size(path: FitPath, best: Size, criterion: str, recipe: Recipe | N
     chosen = path.at(path.chosen.n_terms)
     if not _is_better(best, chosen, criterion):
         return ""
-    rival = f"{count(best.n_terms, 'term')} would score {_gain(best, chosen, criterion)} better"
+    rival = f"{count(best.n_terms, 'term')}: {_gain(best, chosen, criterion)} better"
     if path.stopped:
         return f"{rival}, but the fit was stopped."
     if recipe and recipe.options.get("n_terms", "auto") != "auto":
         return f"{rival}, but you set the size."
     if recipe and (recipe.roles.group or recipe.roles.time):
-        held_out = "whole groups" if recipe.roles.group else "later rows"
-        return f"{rival}, but the size was chosen by holding out {held_out}."
+        return f"{rival}, but held-out {'groups' if recipe.roles.group else 'later rows'} chose the size."
     if criterion != path.criterion:
-        return f"{rival}, but the size was chosen by {CRITERIA[path.criterion]}."
-    if best.n_terms > chosen.n_terms:
-        return f"{rival}: too little to tell from luck, so the simpler model is kept."
-    return f"{rival} before predictors were dropped from the terms."
+        return f"{rival}, but {CRITERIA[path.criterion]} chose the size."
+    if best.n_terms < chosen.n_terms:
+        return f"{rival}, before predictors were dropped."
+    if criterion not in _DIFFERENCES and best.criteria[criterion] < (1 - SLIGHT) * chosen.criteria[criterion]:
+        return f"{rival}, but with so many that score is unsure."
+    return f"{rival}, which is too little to tell from luck."

@@ -16,8 +16,8 @@ from ppr.figures import Chart, Layer, Line, Points, Rule
 from ppr.model import Model
 from ppr.pipeline import Unusual
 
-BIN_ROWS = 40  # the fewest rows behind a point of a local line
-MOST_BINS = 20
+BIN_ROWS = 40  # the rows wanted behind a point of a local line
+FEWEST_BINS, MOST_BINS = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,9 @@ def _standardised(residuals: Floats) -> Floats:
 
 
 def _local_line(fitted: Fitted, values: Floats, label: str, summary: Callable[[Floats], object]) -> Line:
-    bins = np.array_split(np.argsort(fitted.predicted), int(np.clip(len(values) // BIN_ROWS, 1, MOST_BINS)))
+    bins = np.array_split(
+        np.argsort(fitted.predicted), min(int(np.clip(len(values) // BIN_ROWS, FEWEST_BINS, MOST_BINS)), len(values))
+    )
     x, y = np.array([(fitted.predicted[part].mean(), summary(values[part])) for part in bins]).T
     return Line(x, y, label, 1)
 

@@ -19,10 +19,9 @@ from ppr.pipeline.trend import held_at_last
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 
-BATCH = 1_000_000  # cells handed to the learner at once
 # Each pair of orders costs two predictions for each predictor. One pair is exact unless three predictors interact, so
 # narrow tables, where more are cheap, get up to MOST_PAIRS.
-PREDICTIONS_A_ROW = 100
+PREDICTIONS_A_ROW = 50
 MOST_PAIRS = 4
 CLOSE = 1e-7  # two values nearer than this give no reliable chord
 SURE = 1e-12  # the log odds of a probability nearer to 0 or 1 are mostly rounding
@@ -51,7 +50,7 @@ class Splitter:
         ends = self._placed(predicted)[np.arange(len(x)), outputs]
         starts = self.start[outputs]
         if self.trained.path is None or not len(x):
-            return self._by_substitution(x, outputs, starts, ends, task)
+            return self._by_substitution(x, outputs, starts, task)
         model, trends = self.trained.path.model, self.trained.trends
         if (held := held_at_last(trends, x)) is x:
             return self._by_terms(model, x, outputs, starts, ends)
@@ -119,7 +118,7 @@ class Splitter:
 
     # Any other learner
 
-    def _by_substitution(self, x: Floats, outputs: Ints, starts: Floats, ends: Floats, task: Task) -> Floats:
+    def _by_substitution(self, x: Floats, outputs: Ints, starts: Floats, task: Task) -> Floats:
         """Give the typical row this row's values one at a time, and credit each change to its predictor.
 
         The mean over several orders, each also reversed, estimates the Shapley value. The orders are the same for
@@ -129,28 +128,22 @@ class Splitter:
         random = np.random.default_rng(0)
         pairs = int(np.clip(PREDICTIONS_A_ROW // (2 * count), 1, MOST_PAIRS))
         orders = [way for order in (random.permutation(count) for _ in range(pairs)) for way in (order, order[::-1])]
-        pushes = np.zeros((len(x), count))
-        for order in orders:
-            between = self._on_the_way(x, outputs, np.argsort(order)[self._owners], task)
-            pushes[:, order] += np.diff(np.vstack([starts, between, ends]), axis=0).T
         first_features = [predictor.columns.start for predictor in self.predictors]
         differs = np.logical_or.reduceat(x != self.typical, first_features, axis=1)
-        return np.where(differs, pushes / len(orders), 0.0)  # without what rounding left
-
-    def _on_the_way(self, x: Floats, outputs: Ints, turns: Ints, task: Task) -> Floats:
-        """Steps by rows: the prediction once 1, 2, ... predictors have the row's values. `turns` is by feature."""
-        steps = np.arange(1, len(self.predictors))
-        at_once = max(1, BATCH // max(x.size, 1))
-        values = np.empty((len(steps), len(x)))
-        for first in range(0, len(steps), at_once):
-            task.check()
-            taken = turns < steps[first : first + at_once, None, None]
-            mixed = np.where(taken, x, self.typical).reshape(-1, x.shape[1])
-            placed = self._placed(self.trained.outputs_at(mixed, self.registry))
-            values[first : first + at_once] = placed.reshape(len(taken), len(x), len(self.start))[
-                :, np.arange(len(x)), outputs
-            ]
-        return values
+        pushes = np.zeros((len(x), count))
+        for order in orders:
+            mixed = np.tile(self.typical, (len(x), 1))
+            reached = starts.copy()
+            for place in order.tolist():
+                task.check()
+                columns = self.predictors[place].columns
+                mixed[:, columns] = x[:, columns]
+                rows = np.flatnonzero(differs[:, place])  # the others have the typical value, and do not move
+                predicted = self.trained.outputs_at(mixed if len(rows) == len(x) else mixed[rows], self.registry)
+                values = self._placed(predicted)[np.arange(len(rows)), outputs[rows]]
+                pushes[rows, place] += values - reached[rows]
+                reached[rows] = values
+        return pushes / len(orders)
 
 
 def _log_odds(probabilities: Floats) -> Floats:

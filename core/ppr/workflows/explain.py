@@ -52,7 +52,7 @@ class Profile:
 
     text: str
     value: float
-    charts: Mapping[str, Chart]
+    charts: Mapping[str, Chart | Bars]
 
 
 class Explainer:
@@ -156,14 +156,17 @@ class Explainer:
         return self._probe.dependence_table(self._facet(name))
 
     def dependences(self, names: Sequence[str], task: Task) -> list[Chart | Bars]:
-        """The curves on one scale, and then the bars of factors on another, so that a slight effect looks slight."""
-        figures = []
+        """Curves share one scale and the bars of factors another, so that a slight effect looks slight."""
+        figures = {}
         for name in names:
             task.check()
-            figures.append(self.dependence(name))
-        charts = [figure for figure in figures if isinstance(figure, Chart)]
-        bars = [figure for figure in figures if isinstance(figure, Bars)]
-        return [*on_one_scale(charts), *on_one_scale(bars)]
+            figures[name] = self.dependence(name)
+        charts = {name: figure for name, figure in figures.items() if isinstance(figure, Chart)}
+        bars = {name: figure for name, figure in figures.items() if isinstance(figure, Bars)}
+        means = [mean for name in bars for mean in self._probe.curve(self._facet(name))[1].tolist()]
+        figures.update(zip(charts, on_one_scale([*charts.values()], means), strict=True))
+        figures.update(zip(bars, on_one_scale([*bars.values()]), strict=True))
+        return [*figures.values()]
 
     def surface(self, first: str, second: str) -> Surface:
         return self._probe.surface(self._facet(first), self._facet(second))
@@ -237,7 +240,9 @@ class Explainer:
         names = self.influences(task)
         numbers = [p.name for p in map(self._facet, names) if not p.levels and p.low < p.high]
         surface = [self.surface(*numbers[:2])] if len(numbers) > 1 else []
-        return [self.leading_importance(task), *surface, *self.dependences(names[:DEPENDENCE_CHARTS], task)]
+        figures = self.dependences(names[:DEPENDENCE_CHARTS], task)
+        figures.sort(key=lambda figure: len(figure.names) if isinstance(figure, Bars) else 0)  # alike heights pair up
+        return [self.leading_importance(task), *surface, *figures]
 
     def overview(self, task: Task | None = None) -> list[Block]:
         """What can be read without plots."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 from math import inf
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from ppr.errors import InputError
 from ppr.explain.predictors import Predictor, Value
-from ppr.figures import on_one_scale
+from ppr.figures import Bars, Chart, on_one_scale
 from ppr.workflows.explain import Explainer, Profile
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row, scrolling
@@ -24,6 +24,7 @@ from ppr_gui.widgets import Choice, button, describe, label, restyle
 COLUMNS = 3
 AT_ONCE = 15
 STEPS = 200
+HEIGHT, FRAME = 184, 50  # of a dial, and of its title and margins
 
 
 def _parse(predictor: Predictor, text: str) -> Value:
@@ -50,7 +51,19 @@ class Dial(BlockView):
         self.header.insertWidget(1, self.field)
         self.track = row(self.slider)
         self.body.addLayout(self.track)
-        self.setMinimumHeight(172)
+        self.row_picked.connect(self._picked)
+        self.setFixedHeight(HEIGHT)
+
+    def draw(self, figure: Chart | Bars, with_label: bool) -> None:
+        """Levels that are listed one to a line are clicked, and need no slider."""
+        self.slider.setVisible(isinstance(figure, Chart))
+        if isinstance(figure, Bars):
+            self.set_block(replace(figure, label=""))
+            self.setFixedHeight(max(HEIGHT, self.content.height_for(self.content.look.line + 1) + FRAME))
+            return
+        self.set_block(replace(figure, x_label="", y_label=figure.y_label if with_label else ""))
+        self.setFixedHeight(HEIGHT)
+        self.track.setContentsMargins(48 if with_label else 32, 0, 8, 0)  # under the plot, not its axis
 
     def set_predictor(self, predictor: Predictor, value: Value) -> None:
         self.predictor = None  # a new range would otherwise announce a move
@@ -80,6 +93,11 @@ class Dial(BlockView):
             self._display(p, value)
             self.moved.emit(p.name, value)
 
+    def _picked(self, place: int) -> None:
+        if self.predictor and isinstance(self.block, Bars):
+            self._display(self.predictor, self.block.names[place])
+            self.moved.emit(self.predictor.name, self.block.names[place])
+
     def _typed(self) -> None:
         if (p := self.predictor) and self.field.isModified():
             try:
@@ -108,9 +126,10 @@ class Profiler(Page):
         self.row_button = button("From selected row", self._use_row, hint=hint)
         typical = button("Typical values", lambda: self._use({}), hint="Medians, and the commonest levels.")
         self.controls.addLayout(row(self.part, self.row_button, typical))
-        self._grid = QGridLayout()
-        self._grid.setSpacing(GAP)
-        self._area = scrolling(holder(column(self._grid)))
+        # Each column is stacked by itself, so that a long list of levels leaves no gaps beside it.
+        self._columns = [column(None, gap=GAP) for _ in range(COLUMNS)]
+        self._row = row(*self._columns, gap=GAP)
+        self._area = scrolling(holder(self._row))
         self.body.addWidget(self._area, 1)
 
     def clear(self) -> None:
@@ -149,12 +168,13 @@ class Profiler(Page):
         while len(self.dials) < len(self._shown):
             dial = Dial()
             dial.moved.connect(self._move)
-            self._grid.addWidget(dial, *divmod(len(self.dials), COLUMNS))
+            place, across = divmod(len(self.dials), COLUMNS)
+            self._columns[across].insertWidget(place, dial)
             self.dials.append(dial)
         for position, dial in enumerate(self.dials):
             dial.setVisible(position < len(self._shown))
         for position in range(COLUMNS):
-            self._grid.setColumnStretch(position, position < len(self._shown))
+            self._row.setStretch(position, position < len(self._shown))
         for dial, predictor in zip(self.dials, self._shown, strict=False):
             dial.set_predictor(predictor, self.values.get(predictor.name, predictor.typical))
         self.latest.cancel()
@@ -171,8 +191,9 @@ class Profiler(Page):
     def _draw(self, profile: Profile) -> None:
         self.answer.setText(profile.text)
         # The scale only grows, so that the curves move against a still frame.
-        charts = on_one_scale([*profile.charts.values()], self._scale)
-        self._scale = charts[0].y_covers if charts else ()
-        for position, (dial, chart) in enumerate(zip(self.dials, charts, strict=False)):
-            dial.set_block(replace(chart, x_label="", y_label="" if position % COLUMNS else chart.y_label))
-            dial.track.setContentsMargins(32 if position % COLUMNS else 48, 0, 8, 0)  # under the plot, not its axis
+        charts = {name: figure for name, figure in profile.charts.items() if isinstance(figure, Chart)}
+        scaled = on_one_scale([*charts.values()], self._scale)
+        self._scale = scaled[0].y_covers if scaled else ()
+        figures = {**profile.charts, **dict(zip(charts, scaled, strict=True))}
+        for position, (dial, figure) in enumerate(zip(self.dials, figures.values(), strict=False)):
+            dial.draw(figure, with_label=position % COLUMNS == 0)
