@@ -1,21 +1,24 @@
 """Gradient boosting. LightGBM grows the trees, which are then kept as arrays."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
-from ppr.plugin import Context, Floats, InputError, Problem, State, figures, hookimpl, option
+from ppr.plugin import Context, Floats, InputError, Problem, State, figures, hookimpl, option, subset
 from ppr_plugins.learners.common import largest_bars
 from ppr_plugins.learners.loss import Loss, to_mean
 from ppr_plugins.learners.stopping import error_chart, find_stop
 
 STRIDE = 10  # rounds between looks at the held-out error
 PATIENCE = 4  # looks without a gain
+LEAST_GAIN = 0.003  # of the error; gaining less takes long, and would not change a verdict
 MOST_ROUNDS = 1000
 UNTESTED_ROUNDS = 20  # where no row can be spared to choose their number
 ENOUGH_ROWS = 400  # the error is flat near its minimum, so few rows find the place well enough
+SHIFT_ROWS = 2000  # so many errors place a 0.9 quantile to within 0.7% of the rows
+WIDE = 50  # past this many features, trying thresholds takes most of the time, so each gets fewer
 MORE_ROUNDS = 1.1  # all the rows bear a little more fitting than four fifths of them did
 FEATURE_SHARE = 0.5  # of the features tried at each split: trees then differ more, and their sum errs less
 LARGEST_STEP = 3.0  # of a leaf, in logs or log odds, where a nearly flat loss would ask for a huge one
@@ -38,9 +41,10 @@ class Boosting:
         minimum=1,
         maximum=10_000,
     )
-    learning_rate: float = option(
-        0.07,
-        "The share of each tree that is added. Less is slower, and often a little more accurate.",
+    learning_rate: float | None = option(
+        None,
+        "The share of each tree that is added. Less is slower, and often a little more accurate. Left empty: 0.07, "
+        "rising to 0.2 on large tables.",
         minimum=0.001,
         maximum=1,
     )
@@ -68,20 +72,25 @@ class Boosting:
                 sums = sums + ensemble.sums_since(start, held)
                 yield sums
 
+        rounds = UNTESTED_ROUNDS if self.rounds == "auto" else self.rounds
         errors: Floats = np.zeros(0)
+        shift: Floats | float = 0.0
+        # Trees draw a quantile towards their own rows, so that it covers too few new ones. Held-out rows put it back.
+        shifted = problem.family.metric == "pinball" and problem.family.link == "identity"
         if self.rounds == "auto":
             context.task.progress(None, "Choosing the number of trees")
-            stop = find_stop(path, problem, context, patience=PATIENCE, enough_rows=ENOUGH_ROWS)
-            rounds = round(MORE_ROUNDS * STRIDE * stop.best) if stop else UNTESTED_ROUNDS
-            errors = stop.errors if stop else errors
-        else:
-            rounds = self.rounds
+            enough = SHIFT_ROWS if shifted else ENOUGH_ROWS
+            if stop := find_stop(path, problem, context, patience=PATIENCE, enough_rows=enough, least_gain=LEAST_GAIN):
+                rounds, errors = round(MORE_ROUNDS * STRIDE * stop.best), stop.errors
+                if shifted and rounds:
+                    held = subset(problem, stop.rows)
+                    shift = Loss.of(replace(held, y=held.y - stop.sums)).sharpened().intercept()
         ensemble = _Ensemble(self, problem, context)
         for done in range(0, rounds, STRIDE):
             context.task.progress(done / rounds, f"Growing tree {done + 1} of {rounds}")
             ensemble.grow(min(STRIDE, rounds - done))
         trees, gains = flatten(ensemble.trees(), ensemble.unit, problem.x.shape[1])
-        fitted = {"trees": trees, "bias": ensemble.bias, "link": problem.family.link}
+        fitted = {"trees": trees, "bias": ensemble.bias + shift, "link": problem.family.link}
         return fitted | {"rounds": ensemble.rounds, "gains": gains, "errors": errors}
 
     def predict(self, state: State, x: Floats) -> Floats:
@@ -119,7 +128,8 @@ class _Ensemble:
         settings = {
             "objective": "none",
             "num_class": len(self.bias),
-            "learning_rate": options.learning_rate,
+            "learning_rate": options.learning_rate or float(np.clip(0.07 * (n / 4000) ** 0.4, 0.07, 0.2)),
+            "max_bin": 255 if problem.x.shape[1] <= WIDE else 63,
             "num_leaves": options.leaves or int(np.clip(np.sqrt(n) / 3, 4, 63)),
             "min_data_in_leaf": options.min_leaf or int(np.clip(n / 40, 1, 10)),
             "min_data_in_bin": 1 if n < 1000 else 3,

@@ -9,7 +9,6 @@ from ppr.plugin import Context, Family, Floats, Ints, Problem, figures, inner_fo
 from ppr_plugins.learners.loss import Loss
 
 FOLDS = 5
-LEAST_GAIN = 1e-4  # of the error, or of its fall so far if that is less, as it is where outliers make up most of it
 
 # Given training rows and the features of held-out rows, it yields the held-out sums of each model in turn.
 Path = Callable[[Problem, Floats], Iterator[Floats]]
@@ -24,11 +23,12 @@ class Stop:
 
 
 def find_stop(
-    path: Path, problem: Problem, context: Context, *, patience: int, enough_rows: int, family: Family | None = None
+    path: Path, problem: Problem, context: Context, *, patience: int, enough_rows: int, least_gain: float = 1e-4, family: Family | None = None
 ) -> Stop | None:
     """Follow the path on several folds side by side, until `patience` steps have not helped. None if rows are too few.
 
     The folds keep groups whole and run forward in time. Only so many are used as hold out `enough_rows`.
+    A step helps if it gains `least_gain` of the error, or of its fall so far where that is less, as among outliers.
     """
     folds = inner_folds(problem, FOLDS, context.seed)
     if not folds:
@@ -51,7 +51,7 @@ def find_stop(
         latest = [old if new is None else new for old, new in zip(latest, following, strict=True)]
         sums = np.concatenate(latest)
         error = float(np.mean(loss.totals(sums) / first))
-        if errors[last_gain] - error > LEAST_GAIN * min(error, abs(1 - error)):
+        if errors[last_gain] - error > least_gain * min(error, abs(1 - error)):
             last_gain = len(errors)
         if error < errors[best]:
             best, best_sums = len(errors), sums
