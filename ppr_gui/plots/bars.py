@@ -36,7 +36,8 @@ class BarsPlot(Plot[Bars]):
         self._loadings = loadings
         self.shown: Ints = np.empty(0, int)
         self._goal: Floats = np.empty(0)  # the values, in the view's coordinates
-        self._start = self._now = self._goal
+        self._start: Floats = self._goal
+        self._now: Floats = self._goal
         self._behind_names = False
         self._thickness = 0.6
         self.values, self.beside = PlotAxis("left", self.area), PlotAxis("left", self.area)

@@ -76,7 +76,7 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def place_left(self, box: QRectF, label: str) -> QRectF:
         """Put the upright axis at the left of `box`, and return what remains."""
-        look = self.look
+        look: PlotStyle = self.look
         ticks = number_ticks(self.visible_axes()[1], box.height() / (2 * look.line))
         room = min(box.height() + 2 * box.top(), self.height())
         lines = halves(label) if look.width(label) > room else [label] * bool(label)

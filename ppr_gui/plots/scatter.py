@@ -16,6 +16,7 @@ from ppr_gui.plots.style import faded, rgb
 DENSITY_POINTS = 100_000  # more would not change the picture
 CELL = 3  # the side of a density's cell, in pixels
 DIMMED = 0.4  # the opacity of the rest, while some rows are selected
+ABOVE_ALL = 1000
 CLEAR = QColor(0, 0, 0, 0)
 
 
@@ -145,6 +146,8 @@ class PointsItems(LayerItems):
         elif len(at) > style.CROWD:
             at = _in_sight(layer, setting, at)
         self.chosen.prepare(at, setting, style.Dots(size, 1.0), colours, codes)
+        if len(at) < style.FEW:  # a few would be lost under a curve, whereas many would hide it
+            self.chosen.dots.setZValue(ABOVE_ALL)
         for item in self._rest:
             item.setOpacity(DIMMED if linked and not layer.marked else 1.0)
 

@@ -1,7 +1,7 @@
 """The colours and font of plots, which follow the theme."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import Qt
@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from ppr.figures import PALETTE
 from ppr_gui import theme
+
+BULLET = "\N{BULLET} "
 
 
 def mix(a: QColor, b: QColor, part: float) -> QColor:
@@ -32,6 +34,14 @@ def faded(colour: QColor, opacity: float) -> QColor:
 def as_html(*lines: str) -> str:
     """pyqtgraph reads the labels of axes and legends as HTML. All such text passes through here, to show as typed."""
     return f"<div align='center' style='white-space: pre'>{'<br>'.join(map(html.escape, lines))}</div>"
+
+
+def as_list(lines: Sequence[str], indent: int) -> str:
+    """Lines as typed, a little apart, with those that start with a bullet hanging from it."""
+    hanging = f"margin-left: {indent}px; text-indent: -{indent}px"
+    return "".join(
+        f"<div style='margin-top: 3px; {hanging * line.startswith(BULLET)}'>{html.escape(line)}</div>" for line in lines
+    )
 
 
 def halves(name: str) -> list[str]:

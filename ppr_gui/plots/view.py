@@ -11,7 +11,7 @@ from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
 from ppr_gui.plots.bars import BarsPlot
 from ppr_gui.plots.chart import ChartPlot
 from ppr_gui.plots.panel import Panel
-from ppr_gui.plots.style import style_of
+from ppr_gui.plots.style import BULLET, as_list, style_of
 from ppr_gui.plots.surface import SurfaceView
 from ppr_gui.plots.table import TableView
 from ppr_gui.plots.tree import TreeCanvas
@@ -27,7 +27,10 @@ class Paragraph(QLabel):
         self.setMinimumWidth(1)
 
     def set_block(self, block: Text) -> None:
-        self.setText(block.text)
+        lines = block.text.split("\n")
+        listed = any(line.startswith(BULLET) for line in lines)
+        self.setTextFormat(Qt.TextFormat.RichText if listed else Qt.TextFormat.PlainText)
+        self.setText(as_list(lines, self.fontMetrics().horizontalAdvance(BULLET)) if listed else block.text)
 
 
 class Listing(QPlainTextEdit):

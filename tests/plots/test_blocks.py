@@ -160,3 +160,8 @@ def test_a_marked_point_is_ringed_even_in_a_crowd(shown):
     picture, spot = view.content.grab().toImage(), view.content.pixel_at(0, 0)
     reds = [picture.pixelColor(spot + QPoint(dx, 0)) for dx in range(3, 8)]
     assert any(colour.red() > colour.green() + 80 for colour in reds)
+
+
+def test_a_list_keeps_its_text_as_typed(shown):
+    view = shown(Text(f"• {NAME}\nplain"))
+    assert QTextDocumentFragment.fromHtml(view.content.text()).toPlainText() == f"• {NAME}\nplain"

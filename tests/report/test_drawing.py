@@ -79,3 +79,11 @@ def test_the_pdf_holds_every_cell_of_a_long_wide_table_and_other_scripts():
     assert "Цена" in text and "<script>" in text
     assert all(cell in text for row in cells for cell in row)
     assert reader.pages[0].mediabox.width == pytest.approx(595, abs=1)
+
+
+def test_long_names_and_titles_are_whole():
+    names = [f"South_and_West_of_Iowa_State_University_{k}" for k in range(40)]
+    title = "Term 1: Gr_Liv_Area + Year_Built + Total_Bsmt_SF + 70 more"
+    svg = draw(Bars(title, "", names, np.arange(40.0), dots=True, beside=np.full(40, 20.5))).svg()
+    assert all(f">{name}<" in svg for name in names) and ">20.5<" in svg
+    assert "…" not in draw(Chart(title, "", "", [])).svg()

@@ -97,10 +97,11 @@ def bar_texts(bars: Bars) -> list[str]:
 
 
 def beside_texts(bars: Bars) -> list[str]:
-    """Correlations get two decimals, as loadings do."""
+    """With the decimals that they have, up to two."""
     if bars.beside is None:
         return []
-    return aligned(bars.beside, 2 if (np.abs(np.nan_to_num(bars.beside)) <= 1).all() else None)
+    known = np.nan_to_num(bars.beside)
+    return aligned(bars.beside, next((places for places in (0, 1) if (known.round(places) == known).all()), 2))
 
 
 def bar_colour(bars: Bars, row: int) -> int | None:

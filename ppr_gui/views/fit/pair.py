@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ppr.data import with_derived
 from ppr.explain.cards import TermCard
 from ppr.explain.residuals import marked_points
 from ppr.figures import Chart, Points
@@ -51,7 +52,8 @@ class ProjectionPair(Panel):
         classes, colouring = bool(rows.encoder.classes), self.plot.own_colouring
         target = rows.roles.targets[0 if classes else output or 0]
         if colouring is None or colouring.name != target:
-            self.plot.own_colouring = Colouring.by(rows.frame[target], as_levels=classes)
+            column = with_derived(rows.frame, rows.roles.derived, [target])[target]
+            self.plot.own_colouring = Colouring.by(column, as_levels=classes)
 
     def forget(self) -> None:
         self._wanted, self.shown = [], []

@@ -11,7 +11,7 @@ Figure = Chart | Bars | Surface | Tree
 
 
 def draw(figure: Figure) -> Canvas:
-    """A tree takes the page's width, and any other figure half of it."""
+    """A tree takes the page's width, as do bars with long names. Any other figure takes half of it."""
     match figure:
         case Chart():
             return draw_chart(figure)

@@ -77,8 +77,12 @@ class Canvas:
             safe = escape(_NOT_XML.sub(" ", text))
             self.shape("text", safe, x=x, y=y, font_size=size, fill=fill, text_anchor=anchor, **more)
 
-    def title(self, text: str) -> None:
-        self.text(0, 13, shorten(text, 12, self.width), 11.5, INK, font_weight="600")
+    def title(self, text: str) -> float:
+        """On two lines if need be. Returns how much further down that puts the rest."""
+        first, *rest = wrap(text, 12, self.width)
+        self.text(0, 13, first, 11.5, INK, font_weight="600")
+        self.text(0, 27, shorten(" ".join(rest), 12, self.width), 11.5, INK, font_weight="600")
+        return 14 * bool(rest)
 
     def note(self, text: str) -> None:
         """A sentence under all else, for which the canvas grows."""

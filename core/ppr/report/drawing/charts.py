@@ -33,8 +33,7 @@ class _Plot:
 
 def draw_chart(chart: Chart) -> Canvas:
     canvas = Canvas(HALF, HEIGHT)
-    canvas.title(chart.title)
-    top = _legend(canvas, chart)
+    top = _legend(canvas, chart, canvas.title(chart.title))
     x, y = chart_axes(chart)
     names = [shorten(name, 9, 105) for name in chart.x_names]
     widest = max((text_width(name, 9) for name in names), default=0)
@@ -83,9 +82,9 @@ def fitting_ticks(axis: Axis, width: float, whole: bool = False) -> dict[float, 
     return axis.ticks(int(np.clip(width / (widest + 14), 3, 8)), whole)
 
 
-def _legend(canvas: Canvas, chart: Chart) -> float:
+def _legend(canvas: Canvas, chart: Chart, drop: float) -> float:
     """Draw the keys in rows under the title, and say where the plot may begin."""
-    x, y = 0.0, 29.0
+    x, y = 0.0, 29 + drop
     keys = style.legend_of(chart)
     for name, layer in keys.items():
         label = shorten(name, 9, 140)
@@ -101,7 +100,7 @@ def _legend(canvas: Canvas, chart: Chart) -> float:
             canvas.shape("circle", cx=x + 9, cy=y - 3, r=2.6, fill=colour(layer.colour))
         canvas.text(x + 18, y, label, 9)
         x += width
-    return y + 9 if keys else 24
+    return y + 9 if keys else 24 + drop
 
 
 def _line(plot: _Plot, line: Line) -> None:

@@ -17,8 +17,9 @@ def draw_tree(tree: Tree) -> Canvas:
     _draw(nodes, tree.root, 0, count())
     scale = min(1.0, FULL / (nodes.width + 2), TALLEST / nodes.height)
     canvas = Canvas(FULL, 28 + scale * nodes.height)
-    canvas.title(tree.title)
-    canvas.place(nodes, 1, 24, scale)
+    drop = canvas.title(tree.title)
+    canvas.height += drop
+    canvas.place(nodes, 1, 24 + drop, scale)
     return canvas
 
 
