@@ -49,7 +49,11 @@ def test_clicking_a_size_adopts_it_and_validates_that_size(user, houses):
     user.click(view.run_button)
     user.wait()
     before = user.session.entry.validation
-    view.results.sizes.clicked.emit(1.0)
+    plot = view.results.sizes.content
+    plot.grab()
+    user.qtbot.mouseClick(
+        plot.viewport(), Qt.MouseButton.LeftButton, pos=plot.pixel_at(1, before.curve.held_out.mean())
+    )
     user.wait()
     entry = user.session.entry
     assert entry.trained.path.chosen.n_terms == entry.validation.recipe.options["n_terms"] == 1

@@ -87,5 +87,7 @@ def setting_text(value: Any) -> str:
 
 
 def settings_text(options: Mapping[str, Any], labels: Mapping[str, str]) -> str:
-    named = ((setting_name(key, labels), setting_text(value)) for key, value in options.items())
+    named = (
+        (setting_name(key, labels), "auto" if value is None else setting_text(value)) for key, value in options.items()
+    )
     return ", ".join(f"{name[:1].lower()}{name[1:]} {text}" for name, text in named)

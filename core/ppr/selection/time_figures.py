@@ -7,7 +7,7 @@ from ppr.figures import Chart, Kind, Layer, Line, Points, Rule
 from ppr.pipeline import Decision
 from ppr.selection.predictions import Predictions
 
-LINE_POINTS = 400  # more would not fit across a chart, so neighbours are averaged
+LINE_POINTS = 400  # a line through more rows would be a solid band
 MEAN_POINTS = 40  # of a line that shows a drift, and not each row
 CLASS_ROWS = 30  # a class's share needs about this many rows to be worth drawing
 _KINDS: dict[str, Kind] = {"date": "date", "time": "clock", "duration": "clock"}
@@ -18,9 +18,11 @@ def time_charts(held: Predictions, name: str, response: int, of_table: bool) -> 
     assert held.time is not None
     time, rows, target = held.time, held.rows if of_table else None, held.names[response]
     observed, predicted = held.observed[:, response], held.outputs[:, response]
-    at, means = _means(held, predicted, LINE_POINTS)
-    label = "Predicted" if len(at) == len(time) else "Mean prediction"
-    both: list[Layer] = [Points(time, observed, "Observed", rows=rows), Line(at, means, label)]
+    both: list[Layer] = [Points(time, observed, "Observed", rows=rows)]
+    if len(time) <= LINE_POINTS and len(np.unique(time)) == len(time):
+        both.append(Line(*_means(held, predicted, LINE_POINTS), "Predicted"))
+    else:
+        both.append(Points(time, predicted, "Predicted", 0))
     drift = Line(*_means(held, observed - predicted, min(MEAN_POINTS, len(time) // 5 + 1)), "Mean", 1)
     errors: list[Layer] = [Points(time, observed - predicted, rows=rows), Rule("horizontal"), drift]
     return [

@@ -13,6 +13,8 @@ from ppr_gui.plots import BlockView
 from ppr_gui.views.validate.confusion import Confusion
 from ppr_gui.widgets import Choice, describe, label
 
+FEW_TARGETS = 3  # their table leaves room for a chart below it
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -76,7 +78,6 @@ class Results(QWidget):
         self.held_out.header.insertWidget(1, self.response)
         self._left, self._right = column(self.metrics, self.targets, self.confusion), column(self.sizes)
         self._right.setStretch(0, 1)
-        self._left.setStretch(1, 1)
         self._left.setStretch(2, 1)
         both, layout = row(), column(self.summary)
         both.addLayout(self._left, 1)
@@ -104,7 +105,9 @@ class Results(QWidget):
             self.sizes.set_message("Growing a model of every size in each fold…", "Error by number of terms")
         by_size = chart is not None or (running and path is not None and validation.plan.max_terms > 0)
         self.sizes.setVisible(by_size)
-        side = self._left if by_size and not (validation.classes or findings.targets) else self._right
+        crowded = validation.classes or (findings.targets and len(findings.targets.rows) > FEW_TARGETS)
+        self._left.setStretchFactor(self.targets, int(bool(crowded) or not by_size))
+        side = self._left if by_size and not crowded else self._right
         if side.indexOf(self.held_out) < 0:
             (self._right if side is self._left else self._left).removeWidget(self.held_out)
             side.addWidget(self.held_out, 1)
