@@ -27,6 +27,8 @@ JOB, READ = "predict", "read to predict"
 LEVELS = [(None, "No interval"), *((level, f"{level:.0%} interval") for level in (0.5, 0.8, 0.9, 0.95, 0.99))]
 REASONS = [(0, "No reasons"), (1, "1 reason"), (3, "3 reasons"), (5, "5 reasons")]
 USUAL_REASONS = 3
+# Rows times predictors. Learners other than PPR take some seconds over this many, so there reasons must be asked for.
+QUICK_CELLS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class PredictView(View):
         self.scored: Scored | None = None
         self._source: Source | None = None
         self._entry: Entry | None = None
+        self._chosen_reasons: int | None = None
         self._no_model = no_model(session, jobs, "No model yet", "Fit a model first. Then it can score new rows.")
         self._no_table = EmptyState(
             "Score new rows",
@@ -62,7 +65,6 @@ class PredictView(View):
         self.level.setMinimumContentsLength(10)
         self.level.setToolTip(tip("A 90% interval holds the true value for about nine new rows in ten."))
         self.reasons = Choice(REASONS, "Reasons")
-        self.reasons.set_value(USUAL_REASONS)
         self.reasons.setMinimumContentsLength(9)
         self.vote, self.only_flagged = QCheckBox("Vote of the fold models"), QCheckBox("Show only flagged rows")
         self.save_button = button("Save predictions…", self.save, "primary", "As CSV or Excel (Ctrl+E).")
@@ -77,7 +79,7 @@ class PredictView(View):
         for page in (self._no_model, self._no_table, self._results):
             self._pages.addWidget(page)
         self.level.chosen.connect(lambda _: self._predict())
-        self.reasons.chosen.connect(lambda _: self._predict())
+        self.reasons.chosen.connect(self._choose_reasons)
         self.vote.clicked.connect(self._predict)
         self.only_flagged.toggled.connect(self._filter)
 
@@ -97,6 +99,10 @@ class PredictView(View):
             own = self.session.project.table.options
             source = Source(source.origin, entry.trained.encoder.read_options(source.options, own))
             import_table(self, self.jobs, READ, source, self._use, preview)
+
+    def _choose_reasons(self, reasons: int) -> None:
+        self._chosen_reasons = reasons
+        self._predict()
 
     def _read_again(self) -> None:
         if self._source:
@@ -148,6 +154,9 @@ class PredictView(View):
         self.vote.setChecked(can_vote and self.vote.isChecked())
         about = "The models of the validation's folds predict together, which is often a little more accurate."
         self.vote.setToolTip(tip(about if can_vote else f"{about} Validate this model first."))
+        is_quick = entry.trained.path or table.frame.height * len(entry.trained.encoder.predictors) <= QUICK_CELLS
+        usual = USUAL_REASONS if is_quick else 0
+        self.reasons.set_value(usual if self._chosen_reasons is None else self._chosen_reasons)
         self.reasons.setEnabled(not self.vote.isChecked())
         about = "The predictors that move each row most, against a typical row of medians and commonest levels."
         self.reasons.setToolTip(tip(f"{about} A vote has none." if self.vote.isChecked() else about))

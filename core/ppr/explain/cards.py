@@ -22,6 +22,7 @@ from ppr.figures import Band, Bars, Chart, Layer, Line, Points
 from ppr.model import Model, Term
 from ppr.pipeline import Unusual
 from ppr.pipeline.summary import output_scale
+from ppr.threads import one_blas_thread
 
 GRID = 120
 MOST_TOLD = 8  # terms that get a sentence
@@ -60,6 +61,7 @@ class TermCard:
         return _percent(self.share)
 
 
+@one_blas_thread()
 def term_cards(
     model: Model,
     encoder: Encoder,

@@ -8,10 +8,12 @@ from ppr.arrays import Bools, Floats
 from ppr.explain.directions import count_members
 from ppr.model import Model
 from ppr.pipeline.trend import Trend, held_at_last
+from ppr.threads import one_blas_thread
 
 SLACK = 1e-5  # of a projection's range, for rounding
 
 
+@one_blas_thread()
 def outside_projections(model: Model, x: Floats, trends: Sequence[Trend] = ()) -> Bools:
     """A future date alone is to be expected, so such a row counts only if it would be outside at earlier dates too."""
     if not len(x):

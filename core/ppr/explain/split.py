@@ -18,6 +18,7 @@ from ppr.pipeline import Trained
 from ppr.pipeline.trend import held_at_last
 from ppr.plugin.registry import Registry
 from ppr.task import Task
+from ppr.threads import one_blas_thread
 
 # Each pair of orders costs two predictions for each predictor. One pair is exact unless three predictors interact, so
 # narrow tables, where more are cheap, get up to MOST_PAIRS.
@@ -45,6 +46,7 @@ class Splitter:
         """The typical row's prediction, for each output."""
         return self._placed(self.trained.outputs_at(self.typical[None], self.registry))[0]
 
+    @one_blas_thread()
     def pushes(self, x: Floats, predicted: Floats, outputs: Ints, task: Task) -> Floats:
         """Rows by predictors. `predicted` is what `Trained.outputs_at` gives for `x`."""
         ends = self._placed(predicted)[np.arange(len(x)), outputs]

@@ -1,5 +1,6 @@
 """Naming a term after the predictors that it holds, such as "rm - lstat"."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,11 +26,11 @@ def predictor_loadings(loadings: Floats, encoder: Encoder) -> dict[str, float]:
     held: dict[str, list[int]] = {}
     for j in np.flatnonzero(loadings).tolist():
         held.setdefault(facet_name(encoder.features[j]), []).append(j)
-    two_levels = {variable.name for variable in encoder.predictors if len(variable.features) == 1}
+    widths = Counter(feature.column for feature in encoder.features)
     sizes = {}
     for name, own in held.items():
         largest = own[int(np.abs(loadings[own]).argmax())]
-        signed = name in two_levels or encoder.features[largest].kind in ("value", "step")
+        signed = widths[name] == 1 or encoder.features[largest].kind in ("value", "step")
         sizes[name] = float(np.linalg.norm(loadings[own])) * (-1 if signed and loadings[largest] < 0 else 1)
     return dict(sorted(sizes.items(), key=lambda item: -abs(item[1])))
 
