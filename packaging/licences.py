@@ -28,8 +28,8 @@ def write_licences(sources: Iterable[str], folder: Path) -> None:
     bundled = {Path(source) for source in sources}
     shutil.rmtree(folder, ignore_errors=True)
     lines = [f"Python {sys.version.split()[0]}: PSF-2.0"]
-    places = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
-    _copy([path for path in places if path.exists()], folder / "Python")
+    homes = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)]  # each maker of Python has its own place
+    _copy([path for home in homes for path in home.glob("LICENSE*.txt")], folder / "Python")
     _copy(_QT_TEXTS.iterdir(), folder / "Qt")
     lines.append("DejaVu Sans: Bitstream-Vera")
     _copy([_FONT_LICENCE], folder / "DejaVu Sans")
@@ -41,10 +41,12 @@ def write_licences(sources: Iterable[str], folder: Path) -> None:
             (folder / package.name).mkdir(exist_ok=True)
             _copy(texts, folder / package.name)
             (folder / package.name / "METADATA.txt").write_text(package.read_text("METADATA") or "", "utf-8")
-    for name in _system_packages(bundled):
+    system_packages = _system_packages(bundled)
+    for name in system_packages:
         lines.append(f"{name}: a system library; see its copyright file")
         _copy(Path("/usr/share/doc", name).glob("copyright"), folder / name)
-    _copy([path for path in _COMMON.glob("*") if not path.is_symlink()], folder / "common-licenses")
+    if system_packages:
+        _copy([path for path in _COMMON.glob("*") if not path.is_symlink()], folder / "common-licenses")
     (folder / "README.txt").write_text(HEADER + "\n".join(sorted(lines, key=str.lower)) + "\n", "utf-8")
 
 

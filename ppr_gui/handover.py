@@ -43,12 +43,12 @@ class Handover:
         if not (entry := self._session.entry):
             return
         kind, suffix = EXPORTS[language]
-        options = self._session.project.table.options
+        table = self._session.project.table
 
         def make(_: Task) -> str:
             from ppr.workflows.export import scoring_code
 
-            return scoring_code(entry.trained, language, options, dialect)
+            return scoring_code(entry.trained, language, table.options, dialect, columns=table.frame.columns)
 
         def save(code: str) -> None:
             if path := dialogs.ask_save(self._window, "Export model", "model", {kind: suffix}):

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ppr.errors import Cancelled
+from ppr.first_import import import_polars_safely
 from ppr.task import Task
 from ppr_gui.state import Change, Session
 
@@ -51,6 +52,7 @@ class Job:
         self.task.on_progress = lambda fraction, text: setattr(self, "progress", (fraction, text))
         self.task.on_partial = self.newest.append
         try:
+            import_polars_safely()
             self.outcome = function(self.task), None
         except BaseException as error:  # a plugin may even call sys.exit
             self.outcome = None, error

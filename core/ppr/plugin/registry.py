@@ -9,6 +9,7 @@ from traceback import format_exception
 from typing import Any
 
 from ppr.errors import InputError
+from ppr.first_import import import_polars_safely
 from ppr.plugin.disabled import disabled_keys
 from ppr.plugin.discovery import Source, built_in_sources, dropped_sources, installed_sources
 from ppr.plugin.faults import describe_fault
@@ -107,6 +108,7 @@ def load_source(source: Source) -> Record:
     """Run a source once, whatever it does."""
     if source.origin == "built-in":
         return _load(source)
+    import_polars_safely()  # a plugin may import it, in a thread that soon ends
     try:
         return within(LOAD_SECONDS, partial(_load, source))
     except TimeoutError:
