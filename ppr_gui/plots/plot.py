@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene, QSizePolicy, QToolTip, QWidget
 
 from ppr.figures import Bars, Chart, Surface
@@ -157,6 +157,11 @@ class Plot(pg.GraphicsView, Generic[B]):
             super().wheelEvent(event)
         else:
             event.ignore()  # plain scrolling belongs to the page
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # The menu takes the right button's release, so pyqtgraph would think it held through the next drag.
+        if event.button() != Qt.MouseButton.RightButton:
+            super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         QWidget.keyPressEvent(self, event)

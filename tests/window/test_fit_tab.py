@@ -240,8 +240,8 @@ def test_terms_show_while_the_fit_runs_and_go_when_other_data_opens(gate, user, 
 
 def test_an_average_shows_which_directions_recur(user, houses):
     open_houses(user, houses, options=QUICK | {"n_average": 3})
-    detail = watch_fit(user).board.shown[0].note.detail
-    assert detail.startswith("Direction 1") and "of 3 fits" in detail
+    card = watch_fit(user).board.shown[0]
+    assert card.heading.title == "Direction 1" and "of 3 fits" in card.note.detail
 
 
 def test_another_learner_shows_its_own_view(user, houses):

@@ -34,17 +34,20 @@ class Card(Panel):
         self.term: TermCard | None = None
         self.ridge, self.loadings = ChartPlot(keyed=False), BarsPlot(loadings=True)
         self.channels: ChartPlot | None = None  # made for spectra only
-        self.note, self.meaning = Heading(), label(role="muted", wrap=True)
+        self.name, self.note = Heading(), Heading()
+        self.meaning = label(role="muted", wrap=True)
         self.open_button = IconButton("open", OPEN, self.toggled.emit)
         self.add_tool(self.open_button, before=self.menu_button)
         self._opened = False
         self._moving: list[ChartPlot | BarsPlot] = []
         self._plots = column(self.ridge, self.loadings, gap=6)
+        self.body.addWidget(self.name)
         self.body.addWidget(self.note)
         self.body.addWidget(self.meaning)
         self.body.addLayout(self._plots, 1)
         self.body.setSpacing(2)
         self.meaning.hide()
+        self.explain(HINT)
         self.watch_zoom()
 
     def aim(self, term: TermCard) -> None:
@@ -79,14 +82,11 @@ class Card(Panel):
             self._divide()
 
     def _describe(self, term: TermCard) -> None:
-        self.explain(f"{term.meaning}\n\n{HINT}")
-        self.heading.set_text(term.title, colour=term.id if term.colour is None else term.colour)
-        self.note.set_text(
-            "",
-            " · ".join(
-                filter(None, (term.number, term.share_text, term.note, f"{term.df:.{int(term.df < 9.95)}f} df"))
-            ),
-        )
+        self.heading.set_text(term.number, f"{term.share_text} · {term.df:.{int(term.df < 9.95)}f} df", term.id)
+        self.name.hint = term.meaning
+        self.name.set_text(term.title)
+        self.note.set_text("", term.note)
+        self.note.setVisible(bool(term.note))
         self.meaning.setText(term.meaning)
         self.setAccessibleName(f"{term.number}, {term.title}, {term.share:.0%} of the model")
         if term.channels and self.channels is None:
@@ -111,7 +111,7 @@ class Card(Panel):
         self._divide()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and event.position().y() < self.note.geometry().bottom():
+        if event.button() == Qt.MouseButton.LeftButton and event.position().y() < self.name.geometry().bottom():
             self.toggled.emit()
 
 
