@@ -1,4 +1,7 @@
-"""MARS beside R's earth on the same rows, both of degree 2 and otherwise at their defaults."""
+"""MARS beside R's earth on the same rows, both of degree 2 and otherwise at their defaults.
+
+`--rows 10000 --columns 300` times a wide table.
+"""
 
 import numpy as np
 

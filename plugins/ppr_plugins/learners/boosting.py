@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from ppr.plugin import Context, Floats, InputError, Problem, State, figures, hookimpl, option, subset
+from ppr.plugin import Context, Floats, InputError, Ints, Problem, State, figures, hookimpl, option, subset
 from ppr_plugins.learners.common import largest_bars
 from ppr_plugins.learners.loss import Loss, to_mean
 from ppr_plugins.learners.stopping import error_chart, find_stop
@@ -17,8 +18,8 @@ LEAST_GAIN = 0.003  # of the error; gaining less takes long, and would not chang
 MOST_ROUNDS = 1000
 UNTESTED_ROUNDS = 20  # where no row can be spared to choose their number
 ENOUGH_ROWS = 400  # the error is flat near its minimum, so few rows find the place well enough
-SHIFT_ROWS = 2000  # so many errors place a 0.9 quantile to within 0.7% of the rows
-WIDE = 50  # past this many features, trying thresholds takes most of the time, so each gets fewer
+MANY_ROWS = 2000  # so many errors place a 0.9 quantile to within 0.7% of the rows
+WIDE = 50  # past this many numeric features, trying thresholds takes most of the time, so each gets fewer
 MORE_ROUNDS = 1.1  # all the rows bear a little more fitting than four fifths of them did
 FEATURE_SHARE = 0.5  # of the features tried at each split: trees then differ more, and their sum errs less
 LARGEST_STEP = 3.0  # of a leaf, in logs or log odds, where a nearly flat loss would ask for a huge one
@@ -62,36 +63,56 @@ class Boosting:
     def fit(self, problem: Problem, context: Context) -> State:
         from ppr_plugins.learners.boosting_trees import flatten
 
-        def path(kept: Problem, held: Floats) -> Iterator[Floats]:
-            ensemble = _Ensemble(self, kept, context)
-            sums = np.tile(ensemble.bias, (len(held), 1))
-            yield sums
-            for _ in range(MOST_ROUNDS // STRIDE):
-                start = ensemble.rounds
-                ensemble.grow(STRIDE)
-                sums = sums + ensemble.sums_since(start, held)
-                yield sums
-
-        rounds = UNTESTED_ROUNDS if self.rounds == "auto" else self.rounds
-        errors: Floats = np.zeros(0)
-        shift: Floats | float = 0.0
         # Trees draw a quantile towards their own rows, so that it covers too few new ones. Held-out rows put it back.
         shifted = problem.family.metric == "pinball" and problem.family.link == "identity"
-        if self.rounds == "auto":
-            context.task.progress(None, "Choosing the number of trees")
-            enough = SHIFT_ROWS if shifted else ENOUGH_ROWS
-            if stop := find_stop(path, problem, context, patience=PATIENCE, enough_rows=enough, least_gain=LEAST_GAIN):
-                rounds, errors = round(MORE_ROUNDS * STRIDE * stop.best), stop.errors
-                if shifted and rounds:
-                    held = subset(problem, stop.rows)
-                    shift = Loss.of(replace(held, y=held.y - stop.sums)).sharpened().intercept()
+        alike = problem.groups is not None or problem.time is not None  # such rows' errors each tell less
+        context.task.progress(None, "Measuring the error on unseen rows")
+        stop = find_stop(
+            partial(self._path, context),
+            problem,
+            context,
+            patience=PATIENCE,
+            enough_rows=MANY_ROWS if shifted or alike else ENOUGH_ROWS,
+            least_gain=LEAST_GAIN,
+        )
+        if self.rounds != "auto":
+            rounds = self.rounds
+        else:
+            rounds = round(MORE_ROUNDS * STRIDE * stop.best) if len(stop.rows) else UNTESTED_ROUNDS
+        shift: Floats | float = 0.0
+        if shifted and len(stop.rows):
+            held = subset(problem, stop.rows)
+            shift = Loss.of(replace(held, y=held.y - stop.sums)).sharpened().intercept()
+
         ensemble = _Ensemble(self, problem, context)
         for done in range(0, rounds, STRIDE):
             context.task.progress(done / rounds, f"Growing tree {done + 1} of {rounds}")
             ensemble.grow(min(STRIDE, rounds - done))
         trees, gains = flatten(ensemble.trees(), ensemble.unit, problem.x.shape[1])
-        fitted = {"trees": trees, "bias": ensemble.bias + shift, "link": problem.family.link}
-        return fitted | {"rounds": ensemble.rounds, "gains": gains, "errors": errors}
+        return {
+            "trees": trees,
+            "bias": ensemble.bias + shift,
+            "link": problem.family.link,
+            "rounds": ensemble.rounds,
+            "gains": gains,
+            "errors": stop.errors,
+            "held_out_rows": stop.rows,
+            "held_out": to_mean(problem.family.link, stop.sums + shift),
+        }
+
+    def _path(self, context: Context, problem: Problem, held: Floats) -> Iterator[Floats]:
+        """The held-out sums after every few rounds, or only after the number that was asked for."""
+        ensemble = _Ensemble(self, problem, context)
+        sums = np.tile(ensemble.bias, (len(held), 1))
+        steps = [0] + [STRIDE] * (MOST_ROUNDS // STRIDE) if self.rounds == "auto" else [self.rounds]
+        for rounds in steps:
+            start = ensemble.rounds
+            ensemble.grow(rounds)
+            sums = sums + ensemble.sums_since(start, held)
+            yield sums
+
+    def held_out(self, state: State) -> tuple[Ints, Floats]:
+        return state["held_out_rows"], state["held_out"]
 
     def predict(self, state: State, x: Floats) -> Floats:
         from ppr_plugins.learners.boosting_trees import add_up
@@ -125,11 +146,12 @@ class _Ensemble:
         spread = np.abs(problem.y - self.bias).mean(axis=0) if straight else np.ones(len(self.bias))
         self.unit = np.where(spread > 0, spread, 1.0)
         self.stiffness = self.loss.derivatives(np.tile(self.bias, (n, 1)))[1].mean(axis=0) + 1e-300
+        some = problem.x[:: n // 1000 + 1]
         settings = {
             "objective": "none",
             "num_class": len(self.bias),
             "learning_rate": options.learning_rate or float(np.clip(0.07 * (n / 4000) ** 0.4, 0.07, 0.2)),
-            "max_bin": 255 if problem.x.shape[1] <= WIDE else 63,
+            "max_bin": 255 if ((some != 0) & (some != 1)).any(axis=0).sum() <= WIDE else 63,
             "num_leaves": options.leaves or int(np.clip(np.sqrt(n) / 3, 4, 63)),
             "min_data_in_leaf": options.min_leaf or int(np.clip(n / 40, 1, 10)),
             "min_data_in_bin": 1 if n < 1000 else 3,

@@ -75,8 +75,8 @@ class Lasso(LinearSums):
         errors: Floats = np.zeros(0)
         if self.penalty == "auto":
             stop = find_stop(partial(_path, context), problem, context, patience=PATIENCE, enough_rows=ENOUGH_ROWS)
-            penalty = PENALTIES[stop.best] if stop else UNTESTED
-            errors = stop.errors if stop else errors
+            penalty = PENALTIES[stop.best] if len(stop.rows) else UNTESTED
+            errors = stop.errors
         else:
             penalty = self.penalty
         glm = Glm(problem, context)

@@ -40,16 +40,16 @@ class PartialLeastSquares(LinearSums):
             return iter([*_Components(kept, self.components).path(held)][-1:])
 
         stop = find_stop(path, problem, context, patience=PATIENCE, enough_rows=ENOUGH_ROWS, family=Gaussian())
-        count = self.components if self.components != "auto" else stop.best if stop else 1
+        count = self.components if self.components != "auto" else stop.best if len(stop.rows) else 1
         fitted = _Components(problem, count)
         return {
             "x": fitted.scaling,
             "weights": fitted.rotations @ fitted.loadings,
             "bias": fitted.mean,
             "components": len(fitted.loadings),
-            "errors": stop.errors if stop else np.zeros(0),
-            "held_out_rows": stop.rows if stop else np.zeros(0, dtype=int),
-            "held_out": stop.sums if stop else problem.y[:0].copy(),
+            "errors": stop.errors,
+            "held_out_rows": stop.rows,
+            "held_out": stop.sums,
         }
 
     def held_out(self, state: State) -> tuple[Ints, Floats]:

@@ -9,6 +9,7 @@ from ppr.plugin import Context, Family, Floats, Ints, Problem, figures, inner_fo
 from ppr_plugins.learners.loss import Loss
 
 FOLDS = 5
+MOST_ROWS = 20_000  # held out of one fold; more would measure the error no better
 
 # Given training rows and the features of held-out rows, it yields the held-out sums of each model in turn.
 Path = Callable[[Problem, Floats], Iterator[Floats]]
@@ -18,22 +19,31 @@ Path = Callable[[Problem, Floats], Iterator[Floats]]
 class Stop:
     best: int  # a position along the path
     errors: Floats  # at each position, over the error at the first
-    rows: Ints  # those held out
+    rows: Ints  # those held out; none if the rows are too few to spare any
     sums: Floats  # theirs, at the best position
 
 
 def find_stop(
-    path: Path, problem: Problem, context: Context, *, patience: int, enough_rows: int, least_gain: float = 1e-4, family: Family | None = None
-) -> Stop | None:
-    """Follow the path on several folds side by side, until `patience` steps have not helped. None if rows are too few.
+    path: Path,
+    problem: Problem,
+    context: Context,
+    *,
+    patience: int,
+    enough_rows: int,
+    least_gain: float = 1e-4,
+    family: Family | None = None,
+) -> Stop:
+    """Follow the path on several folds side by side, until `patience` steps have not helped.
 
     The folds keep groups whole and run forward in time. Only so many are used as hold out `enough_rows`.
     A step helps if it gains `least_gain` of the error, or of its fall so far where that is less, as among outliers.
     """
     folds = inner_folds(problem, FOLDS, context.seed)
     if not folds:
-        return None
+        return Stop(0, np.zeros(0), np.zeros(0, dtype=int), np.zeros((0, Loss.of(problem, family).width)))
     folds = folds[: 1 + np.searchsorted(np.cumsum([len(held) for _, held in folds]), enough_rows)]
+    rng = np.random.default_rng(context.seed)
+    folds = [(kept, np.sort(rng.permutation(held)[:MOST_ROWS])) for kept, held in folds]
     rows = np.concatenate([held for _, held in folds])
     loss = Loss.of(subset(problem, rows), family).sharpened()
     paths = [path(subset(problem, kept), problem.x[held]) for kept, held in folds]

@@ -10,12 +10,12 @@ import polars as pl
 from ppr.data import Category, Number, as_numbers
 from ppr.data.formulas import Column, Constant, Formula, formulas_for
 from ppr.data.read.missing import ANYWHERE
+from ppr.data.read.units import MINUTES_FIRST
 from ppr.errors import InputError
 from ppr.pipeline import Trained
 from ppr.report.export.learners import LEARNERS, Plain, describe_learner, nonzero
 
 CLASSIFIERS = ("calibrated", "largest_score")
-MINUTES_FIRST = "minutes:seconds"  # the unit of a column in which the reader took 59:30 for under an hour
 TRUTHS = {"true": 1, "false": 0}
 LOOSE_TRUTHS = TRUTHS | {"yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}  # in a column of true and false
 
