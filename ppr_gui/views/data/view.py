@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
 from ppr.data import ReadOptions, Roles, summarise
@@ -100,6 +101,10 @@ class DataView(View):
         self.recognised.say("\n".join(session.review.recognised[:SHOWN]) if session.review else "")
         self.notes.setText(count(len(self._notes()), "note"))
         self.notes.setVisible(bool(self._notes()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._divide()
 
     def _divide(self) -> None:
         """Until the user moves the divider, the columns get what they need, up to about half."""
