@@ -21,7 +21,6 @@ class Sheet:
 
     def __init__(self, painter: QPainter, style: PlotStyle) -> None:
         self.painter, self.style = painter, style
-        self.ink = style
         self.tips: list[tuple[QRectF, str]] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(style.font)

@@ -137,7 +137,10 @@ def test_dragging_and_clicking_select_table_rows(shown, drag, qtbot):
     view, selections = shown(SCATTER), []
     plot = view.content
     view.rows_selected.connect(lambda rows: selections.append(rows.tolist()))
-    qtbot.mousePress(plot.viewport(), Qt.MouseButton.RightButton)  # whose release goes to the menu
+    right, spot = Qt.MouseButton.RightButton, QPointF(plot.pixel_at(2, 8))  # whose release would go to the menu
+    QApplication.sendEvent(
+        plot.viewport(), QMouseEvent(QEvent.Type.MouseButtonPress, spot, spot, right, right, KEY.NoModifier)
+    )
     drag(plot, (0.5, 0), (2.5, 6))
     qtbot.mouseClick(plot.viewport(), LEFT, KEY.ShiftModifier, plot.pixel_at(4, 16))
     assert colour_at(plot, 4, 16) == QColor(theme.LIGHT.text) != colour_at(plot, 3, 9)

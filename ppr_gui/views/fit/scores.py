@@ -66,7 +66,7 @@ class Scores(QHBoxLayout):
 
     def add(self, view: BlockView) -> None:
         view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.addWidget(view, 1)
+        self.addWidget(view, 9 if view is self.steps else 8)  # whose title is the longest
 
     def clear(self) -> None:
         self._recording = self._criterion = None
