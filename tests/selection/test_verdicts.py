@@ -109,6 +109,12 @@ def test_the_rows_of_one_patient_stay_together(spies, identifier):
     assert "patient_id" in result.notes[0] and "grouped by patient_id" in result.description
 
 
+def test_rows_that_share_fine_measurements_are_one_subject_without_an_identifier(spies):
+    rng, patient = np.random.default_rng(0), np.arange(480) // 8
+    frame = pl.DataFrame(noise(rng, 60))[patient].with_columns(y=rng.normal(size=60)[patient] + rng.normal(0, 0.1, 480))
+    assert validate(frame, suggested(frame, "nearest"), PLAN, spies).metrics["r2"] < 0.1
+
+
 @pytest.mark.parametrize(("learner", "items"), [("ppr", 20), ("nearest", 8), ("nearest", 20)])
 def test_an_oversampled_class_of_random_labels_is_not_learned(spies, learner, items):
     rng = np.random.default_rng(0)

@@ -16,6 +16,9 @@ from ppr.pipeline.copies import find_copies
 from ppr.pipeline.counts import repeat_counted
 from ppr.plugin import Problem
 
+FEWEST_SUBJECTS = 20  # fewer settings of the predictors are more likely the treatments of an experiment
+FINE = 0.7  # a fine measurement has nearly a value for each subject; the factors of a design have few
+
 
 @dataclass(frozen=True, eq=False)
 class Cases:
@@ -115,11 +118,27 @@ def _groups(used: pl.DataFrame, roles: Roles) -> Ints | None:
 
     Copies share their time, so forward folds keep them together anyway. Counted rows are separate cases.
     """
-    looks = roles.group is None and roles.time is None and roles.count is None
-    if looks and used[[*roles.targets, *roles.predictors]].hash_rows().n_unique() < used.height:
-        copies = find_copies(encode(used, roles)[1])
-        return copies and copies.together
-    return group_codes(used, roles)
+    if roles.group is not None or roles.time is not None or roles.count is not None:
+        return group_codes(used, roles)
+    if (subjects := _subjects(used[list(roles.predictors)])) is not None:
+        return subjects
+    if used[[*roles.targets, *roles.predictors]].hash_rows().n_unique() == used.height:
+        return None
+    copies = find_copies(encode(used, roles)[1])
+    return None if copies is None else copies.together
+
+
+def _subjects(predictors: pl.DataFrame) -> Ints | None:
+    """Rows that share several fine measurements are of one subject, even if no column names it."""
+    keys = predictors.hash_rows()
+    distinct = keys.n_unique()
+    if not FEWEST_SUBJECTS <= distinct <= len(keys) / 2:
+        return None
+    firsts = predictors.filter(keys.is_first_distinct())
+    fine = sum(column.dtype.is_float() and column.n_unique() >= FINE * distinct for column in firsts)
+    # Numbered in the order of the table, since hashes may change with the version of polars.
+    _, first, which = np.unique(keys.to_numpy(), return_index=True, return_inverse=True)
+    return first[which] if fine >= 2 else None
 
 
 def _target_encoder(used: pl.DataFrame, roles: Roles) -> Encoder:

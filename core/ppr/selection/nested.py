@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from itertools import chain
 from math import ceil
 from typing import Any
@@ -36,7 +35,7 @@ class Search:
 
     def __init__(self, splits: Sequence[Split], seed: int) -> None:
         self.n_folds = len(splits)
-        rows = reduce(np.intersect1d, [split.training_rows for split in splits])
+        rows = np.flatnonzero(np.logical_and.reduce([split.trains for split in splits]))
         self.splits = _inner_splits(splits[0].cases.take(rows), seed)
 
     def best(self, recipe: Recipe, yardstick: Yardstick, registry: Registry, task: Task) -> dict[str, Any]:
@@ -97,11 +96,11 @@ def searches(splits: Sequence[Split], seed: int) -> list[Search]:
     """In order: the first serves the first `n_folds` of the splits, and so on."""
     share = next(share for rows, share in KEPT_SHARE if len(splits[0].cases) >= rows)
     teams: list[list[Split]] = []
-    shared = np.zeros(0, dtype=int)
+    shared = np.zeros(len(splits[0].cases), dtype=bool)
     for split in splits:
-        own = split.training_rows
-        shared = np.intersect1d(shared, own, assume_unique=True)
-        if len(shared) < share * len(own):
+        own = split.trains
+        shared &= own
+        if shared.sum() < share * own.sum():
             teams.append([])
             shared = own
         teams[-1].append(split)

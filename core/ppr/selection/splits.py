@@ -31,11 +31,14 @@ class Split:
     _encoded: list[tuple[Encoder, Problem]] = field(default_factory=list, init=False)
 
     @property
-    def training_rows(self) -> Ints:
-        return np.delete(np.arange(len(self.cases)), self.held) if self.kept is None else self.kept
+    def trains(self) -> Bools:
+        """For each of the cases."""
+        trains = np.full(len(self.cases), self.kept is None)
+        trains[self.held if self.kept is None else self.kept] = self.kept is not None
+        return trains
 
     def training(self) -> Cases:
-        return self.cases if self.test else self.cases.take(self.training_rows)
+        return self.cases if self.test else self.cases.take(np.flatnonzero(self.trains))
 
     def held_out(self) -> Cases:
         return self.test or self.cases.take(self.held)
@@ -64,7 +67,7 @@ def design(cases: Cases, plan: Plan, test: Cases | None = None) -> Design:
         raise InputError(f"Holding rows out needs two or more {'rows' if cases.groups is None else 'groups'}.")
     splits, words = _dealt(cases, plan) if cases.time is None else _forward(cases, cases.time, plan)
     if cases.groups is not None:
-        words.append(f"grouped by {cases.roles.group}" if cases.roles.group else "with copies of a row kept together")
+        words.append(f"grouped by {cases.roles.group}" if cases.roles.group else "with repeated rows kept together")
     held_out = np.mean([len(split.held) for split in splits])
     training = np.mean([len(cases) - len(split.held) if split.kept is None else len(split.kept) for split in splits])
     splits = [replace(split, remembers=len(splits) <= KEPT_FOLDS) for split in splits]

@@ -56,7 +56,7 @@ class Study:
         notes, positive = list(settled.notes), None
         if cases.classes:
             family: Family = Multinomial()
-            positive = recipe.decision.positive_class(cases.classes, np.bincount(cases.observed, cases.w))
+            positive = recipe.decision.positive_class(cases.classes, np.bincount(cases.observed, cases.w) * 1.0)
         else:
             cases, family = _settle_numbers(cases, recipe, context, notes)
         metric = ranking_metric(plan.metric, family, len(cases.names), bool(recipe.decision.costs))
