@@ -62,7 +62,7 @@ class ColumnsModel(QAbstractTableModel):
 
     def is_current(self, row: int) -> bool:
         """A hidden view hears late that a column has gone, and may be asked about it meanwhile."""
-        return self._session.is_open and self.names[row] in self._session.frame
+        return self._session.is_open and self._session.frame.get_column(self.names[row], default=None) is not None
 
     def choice(self, row: int, field: int) -> Any:
         """The key in `CHOICES[field]` that the column has now."""

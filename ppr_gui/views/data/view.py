@@ -93,7 +93,7 @@ class DataView(View):
         parts += [f"1 {role}" for role in SINGLE if getattr(roles, role) not in (None, *roles.predictors)]
         if ignored := frame.width - len(set(roles.columns)):
             parts.append(f"{ignored:,} ignored")
-        gaps = sum(frame[name].has_nulls() for name in roles.predictors if name in frame)
+        gaps = sum(frame[name].has_nulls() for name in set(roles.predictors).intersection(frame.columns))
         filled = f". Gaps in {count(gaps, 'predictor')} are filled in, and their rows kept." if gaps else ""
         self.summary.setText(", ".join(parts) + filled)
         warnings = [*(session.review.leaks.values() if session.review else ()), *session.project.table.warnings]
