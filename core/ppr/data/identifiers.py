@@ -81,11 +81,11 @@ def is_repeating_identifier(column: pl.Series) -> bool:
         return False
     if type_of(column) != "text" and _whole_numbers(column) is None:
         return False
-    labels = as_labels(column).drop_nulls()
-    if not fewest <= labels.n_unique() <= REPEATING * len(labels):
+    sizes = (column.drop_nans() if column.dtype.is_float() else column).drop_nulls().unique_counts().to_numpy()
+    if not fewest <= len(sizes) <= REPEATING * sizes.sum():
         return False
     # Where one value fills a third of the table, it is a count or a placeholder, and no folds could be balanced.
-    return bool(labels.unique_counts().to_numpy().max() <= len(labels) / 3)
+    return bool(sizes.max() <= sizes.sum() / 3)
 
 
 def why_identifier(column: pl.Series) -> str | None:
