@@ -22,6 +22,7 @@ from ppr_gui.plots.style import faded
 TIGHT = 150  # in this few pixels, values are left to the tooltips
 LEAST_BARS = 44  # pixels that the bars keep, however long their names
 ROOMY = 190  # pixels enough for loadings on both sides of zero, and two columns of figures
+DOT = 8
 GAP = 8  # between columns
 
 
@@ -79,7 +80,8 @@ class BarsPlot(Plot[Bars]):
 
     def advance(self, part: float) -> None:
         self._now = self._goal if part == 1 else self._start + part * (self._goal - self._start)
-        self._move()
+        if not self.stale:
+            self._move()
 
     def _take(self, block: Bars, start: Floats) -> None:
         self.x_axis = bars_axis(block)
@@ -126,7 +128,8 @@ class BarsPlot(Plot[Bars]):
             reach = 1.05 * min(np.fmax.reduce(np.concatenate(ends), initial=largest), 1.5 * largest)
             self.x_axis = Axis(0, 1.05 * largest) if self._behind_names else Axis(-reach, reach)
         self.y_axis = Axis(0.5 - count, 0.5)
-        self.area.set_home((self.x_axis.low, self.x_axis.high), (self.y_axis.low, self.y_axis.high))
+        pad = block.dots * (self.x_axis.high - self.x_axis.low) * DOT / max(2 * box.width(), DOT)  # so that none is cut
+        self.area.set_home((self.x_axis.low - pad, self.x_axis.high + pad), (self.y_axis.low, self.y_axis.high))
         self.area.setGeometry(box)
         self._place_label(block, box)
         self._dress(block)
@@ -149,7 +152,7 @@ class BarsPlot(Plot[Bars]):
         for axis, column in ((self.beside, beside), (self.values, texts)):
             cells = [look.shortened(column[i], 0.3 * self.width()) for i in shown] if column else []
             width = round(max([look.width("\N{MINUS SIGN}0.00"), *map(look.width, cells)]) + GAP)
-            needed = widest + 14 if self._behind_names else min(widest, 0.6 * self.width()) + LEAST_BARS
+            needed = widest + 14 if self._behind_names else widest + GAP + LEAST_BARS
             spared = axis is self.values and (self.width() <= TIGHT or box.width() - width < needed)
             width = 0 if spared or not cells else width
             axis.setVisible(width > 0)
@@ -203,7 +206,9 @@ class BarsPlot(Plot[Bars]):
             across, rows = np.tile(self.area.spans[0], len(colours)), -np.repeat(np.arange(len(colours)), 2)
             self._guides.setData(across, rows, connect="pairs", pen=look.pen(look.grid, width=1))
         self.dots.cover(bounds)
-        self.dots.dress(len(self.shown) * block.dots, 8, colours or [look.muted], np.arange(len(colours) * block.dots))
+        self.dots.dress(
+            len(self.shown) * block.dots, DOT, colours or [look.muted], np.arange(len(colours) * block.dots)
+        )
         self.whiskers.hide()
 
     def _move(self) -> None:

@@ -90,8 +90,9 @@ class ChartPlot(Plot[Chart]):
 
     def advance(self, part: float) -> None:
         self._now = motion.blend(self._start, self._goal, part)
-        for items, layer in zip(self.drawn, self._now, strict=True):
-            items.move(layer)
+        if not self.stale:
+            for items, layer in zip(self.drawn, self._now, strict=True):
+                items.move(layer)
 
     def _take(self, block: Chart) -> None:
         x, y = self.x_axis, self.y_axis = chart_axes(block)
@@ -120,7 +121,7 @@ class ChartPlot(Plot[Chart]):
         if rows is not self.selected:
             self.selected = rows
             if self.has_rows:
-                self._draw_layers()
+                self.redraw()
 
     def draw(self, block: Chart) -> None:
         look, x = self.look, self.visible_axes()[0]

@@ -5,7 +5,16 @@ from typing import Generic, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsScene, QSizePolicy, QToolTip, QWidget
 
 from ppr.figures import Bars, Chart, Surface
@@ -26,6 +35,7 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def __init__(self, grid: bool = False) -> None:
         self.block: B | None = None
+        self.stale, self._painted = True, False
         super().__init__(background=None)
         self.look: PlotStyle = style_of(self)
         self.x_axis = self.y_axis = Axis(0, 1)  # of the whole block, however it is zoomed
@@ -60,8 +70,16 @@ class Plot(pg.GraphicsView, Generic[B]):
         raise NotImplementedError
 
     def redraw(self) -> None:
-        if self.block is not None:
-            self._tips = []
+        """A plot that is new or out of sight waits until it is painted, when its size is settled too."""
+        self.stale = True
+        if self._painted and not self.viewport().visibleRegion().isEmpty():
+            self._catch_up()
+        else:
+            self.viewport().update()
+
+    def _catch_up(self) -> None:
+        if self.stale and self.block is not None:
+            self.stale, self._tips = False, []
             self.draw(self.block)
 
     def visible_axes(self) -> tuple[Axis, Axis]:
@@ -70,6 +88,7 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def pixel_at(self, x: float, y: float) -> QPoint:
         """Where these values lie in the viewport."""
+        self._catch_up()
         (across, up), box = self.visible_axes(), self.area.geometry()
         spot = across.place(x, box.left(), box.right()), up.place(y, box.bottom(), box.top())
         return QPointF(*map(float, spot)).toPoint()
@@ -113,6 +132,7 @@ class Plot(pg.GraphicsView, Generic[B]):
     def paint(self, painter: QPainter) -> None:
         """For a saved picture, in which dots are drawn one by one and so stay sharp."""
         self._wear(style_of(self, painter.device().devicePixelRatioF()))
+        self._catch_up()
         items = [item for item in self.scene().items() if isinstance(item, pg.ScatterPlotItem)]
         for item in items:
             item.setExportMode(True)
@@ -139,6 +159,11 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._catch_up()
+        self._painted = True
+        super().paintEvent(event)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
