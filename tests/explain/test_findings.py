@@ -121,3 +121,13 @@ def test_a_rare_class_is_not_called_unexplained(registry):
     assert "nexplained" not in str(trained.blocks(registry))
     sample = sample_rows(explainer.frame, trained.recipe.roles, trained.encoder)
     assert number_after("AUC ", fitted_chart(model, trained.encoder, sample, 1).note) == pytest.approx(0.75, abs=0.05)
+
+
+def test_a_real_term_survives_and_one_forced_on_noise_does_not(registry):
+    x = np.random.default_rng(0).normal(size=(400, 7))
+    frame = pl.DataFrame(x[:, :6], list("abcdef")).with_columns(y=np.tanh(x[:, 0] - x[:, 1]) + 0.2 * x[:, 6])
+    trained = train(frame, Recipe(Roles("y", list("abcdef")), options={"n_terms": 2, "max_terms": 2}), registry)
+    explainer = Explainer(trained, frame, registry)
+    real, forced = sorted(explainer.cards(), key=lambda card: -card.share)
+    (text,) = explainer.stability()
+    assert f"{real.number} should survive" in text.text and f"{forced.number} should" not in text.text

@@ -12,8 +12,10 @@ import polars as pl
 import pytest
 
 from ppr.data import Roles
+from ppr.explain.directions import find_directions
 from ppr.explain.progress import criteria_chart, loadings_chart
 from ppr.explain.scales import TIMES
+from ppr.explain.stability import find_survivals, survival_text
 from ppr.figures import Line, Points, Rug, Text
 from ppr.model import Curve, FitPath, Model, Scaling, Size, Term
 from ppr.model.model import Shape
@@ -105,7 +107,7 @@ def test_loadings_come_with_errors_and_correlations_and_without_zeros(explainer)
         None,
     ]
     assert "idle" not in [row[0] for row in rows]
-    assert [row[-1] for row in explainer.loading_errors().rows[:3]] == ["firm", "firm", "unsure"]
+    assert explainer.loading_errors().rows[2][:4] == ["Term 3", "age", -0.6, 0.25]
 
 
 def test_many_levels_are_sideways_sorted_and_whole(explainer):
@@ -119,10 +121,29 @@ def test_the_sentences_say_what_the_model_does(explainer):
     assert f"1 more rooms: about +27% ({TIMES}1.27)." in effects and f"1 more age: about -16% ({TIMES}0.84)." in effects
     assert effects.index("area") < effects.index("rooms") and "does not use idle" in effects
     assert "per unit of years" in accuracy and "fitted as a rate" in accuracy
-    terms, stability = (block.text for block in explainer.term_findings())
-    assert "Raises claims where rooms is high and age is low" in terms
-    assert "Terms 1 and 3 stand well clear" in stability and "Term 4 could be chance" in stability
-    assert "age in term 3" in stability and "rooms" not in stability
+    assert "Raises claims where rooms is high and age is low" in explainer.term_findings()[0].text
+
+
+def test_a_term_survives_if_other_fits_have_its_like(trained, table):
+    model = trained.path.model
+    area, blend, _ = model.terms
+
+    def refit(*terms):
+        size = size_of(replace(model, terms=terms), 1.0)
+        return replace(trained, state={"path": replace(trained.path, chosen=size)})
+
+    mirrored = replace(blend, direction=-blend.direction)
+    refits = [refit(area, blend)] * 2 + [refit(mirrored, area)] * 3 + [refit()]
+    directions = find_directions(model, trained.encoder, trained.encoder.x(table))
+    text = survival_text(find_survivals(trained, model, directions, refits, table)).text
+    assert "Term 1 should survive: it came back in 5 of them." in text
+    assert "Term 3 should survive: it came back in 5 of them, with the same signs." in text
+    assert "Term 4 seldom came back" in text
+    padded = replace(
+        directions[1], loadings=directions[1].loadings + 0.05 * np.eye(12)[0], predictors=("rooms", "age", "idle")
+    )
+    text = survival_text(find_survivals(trained, model, [padded], refits, table)).text
+    assert "firm for rooms and age. idle could drop out" in text
 
 
 def test_transforms_are_drawn_in_the_predictors_units(explainer):

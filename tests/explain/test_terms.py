@@ -46,7 +46,7 @@ def test_an_average_is_drawn_by_direction(fit, frame, registry):
     points, _, line = card.ridge.layers
     assert np.std(points.y - np.interp(points.x, line.x, line.y)) < 0.25
     assert card.number == "Direction 1" and "of 3 fits" in card.note
-    assert "most of the fits" in explainer.term_findings()[1].text
+    assert "most of the fits" in explainer.stability()[0].text
 
 
 def test_each_response_has_its_own_figures(fit, frame, registry):

@@ -29,6 +29,7 @@ def test_every_page_explains_the_selected_model(user, houses):
     assert view.sections.currentWidget() is view.summary
     findings, accuracy, terms = (each.block.text for each in view.summary.blocks.views[:3])
     assert "10 more area: about +" in findings and "typically off by" in accuracy and "area is high" in terms
+    assert "should survive" in view.summary.blocks.views[3].block.text
     user.session.select_rows(np.array([6]))
     for position in range(view.sections.count()):
         view.sections.open(page := view.sections.widget(position))

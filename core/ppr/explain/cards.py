@@ -11,12 +11,11 @@ from ppr.data import Encoder
 from ppr.data.wording import count
 from ppr.explain.directions import Direction, find_directions, multiplied, output_label
 from ppr.explain.facets import find_facets
-from ppr.explain.loadings import channel_chart, find_channels, loading_bars
+from ppr.explain.loadings import Z_95, channel_chart, find_channels, loading_bars
 from ppr.explain.meaning import term_meaning
 from ppr.explain.predictors import Predictor
 from ppr.explain.residuals import marked_points
 from ppr.explain.sample import SampledRows
-from ppr.explain.stability import Z_95, is_clear
 from ppr.family import LINKS
 from ppr.figures import Band, Bars, Chart, Layer, Line, Points
 from ppr.model import Model, Term
@@ -30,6 +29,7 @@ SLIGHT = 0.005  # a term with a smaller share gets none
 GROUPS = 40
 GROUP_ROWS = 10  # the fewest rows whose mean is worth a point
 FLAT = 0.2  # a curve that spans less than this many standard deviations of its points adds next to nothing
+CHANCE = 6.0  # a term was searched for, so noise alone can stand several standard errors out
 AXIS_LEVELS = 6  # a factor with more levels has no room for their names under a card
 JITTER = 0.25  # how far points spread to each side of their level
 LEAST_INFORMATION = 0.1  # keeps the working residual of a nearly sure class within bounds
@@ -272,7 +272,7 @@ def _note(direction: Direction, lead: Term, flat: bool) -> str:
         return f"Found in {direction.fits} of {direction.members} fits" + ", so may be chance" * (not direction.recurs)
     if flat:  # a forced size has terms with nothing left to explain
         return "Flat: it adds next to nothing"
-    return "Could be chance" if is_clear(direction) is False else lead.note
+    return "Could be chance" if lead.evidence is not None and lead.evidence < CHANCE else lead.note
 
 
 def _mean_curve(model: Model, direction: Direction, z: Floats, grid: Floats, output: int) -> tuple[Floats, Floats]:

@@ -25,7 +25,6 @@ class Direction:
     loadings: Floats  # standardised, by feature
     predictors: tuple[str, ...]  # those that it holds, the largest first
     errors: Floats | None = None  # the standard errors of the loadings
-    evidence: float | None = None  # as in Term
     fits: int = 1  # how many of the `members` of an average found it
     members: int = 1
 
@@ -72,7 +71,6 @@ def find_directions(model: Model, encoder: Encoder, x: Floats) -> list[Direction
             loadings=loadings,
             predictors=tuple(predictor_loadings(loadings, encoder)),
             errors=term.loading_errors,
-            evidence=term.evidence,
         )
         for m, (term, share, loadings) in enumerate(zip(model.terms, model.shares(), model.loadings(), strict=True))
     ]

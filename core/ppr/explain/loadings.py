@@ -9,12 +9,12 @@ from ppr.arrays import Floats
 from ppr.data import Encoder
 from ppr.explain.directions import Direction
 from ppr.explain.shapes import input_names
-from ppr.explain.stability import FIRM, Z_95
 from ppr.figures import Band, Bars, Cell, Chart, Layer, Line, Rule, Table
 from ppr.model import Model
 from ppr.pipeline.summary import loading_cells
 from ppr.pipeline.term_names import by_weight, facet_name
 
+Z_95 = 1.96
 MOST_LOADINGS = 14  # in one chart
 FEWEST_CHANNELS = 12  # fewer read well enough as bars
 NEIGHBOURS = 0.9  # the correlation that most neighbouring channels reach; unrelated columns side by side do not
@@ -130,7 +130,6 @@ def error_table(directions: Sequence[Direction], encoder: Encoder, x: Floats, z:
         for j in by_weight(direction.loadings[None], [1.0], encoder):
             loading, error = float(direction.loadings[j]), float(direction.errors[j])
             numbers = [round(loading, 3), round(error, 3), round(float(related[j, direction.terms[0]]), 2)]
-            sign = "firm" if abs(loading) >= FIRM * error else "unsure"
-            rows.append([direction.number, encoder.features[j].name, *numbers, sign])
-    columns = ["Term", "Predictor", "Loading", "Standard error", "Correlation with the projection", "Sign"]
+            rows.append([direction.number, encoder.features[j].name, *numbers])
+    columns = ["Term", "Predictor", "Loading", "Standard error", "Correlation with the projection"]
     return Table("Loadings with their standard errors", columns, rows) if rows else None

@@ -1,86 +1,118 @@
-"""Which terms and signs would survive another sample, in plain words."""
+"""Which terms and signs would survive another sample, in plain words.
+
+Standard errors cannot say. A term may stand far out from the noise, and yet another sample gives the same pattern by
+quite other terms. So the model is compared with real fits to other rows.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
+from ppr.arrays import Floats
 from ppr.data import Encoder
 from ppr.data.wording import listing
 from ppr.explain.directions import Direction
+from ppr.explain.loadings import correlations
 from ppr.figures import Text
+from ppr.model import Model
+from ppr.model.recurrence import ALIKE
+from ppr.pipeline import Trained
 from ppr.pipeline.term_names import facet_name
 
-Z_95 = 1.96
-FIRM = 3.0  # a loading this many standard errors from zero keeps its sign in 98% of new samples, if it is kept
-CLEAR = 6.0  # a term was searched for, so noise alone can stand several standard errors out
 TITLE = "What would survive another sample"
+MOST = 0.8  # of the refits: five of six
+SOME = 0.5
+FEWEST_REFITS = 3
 
 
-def is_clear(direction: Direction) -> bool | None:
-    """Whether another sample should give the direction again. None if the solver did not measure that."""
-    if direction.members > 1:
-        return direction.recurs
-    return None if direction.evidence is None else direction.evidence >= CLEAR
+@dataclass(frozen=True, eq=False)
+class Survival:
+    direction: Direction
+    found: int  # how many refits have a term like it
+    refits: int
+    steady: tuple[str, ...]  # its predictors that nearly all of those terms hold with the same sign
 
 
-def unsure_predictors(direction: Direction, encoder: Encoder) -> list[str]:
-    """Those none of whose loadings is firmly away from zero."""
-    if direction.errors is None:
-        return []
-    firm = (np.abs(direction.loadings) >= FIRM * direction.errors) & (direction.loadings != 0)
-    sure = {facet_name(encoder.features[j]) for j in np.flatnonzero(firm)}
-    return [name for name in direction.predictors if name not in sure]
+def find_survivals(
+    trained: Trained, model: Model, directions: Sequence[Direction], refits: Sequence[Trained], rows: pl.DataFrame
+) -> list[Survival]:
+    """Terms are alike if their projections of some `rows`, or the values of their curves there, correlate closely."""
+    encoder = trained.encoder
+    x = encoder.x(rows)
+    z, ridges = model.projections(x), model.ridges(x)
+    matches: list[list[Floats]] = [[] for _ in model.terms]  # the loadings of each term's likes, turned its way
+    for refit in refits:
+        if refit.path is None or not (other := refit.path.model).terms:
+            continue
+        other_x = refit.encoder.x(rows)
+        related = correlations(z, other.projections(other_x))
+        likeness = np.maximum(np.abs(related), np.abs(correlations(ridges, other.ridges(other_x))))
+        for m, best in enumerate(likeness.argmax(axis=1)):
+            if likeness[m, best] >= ALIKE:
+                by_name = dict(zip(refit.encoder.feature_names, other.loadings()[best], strict=True))
+                turned = np.sign(related[m, best]) * np.array(
+                    [by_name.get(name, 0.0) for name in encoder.feature_names]
+                )
+                matches[m].append(turned)
+    return [
+        Survival(direction, len(likes), len(refits), _steady(direction, likes, encoder))
+        for direction in directions
+        for likes in [matches[direction.terms[0]]]
+    ]
 
 
-def stability_text(directions: Sequence[Direction], encoder: Encoder) -> Text:
-    directions = sorted(directions, key=lambda direction: direction.id)
-    clear = [direction for direction in directions if is_clear(direction)]
-    weak = [direction for direction in directions if is_clear(direction) is False]
-    if not (clear or weak):
-        text = "This fit has no standard errors. Fit an average to see which directions come back."
-    elif directions[0].members > 1:
-        text = _of_an_average(clear, weak)
-    else:
-        text = " ".join([*_of_terms(clear, weak), *_of_signs(clear, encoder)])
-    return Text(text, TITLE)
+def _steady(direction: Direction, likes: Sequence[Floats], encoder: Encoder) -> tuple[str, ...]:
+    """A factor keeps its sign if its levels' loadings point the same way as a whole."""
+    if len(direction.predictors) == 1 or not likes:
+        return direction.predictors * bool(likes)
+    owners = np.array([facet_name(feature) for feature in encoder.features])
+    agreement = np.array(likes) * direction.loadings
+    kept = {name: np.mean(agreement[:, owners == name].sum(axis=1) > 0) for name in direction.predictors}
+    return tuple(name for name, share in kept.items() if share >= MOST)
+
+
+def survival_text(survivals: Sequence[Survival], most_rows: int | None = None) -> Text:
+    """`most_rows` is the size of the refits' samples, if those were smaller than half of the table."""
+    refits = survivals[0].refits
+    if refits < FEWEST_REFITS:
+        return Text("The rows are too few to fit again in halves, so take no term as settled.", TITLE)
+    samples = "random halves of the rows" if most_rows is None else f"random samples of {most_rows:,} rows"
+    lines = [f"The model was fitted again to {refits} {samples}."]
+    lines += [_of_a_survivor(each) for each in survivals if each.found >= MOST * refits]
+    if some := [each.direction for each in survivals if SOME * refits <= each.found < MOST * refits]:
+        lines.append(f"\N{BULLET} {_named(some)} may survive, having come back in half of the fits or more.")
+    if few := [each.direction for each in survivals if each.found < SOME * refits]:
+        lines.append(
+            f"\N{BULLET} {_named(few)} seldom came back, so do not read much into {'them' if few[1:] else 'it'}. "
+            "Another sample may give much the same predictions by other terms."
+        )
+    return Text("\n".join(lines), TITLE)
+
+
+def _of_a_survivor(survival: Survival) -> str:
+    direction = survival.direction
+    text = f"\N{BULLET} {direction.number} should survive: it came back in {survival.found} of them"
+    unsure = [name for name in direction.predictors if name not in survival.steady]
+    if not unsure:
+        return f"{text}, with the same signs." if len(direction.predictors) > 1 else f"{text}."
+    firm = f" The sign is firm for {listing(survival.steady)}." if survival.steady else ""
+    return f"{text}.{firm} {listing(unsure)} could drop out or turn round."
+
+
+def recurrence_text(directions: Sequence[Direction]) -> Text:
+    """An average is made of fits to different rows, and so says this of itself."""
+    sentences = []
+    if steady := [direction for direction in directions if direction.recurs]:
+        sentences.append(f"{_named(steady)} came up in most of the fits, and should come up again.")
+    if rare := [direction for direction in directions if not direction.recurs]:
+        sentences.append(f"{_named(rare)} came up in no more than half of the fits, and may be chance.")
+    return Text(" ".join(sentences), TITLE)
 
 
 def _named(directions: Sequence[Direction]) -> str:
     """'Terms 1, 2 and 4'."""
     noun = directions[0].number.split()[0] + "s" * (len(directions) > 1)
-    *most, last = (str(direction.id + 1) for direction in directions)
+    *most, last = map(str, sorted(direction.id + 1 for direction in directions))
     return f"{noun} {', '.join(most)} and {last}" if most else f"{noun} {last}"
-
-
-def _of_an_average(clear: Sequence[Direction], weak: Sequence[Direction]) -> str:
-    sentences = [f"{_named(clear)} came up in most of the fits, and should come up again."] if clear else []
-    if weak:
-        sentences.append(f"{_named(weak)} came up in no more than half of the fits, and may be chance.")
-    return " ".join(sentences)
-
-
-def _of_terms(clear: Sequence[Direction], weak: Sequence[Direction]) -> list[str]:
-    sentences = []
-    if clear:
-        stand = "stand" if len(clear) > 1 else "stands"
-        sentences.append(
-            f"{_named(clear)} {stand} well clear of the noise, so another sample should show the same pattern."
-        )
-    if weak:
-        sentences.append(f"{_named(weak)} could be chance: do not read much into {'them' if weak[1:] else 'it'}.")
-    return sentences
-
-
-def _of_signs(clear: Sequence[Direction], encoder: Encoder) -> list[str]:
-    measured = [direction for direction in clear if direction.errors is not None]
-    doubts = [
-        f"{listing(names)} in {direction.number.lower()}"
-        for direction in measured
-        if (names := unsure_predictors(direction, encoder))
-    ]
-    if not measured:
-        return []
-    signs = "Their signs" if len(measured) > 1 else "Its signs"
-    if not doubts:
-        return [f"{signs} are firm."]
-    return [f"{signs} are firm, but for these, which could vanish or turn round: {'; '.join(doubts)}."]

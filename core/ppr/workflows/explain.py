@@ -29,7 +29,7 @@ from ppr.explain.sample import fitted_rows, sample_rows
 from ppr.explain.scales import Scale
 from ppr.explain.shapes import shape_charts
 from ppr.explain.split import Splitter
-from ppr.explain.stability import stability_text
+from ppr.explain.stability import find_survivals, recurrence_text, survival_text
 from ppr.explain.tied import tie_warning, tied_groups
 from ppr.family import Family, Gaussian, Multinomial
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, on_one_scale, show
@@ -39,6 +39,7 @@ from ppr.pipeline.term_names import facet_name
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 from ppr.workflows.predict import encoded_parts
+from ppr.workflows.refits import MOST_ROWS, refit_on_halves
 
 if TYPE_CHECKING:
     from ppr.selection import Validation
@@ -92,11 +93,20 @@ class Explainer:
         ]
 
     def term_findings(self) -> list[Text]:
-        """What each term means, the largest first, and which would survive another sample."""
-        if not self.has_terms:
+        """What each term means, the largest first. Empty without terms."""
+        return [Text("\n".join(term_sentences(self._cards_by_share)), "What each term does")] if self.has_terms else []
+
+    def stability(self, task: Task | None = None) -> list[Text]:
+        """Which terms and signs would survive another sample. This takes about as long as three fits."""
+        path = self.trained.path
+        if path is None or path.stopped or not self.has_terms:  # refits would run to the end, as this fit did not
             return []
-        lines = term_sentences(self._cards_by_share)
-        return [Text("\n".join(lines), "What each term does"), stability_text(self._directions, self.encoder)]
+        if path.members > 1:
+            return [recurrence_text(self._directions)]
+        refits = refit_on_halves(self.trained, self.frame, self.registry, task or Task())
+        by_share = sorted(self._directions, key=lambda direction: -direction.share)
+        survivals = find_survivals(self.trained, path.model, by_share, refits, self.frame[self._sample.rows])
+        return [survival_text(survivals, MOST_ROWS if self._sample.n_rows > 2 * MOST_ROWS else None)]
 
     def cautions(self) -> list[str]:
         return fit_cautions(self.trained)
@@ -248,11 +258,18 @@ class Explainer:
         """What can be read without plots."""
         unusual = [table] if (table := self.unusual_rows()) else []
         tables = self.loading_blocks()[:2]
-        return [*self.opening(task), *self.term_findings(), self.leading_importance(task), *tables, *unusual]
+        sentences = [*self.opening(task), *self.term_findings(), *self.stability(task)]
+        return [*sentences, self.leading_importance(task), *tables, *unusual]
 
     def blocks(self, task: Task | None = None) -> list[Block]:
         task = task or Task()
-        terms = [*self.term_findings(), *self.card_blocks(), *self.transforms(), *self.loading_blocks()]
+        terms = [
+            *self.term_findings(),
+            *self.stability(task),
+            *self.card_blocks(),
+            *self.transforms(),
+            *self.loading_blocks(),
+        ]
         unusual = [table] if (table := self.unusual_rows()) else []
         return [*self.opening(task), *self.effect_blocks(task), *terms, *self.residuals(task), *unusual]
 

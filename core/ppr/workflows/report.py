@@ -47,7 +47,10 @@ TRANSFORMS_NOTE = (
 def write_report(
     project: Project, path: str | Path, registry: Registry, task: Task | None = None, validating: bool = True
 ) -> None:
-    """Report on the selected model, as HTML or PDF. With `validating`, one that has no validation is given one."""
+    """Report on the selected model, as HTML or PDF.
+
+    With `validating`, a model that has no validation is given one, and PPR's terms are tried on halves of the rows.
+    """
     task = task or Task()
     check_report_path(Path(path))
     save_report(build_report(project, registry, task, validating), Path(path), task)
@@ -66,11 +69,12 @@ def build_report(project: Project, registry: Registry, task: Task, validating: b
     verdicts = [validation.summary() if isinstance(validation, Validation) else validation]
     verdicts += [Text(comparison.verdict)] if comparison else []
     terms, transforms, unusual = explainer.card_blocks(), explainer.transforms(), explainer.unusual_rows()
+    stability = explainer.stability(task) if validating else []
     effects_note = Text(f"{EFFECTS_NOTE} {explainer.correlation_warning()}".strip())
     sections: dict[str, Sequence[Block]] = {
         "Summary": [*explainer.opening(task, validated), Text(" ".join(text.text for text in verdicts), "Validation")],
         "Effects": [*explainer.effect_blocks(task), effects_note],
-        "Terms": [*explainer.term_findings(), *terms, Text(TERMS_NOTE)] if terms else [],
+        "Terms": [*explainer.term_findings(), *stability, *terms, Text(TERMS_NOTE)] if terms else [],
         "Transforms": [Text(TRANSFORMS_NOTE), *transforms] if transforms else [],
         "Validation": validated.blocks()[1:] if validated else [],
         "Comparison": comparison.blocks()[1:] if comparison else [],

@@ -1,11 +1,13 @@
 """The pages of the Explain tab, apart from the profiler."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from ppr.figures import Bars, Block
+from ppr.explain import stability
+from ppr.figures import Bars, Block, Text
 from ppr.selection import Validation
 from ppr.task import Task
 from ppr.workflows.explain import DEPENDENCE_CHARTS, Explainer
@@ -18,6 +20,8 @@ from ppr_gui.views.latest import Latest
 from ppr_gui.widgets import Banner, Choice, describe, label
 
 WORKING = "Working…"
+STABILITY = "stability"
+REFITTING = Text("Fitting the model again to random halves of the rows…", stability.TITLE)
 
 
 class Page(QWidget):
@@ -87,29 +91,57 @@ class BlocksPage(Page):
 
 
 class SummaryPage(BlocksPage):
-    """The model in words. Its error comes from the validation, once there is one."""
+    """The model in words. Its error comes from the validation, once there is one.
+
+    Which terms would survive takes several fits to find, so that paragraph is filled in later.
+    """
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs, "")
         self._validation: Validation | None = None
+        self._sentences: list[Block] = []
+        self._stability: list[Block] = []
+        self._figures: list[Block] = []
+
+    def clear(self) -> None:
+        super().clear()
+        self.jobs.drop(STABILITY)
+        self._sentences = []
 
     def load(self, explainer: Explainer) -> None:
         self.blocks.set_message(WORKING)
-        self._show_findings()
+        self._find_sentences()
+        self._stability = [REFITTING] * explainer.has_terms
+        if explainer.has_terms:
+            title = "Checking the terms"
+            self.jobs.start(STABILITY, explainer.stability, self._show_stability, title=title, on_end=self._ended)
 
     def entry_changed(self) -> None:
         if self.session.entry and self.session.entry.validation is not self._validation:
-            self._show_findings()
+            self._find_sentences()
 
-    def _show_findings(self) -> None:
+    def _find_sentences(self) -> None:
         self._validation = validation = self.session.entry.validation if self.session.entry else None
 
-        def find(explainer: Explainer, task: Task) -> list[Block]:
+        def find(explainer: Explainer, task: Task) -> tuple[list[Block], list[Block]]:
             shares = [explainer.shares()] if explainer.has_terms else []
-            sentences = [*explainer.findings(task, validation), *explainer.term_findings()]
-            return [*sentences, explainer.leading_importance(task), *shares]
+            sentences: list[Block] = [*explainer.findings(task, validation), *explainer.term_findings()]
+            return sentences, [explainer.leading_importance(task), *shares]
 
-        self.ask(find, self.blocks.set_blocks)
+        def show(found: tuple[list[Block], list[Block]]) -> None:
+            self._sentences, self._figures = found
+            self._show_stability(self._stability)
+
+        self.ask(find, show)
+
+    def _show_stability(self, blocks: Sequence[Block]) -> None:
+        self._stability = list(blocks)
+        if self._sentences:
+            self.blocks.set_blocks([*self._sentences, *self._stability, *self._figures])
+
+    def _ended(self) -> None:
+        if self._stability == [REFITTING]:
+            self._show_stability([replace(REFITTING, text="The check did not finish.")])
 
 
 def term_blocks(explainer: Explainer, task: Task) -> list[Block]:
