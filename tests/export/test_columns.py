@@ -117,6 +117,7 @@ def test_unseen_pooled_and_respelled_levels(registry, agrees):
     ]
     agrees(trained, pl.DataFrame({"place": [*levels, *respelled, "rare two", "new", None]}))
     agrees(trained, pl.DataFrame({"place": [123, 15, 7]}))
+    agrees(trained, pl.DataFrame({"place": [123.0, 1.5, None]}))
     agrees(trained, pl.DataFrame({"place": [" A- ", "", "N/A"]}), pl.DataFrame({"place": ["A-", None, None]}))
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ppr.data.read.missing import BLANKS
 from ppr.data.variables import PUNCTUATION, SPACES
 from ppr.report.export.learners import Plain
 from ppr.report.export.scorer import LOOSE_TRUTHS, TRUTHS
@@ -52,20 +51,19 @@ class Cells:
             return self._evaluate(self.scorer["derived"][column])
         dialect, let, kind = self.dialect, self.query.let, self.scorer["types"][column]
         cell = f"t.{name(column)}"  # the table's prefix makes a wrong name an error rather than a string
-        text = dialect.trim(dialect.date_text(cell) if kind == "date" else dialect.text(cell), BLANKS)
+        text = let(dialect.trimmed(cell, kind))
         if kind in ("time", "duration"):
-            text = let(text)
             value = self._seconds(let(f"LOWER({text})"), column in self.scorer["minutes_first"])
         elif kind == "date":
             value = case([(dialect.holds(text, "^[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"), dialect.days(text))])
         else:
-            value = dialect.number(cell, text)
+            value = dialect.number(text)
         # A word is a gap. A cell such as 1,5 or 12% is no gap, and only the app's reader could read it.
         truths = (LOOSE_TRUTHS if kind == "boolean" else TRUTHS).items()
         word = case([(f"'{word}'", number(truth)) for word, truth in truths], of=f"LOWER({text})")
         unread = case([(dialect.holds(text, "[0-9]"), dialect.fail(dialect.message(column, text)))], word)
         gaps = self._listed([gap for gap in self.scorer["gaps"] if any(map(str.isdigit, gap))])
-        read = let(case([(f"{text} NOT IN ({gaps})", f"COALESCE({value}, {unread})")]))
+        read = let(case([(f"{dialect.text(text)} NOT IN ({gaps})", f"COALESCE({value}, {unread})")]))
         codes = ", ".join(map(number, self.scorer["codes"])) if kind == "number" else ""
         return let(case([(f"ABS({read}) <= {LARGEST}" + f" AND {read} NOT IN ({codes})" * bool(codes), read)]))
 
@@ -75,10 +73,10 @@ class Cells:
             value = self.values(category["name"])
             known = case([(number(level), str(slot)) for level, slot in category["slots"].items()], unseen, of=value)
             return self.query.let(case([(f"{value} IS NULL", gap)], known))
-        text = self.query.let(self.dialect.text(f"t.{name(category['name'])}"))
+        text = self.query.let(self.dialect.label(f"t.{name(category['name'])}"))
         exact = self.query.let(case([(f"{text} IS NULL", gap)], self._look_up(text, category["slots"])))
         # The rest sees only the cells that were not found as they stand.
-        trimmed = self.query.let(case([(f"{exact} IS NULL", self.dialect.trim(text, BLANKS))]))
+        trimmed = self.query.let(case([(f"{exact} IS NULL", self.dialect.trim(text))]))
         gaps = [spelling for spelling in self.scorer["gaps"] if spelling not in category["slots"]]
         slots = [
             exact,
@@ -132,7 +130,7 @@ class Cells:
             return before, let(case([(f"{at} > 0", f"SUBSTR({whole}, {at} + {len(mark)})")], whole))
 
         def amount(part: str) -> str:
-            return let(dialect.number(part, part))
+            return let(dialect.number(part))
 
         days, rest = split(text, "day")
         clock = let(f"RTRIM(LTRIM({rest}, 's, +'), ' apm.')")

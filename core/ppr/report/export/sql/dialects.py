@@ -1,37 +1,55 @@
 """What differs between databases: reading a cell of any type, failing with a message, and taking dates apart."""
 
 from abc import ABC, abstractmethod
+from itertools import groupby
 
+from ppr.data.read.missing import BLANKS
 from ppr.report.export.sql.query import Query, case, checked
 
 ADVICE = "Write numbers as 1234.5, dates as 2024-01-31 and times as 08:30:00"
 
 
 class Dialect(ABC):
-    """`text` is a cell as trimmed text with a digit in it. What cannot be read as asked gives NULL, or an error."""
+    """Methods take and give SQL. Those that read `text` give NULL, or an error, where it is not of their kind."""
 
     title: str
     needs: str
     most_columns: int
+    char = "CHR"
     greatest = "GREATEST"
     position = "STRPOS"  # where a text first stands in another, from 1; or 0
 
     def literal(self, text: str) -> str:
         return "'" + checked(text).replace("'", "''") + "'"
 
+    def characters(self, text: str) -> str:
+        """A literal in which tabs and odd spaces stand as codes, since an editor could change them unseen."""
+        parts = []
+        for printable, run in groupby(text, str.isprintable):
+            parts += [self.literal("".join(run))] if printable else [f"{self.char}({ord(c)})" for c in run]
+        return " || ".join(parts) or "''"
+
     def text(self, cell: str) -> str:
         return f"CAST({cell} AS TEXT)"
 
-    def date_text(self, cell: str) -> str:
-        return self.text(cell)
+    def label(self, cell: str) -> str:
+        """A cell of any type as a level. A code such as 123 is the same in a column of decimals."""
+        text = self.text(cell)
+        whole = f"TYPEOF({cell}) IN ('real', 'DOUBLE', 'FLOAT') AND {text} LIKE '%.0'"
+        return case([(whole, f"SUBSTR({text}, 1, LENGTH({text}) - 2)")], text)
 
-    def trim(self, text: str, blanks: str) -> str:
-        return f"TRIM({text}, {self.literal(blanks)})"
+    def trim(self, text: str) -> str:
+        return f"TRIM({text}, {self.characters(BLANKS)})"
+
+    def trimmed(self, cell: str, kind: str) -> str:
+        """A cell of any type, ready to be read as that kind of quantity."""
+        return self.trim(self.text(cell))
 
     def translate(self, query: Query, text: str, changes: dict[str, str]) -> str:
         """Each character replaced by another, or by nothing."""
         old = "".join(sorted(changes, key=lambda character: not changes[character]))
-        return query.let(f"TRANSLATE({text}, {self.literal(old)}, {self.literal(''.join(changes[c] for c in old))})")
+        new = "".join(changes[character] for character in old)
+        return query.let(f"TRANSLATE({text}, {self.characters(old)}, {self.characters(new)})")
 
     def date_part(self, part: str, days: str) -> str:
         """The "month" or the "day" of the month, from whole days since 1970."""
@@ -49,7 +67,7 @@ class Dialect(ABC):
         """A number that raises an error if it is ever asked for."""
 
     @abstractmethod
-    def number(self, cell: str, text: str) -> str: ...
+    def number(self, text: str) -> str: ...
 
     @abstractmethod
     def days(self, text: str) -> str:
@@ -60,13 +78,18 @@ class Sqlite(Dialect):
     title = "SQLite"
     needs = "SQLite 3.38 or later, with its math functions"
     most_columns = 2000
+    char = "CHAR"
     greatest = "MAX"
     position = "INSTR"
     nested = 8  # calls in one expression; its parser's stack is shallow
 
+    def trimmed(self, cell: str, kind: str) -> str:
+        """A number stays one, since as text it would lose its last digits."""
+        return case([(f"TYPEOF({cell}) IN ('real', 'integer')", cell)], super().trimmed(cell, kind))
+
     def translate(self, query: Query, text: str, changes: dict[str, str]) -> str:
         for k, (old, new) in enumerate(changes.items(), 1):
-            text = f"REPLACE({text}, {self.literal(old)}, {self.literal(new)})"
+            text = f"REPLACE({text}, {self.characters(old)}, {self.characters(new)})"
             text = text if k % self.nested else query.let(text)
         return query.let(text)
 
@@ -80,10 +103,9 @@ class Sqlite(Dialect):
     def fail(self, message: str) -> str:
         return f"JSON_EXTRACT('0', {message})"  # no function is meant for this, but a bad path is quoted in the error
 
-    def number(self, cell: str, text: str) -> str:
-        # A cast alone would read any text as zero, and a number made text loses its last digits.
-        value = f"CAST({text} AS REAL)"
-        return case([(f"TYPEOF({cell}) = 'real'", cell), (f"{value} = {text}", value)])
+    def number(self, text: str) -> str:
+        value = f"CAST({text} AS REAL)"  # alone, this would read any text as zero
+        return case([(f"{value} = {text}", value)])
 
     def days(self, text: str) -> str:
         return f"(STRFTIME('%s', {text}) + (STRFTIME('%f', {text}) - STRFTIME('%S', {text}))) / 86400e0"
@@ -91,18 +113,24 @@ class Sqlite(Dialect):
 
 class Postgresql(Dialect):
     title = "PostgreSQL"
-    needs = "PostgreSQL 12 or later. On a large table, first run SET jit = off: compiling it takes longer than it saves"
+    needs = (
+        "PostgreSQL 12 or later.\n-- On a large table, first run SET jit = off: compiling takes longer than it saves"
+    )
     most_columns = 1600
 
     def literal(self, text: str) -> str:
         """A backslash means the same in this form whatever the server's settings."""
         return "E" + super().literal(text.replace("\\", "\\\\")) if "\\" in text else super().literal(text)
 
-    def date_text(self, cell: str) -> str:
-        return f"(TO_JSON({cell}) #>> '{{}}')"  # ISO, whatever the session's DateStyle
+    def label(self, cell: str) -> str:
+        return self.text(cell)
 
-    def trim(self, text: str, blanks: str) -> str:
-        return "B" + super().trim(text, blanks)
+    def trim(self, text: str) -> str:
+        return "B" + super().trim(text)
+
+    def trimmed(self, cell: str, kind: str) -> str:
+        """In JSON a date is ISO, whatever the session's DateStyle."""
+        return self.trim(f"TO_JSON({cell}) #>> '{{}}'") if kind == "date" else super().trimmed(cell, kind)
 
     def holds(self, text: str, pattern: str) -> str:
         return f"{text} ~ {self.literal(pattern)}"
@@ -110,7 +138,7 @@ class Postgresql(Dialect):
     def fail(self, message: str) -> str:
         return f"CAST({message} AS DOUBLE PRECISION)"
 
-    def number(self, cell: str, text: str) -> str:
+    def number(self, text: str) -> str:
         is_number = f"{text} ~ '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$'"
         return case([(is_number, f"CAST({text} AS DOUBLE PRECISION)")])
 
@@ -131,7 +159,7 @@ class Duckdb(Dialect):
     def fail(self, message: str) -> str:
         return f"CAST(ERROR({message}) AS DOUBLE)"
 
-    def number(self, cell: str, text: str) -> str:
+    def number(self, text: str) -> str:
         return f"TRY_CAST({text} AS DOUBLE)"
 
     def days(self, text: str) -> str:
