@@ -50,7 +50,7 @@ def effect_sentences(probe: Probe, importance: Mapping[Group, float], task: Task
     if lesser := sum(len(group) for group in ranked if importance[group] and group not in told):
         rest.append(f"{count(lesser, 'other predictor')} {'matter' if lesser > 1 else 'matters'} less.")
     if unused := [predictor.name for group in ranked if not importance[group] for predictor in group]:
-        rest.append(f"The model does not use {listing(unused) if len(unused) < 4 else f'{len(unused):,} more'}.")
+        rest.append(f"The model does not use {listing(unused) if len(unused) < 4 else f'the other {len(unused):,}'}.")
     return [*told.values(), " ".join(rest)]
 
 
