@@ -216,6 +216,7 @@ def test_the_menu_colours_every_scatter_by_a_column(linked):
     columns = {action.text(): action for action in menu.actions()[0].menu().actions()}
     columns["kind"].trigger()
     assert is_near(colour_at(few, 2, 2), PALETTE[0]) and is_near(colour_at(few, 3, 3), PALETTE[1])
+    many.grab()
     pixels = many.drawn[0].all.density.image
     left, right = (
         {QColor(*rgba[:3]).name() for rgba in side[side[..., 3] > 0].tolist()} for side in np.array_split(pixels, 2, 1)

@@ -141,6 +141,7 @@ def test_a_clicked_point_is_selected_in_the_table_and_in_every_card(user, player
     top = points.y.argmax()
     click_at(user, player.fitted.content, points.x[top], points.y[top])
     assert user.session.rows.tolist() == [user.session.frame["y"].arg_max()]
+    player.grab()
     assert all(len(card.ridge.drawn[0].chosen.dots.data) == 1 for card in player.board.shown.values())
 
 
@@ -157,6 +158,7 @@ def test_terms_share_a_scale_a_card_opens_and_points_take_colours(user, player):
     assert cards[0].isVisible() and player.fitted.isVisible()
 
     player.toolbar.colour.choose("h")
+    player.grab()  # a plot is drawn when it is painted
     for plot in (cards[0].ridge, player.fitted.content):
         assert len({brush.color().name() for brush in plot.drawn[0].all.dots.data["brush"]}) == 6
     assert player.toolbar.key.isVisible()
@@ -176,6 +178,7 @@ def test_two_projections_are_plotted_against_each_other_in_the_targets_colours(u
         zip([term.id for term in model.terms], model.projections(trained.encoder.x(user.session.frame)).T, strict=True)
     )
     assert np.allclose(points.x, z[second][points.rows]) and np.allclose(points.y, z[first][points.rows])
+    pair.grab()
     assert pair.plot.legend.item.items[0][1].item.toPlainText() == "y:"
     assert_named(player)
 
@@ -197,6 +200,7 @@ def test_on_a_large_table_a_box_selects_undrawn_rows_and_any_selected_row_is_dra
     absent = np.setdiff1d(np.arange(1500), player.figures.sample.rows)[:1]
     user.session.select_rows(absent)
     settle(user, player)
+    card.grab()
     assert len(card.ridge.drawn[0].chosen.dots.data) == 1
 
 
