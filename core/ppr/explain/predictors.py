@@ -42,7 +42,7 @@ class Predictor:
     def label(self, value: Value) -> str:
         if isinstance(value, str):
             return value
-        return show_as(np.floor(value) if self.kind == "date" and self.high % 1 == 0 else value, self.kind)
+        return show_as(float(value // 1 if self.kind == "date" and self.high % 1 == 0 else value), self.kind)
 
     def label_at(self, position: float) -> str:
         return self.levels[int(position)] if self.levels else self.label(self._rounded(position))
