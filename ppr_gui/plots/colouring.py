@@ -46,6 +46,8 @@ class Colouring:
             edges, labels = values[:-1], [show_as(value, kind) for value in values.tolist()]
         else:
             edges = np.unique(np.quantile(known, np.arange(1, BANDS) / BANDS, method="lower").clip(max=values[-2]))
+            if kind == "number" and len(edges) > 1:  # two digits of the narrowest band say enough
+                edges = edges.round(1 - int(np.floor(np.log10(np.diff(edges).min()))))
             texts = [show_as(edge, kind) for edge in edges.tolist()]
             labels = [*(f"\N{LESS-THAN OR EQUAL TO} {text}" for text in texts), f"> {texts[-1]}"]
         colours = [QColor(*rgb) for rgb in ramp(np.linspace(0, 1, len(labels))).tolist()]

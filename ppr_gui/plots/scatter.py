@@ -45,10 +45,10 @@ class Box(NamedTuple):
 def _positions_of(points: Points, rows: Ints) -> tuple[Ints, Floats | None]:
     """The points that stand for these rows and, for means of groups, the share of each group that is among them."""
     if points.rows is not None:
-        return np.flatnonzero(np.isin(points.rows, rows)), None
+        return np.flatnonzero(np.isin(points.rows, rows, kind="table")), None
     sizes = np.array([len(group) for group in points.members])
     groups = np.repeat(np.arange(len(sizes)), sizes)
-    counts = np.bincount(groups[np.isin(np.concatenate(points.members), rows)], minlength=len(sizes))
+    counts = np.bincount(groups[np.isin(np.concatenate(points.members), rows, kind="table")], minlength=len(sizes))
     at = np.flatnonzero(counts)
     return at, counts[at] / sizes[at]
 

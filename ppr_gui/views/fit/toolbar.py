@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QSizePolicy, QWidget
 from ppr_gui import theme
 from ppr_gui.layout import column, row
 from ppr_gui.plots.colouring import Colouring
-from ppr_gui.plots.legend import Legend, colouring_keys
+from ppr_gui.plots.legend import ROW, Legend, colouring_keys
 from ppr_gui.plots.linking import TOOLS, Linking
 from ppr_gui.plots.style import style_of
 from ppr_gui.widgets import Choice, describe, label
@@ -28,6 +28,7 @@ class ColourKey(pg.GraphicsView):
         self.legend = Legend(self.scene())
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(ROW)
         self.hide()
         theme.events.changed.connect(self._draw)
 
