@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
-from benchmarks.common import load_folded, options, print_table, table_names
+from benchmarks.common import options, print_table
 from ppr.data import Roles, settle_task
 from ppr.figures import Cell
 from ppr.pipeline import Recipe
@@ -16,10 +17,11 @@ from ppr.workflows.predict import predict
 FEWEST_ROWS = 300
 
 
-def coverage(shared: Path, learner: str, settings: dict[str, str]) -> Iterator[list[Cell]]:
+def coverage(folder: Path, learner: str, settings: dict[str, str]) -> Iterator[list[Cell]]:
     registry = default_registry()
-    for name in table_names(shared):
-        frame, folds = load_folded(shared, name)
+    for path in sorted(folder.glob("*.folds")):
+        frame = pl.read_csv(path.with_suffix(".csv"), infer_schema_length=None)
+        folds = np.loadtxt(path, dtype=int)
         *predictors, target = frame.columns
         roles = settle_task(frame, Roles((target,), tuple(predictors)))
         if roles.task != "regression" or frame.height <= FEWEST_ROWS:
@@ -30,15 +32,17 @@ def coverage(shared: Path, learner: str, settings: dict[str, str]) -> Iterator[l
             ends[folds == fold] = predict(trained, frame.filter(folds == fold), registry)["lower_90", "upper_90"]
         covered = 100 * float(np.mean((ends[:, 0] <= y) & (y <= ends[:, 1])))
         width = float(np.diff(ends).mean() / y.std())
-        yield [name, frame.height, round(covered, 2), round(width, 2), "yes" if 87 <= covered <= 93 else "no"]
+        yield [path.stem, frame.height, round(covered, 2), round(width, 2), "yes" if 87 <= covered <= 93 else "no"]
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--learner", default="ppr")
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--suite", action="store_true", help="the tables of suite/, and not those of data/")
     given = parser.parse_args()
-    rows = coverage(given.shared, given.learner, dict(text.split("=", 1) for text in given.option))
+    folder = given.shared / ("suite" if given.suite else "data")
+    rows = coverage(folder, given.learner, dict(text.split("=", 1) for text in given.option))
     print_table(["Table", "Rows", "Covered, %", "Mean width, in SDs", "Within 87 to 93"], rows)
 
 
