@@ -15,7 +15,9 @@ FIT = "fit"
 
 
 def start_fit(session: Session, jobs: Jobs) -> None:
-    frame, registry, begun = session.frame, session.registry, LiveFit(session.recipe)
+    frame = session.frame
+    registry = session.registry
+    begun = LiveFit(session.recipe)
 
     def run(task: Task) -> "Trained":
         from ppr.data import Encoder

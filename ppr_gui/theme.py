@@ -105,7 +105,8 @@ def apply(mode: str = "system") -> None:
 
 
 def _palette(c: Colours) -> QPalette:
-    palette, role = QPalette(QColor(c.window), QColor(c.window)), QPalette.ColorRole
+    palette = QPalette(QColor(c.window), QColor(c.window))
+    role = QPalette.ColorRole
     texts = [role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText]
     for colour, roles in [
         (c.surface, [role.Base, role.ToolTipBase]),

@@ -62,7 +62,8 @@ class PlotAxis(pg.AxisItem):
         area.scene().addItem(self)
 
     def restyle(self, style: PlotStyle, text: QColor | None = None) -> None:
-        self._style, self._lines = style, None
+        self._style = style
+        self._lines = None
         self.setPen(style.pen(style.edge, width=1) if self.orientation == "bottom" else pg.mkPen(None))
         self.setTickPen(style.pen(style.grid if self.grid else style.edge, width=1))
         self.label.setFont(style.font)
@@ -88,7 +89,8 @@ class PlotAxis(pg.AxisItem):
     def set_slanted_ticks(self, ticks: Ticks, depth: float) -> None:
         """pyqtgraph writes ticks level only, so these names are items of their own. Call it after `place`."""
         self.set_ticks([(at, "") for at, _ in ticks])
-        style, (low, high) = self._style, self.range
+        style = self._style
+        low, high = self.range
         self._slanted += [QGraphicsSimpleTextItem(self) for _ in ticks[len(self._slanted) :]]
         for item, (at, name) in zip(self._slanted, ticks, strict=False):
             across = self.width() * (at - low) / (high - low)

@@ -11,7 +11,9 @@ from ppr_gui.plots.style import PlotStyle, style_of
 from ppr_gui.widgets import tip
 
 B = TypeVar("B", Surface, Table, Tree)
-LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
+LEFT = Qt.AlignmentFlag.AlignLeft
+CENTRE = Qt.AlignmentFlag.AlignHCenter
+RIGHT = Qt.AlignmentFlag.AlignRight
 # Combined once: Python's flags are slow enough to show in an animation.
 _FLAGS = {side: int(side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip) for side in (LEFT, CENTRE, RIGHT)}
 
@@ -20,7 +22,8 @@ class Sheet:
     """A painter for one drawing, which remembers the full text of whatever it had to shorten."""
 
     def __init__(self, painter: QPainter, style: PlotStyle) -> None:
-        self.painter, self.style = painter, style
+        self.painter = painter
+        self.style = style
         self.tips: list[tuple[QRectF, str]] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(style.font)

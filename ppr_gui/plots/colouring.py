@@ -40,10 +40,12 @@ class Colouring:
 
     @classmethod
     def _by_number(cls, column: pl.Series, sample: Floats) -> "Colouring":
-        known, kind = sample[np.isfinite(sample)], _KINDS.get(type_of(column), "number")
+        known = sample[np.isfinite(sample)]
+        kind = _KINDS.get(type_of(column), "number")
         values = np.unique(known)
         if len(values) <= BANDS:
-            edges, labels = values[:-1], [show_as(value, kind) for value in values.tolist()]
+            edges = values[:-1]
+            labels = [show_as(value, kind) for value in values.tolist()]
         else:
             edges = np.unique(np.quantile(known, np.arange(1, BANDS) / BANDS, method="lower").clip(max=values[-2]))
             if kind == "number" and len(edges) > 1:  # two digits of the narrowest band say enough
@@ -69,7 +71,8 @@ class Colouring:
 
     def codes(self, rows: Ints) -> Ints:
         """The position in `colours` for each of these rows."""
-        cells, grey = self.column.gather(rows), len(self.labels)
+        cells = self.column.gather(rows)
+        grey = len(self.labels)
         if self.edges is None:
             codes = as_labels(cells).replace_strict(self.labels, range(grey), default=grey, return_dtype=pl.Int8)
             return codes.fill_null(grey).to_numpy()

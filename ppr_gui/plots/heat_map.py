@@ -23,10 +23,10 @@ class HeatMap(Plot[Surface]):
         self._key = pg.ViewBox(enableMouse=False, enableMenu=False)
         self.scene().addItem(self._key)
         self._key_axis = PlotAxis("right", self._key)
-        self.image, self._shades = pg.ImageItem(axisOrder="row-major"), pg.ImageItem(axisOrder="row-major")
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self._shades = pg.ImageItem(axisOrder="row-major")
         self.area.addItem(self.image)
         self._key.addItem(self._shades)
-        self.restyle()
 
     def restyle(self) -> None:
         super().restyle()
@@ -51,7 +51,8 @@ class HeatMap(Plot[Surface]):
         super().set_block(block)
 
     def draw(self, block: Surface) -> None:
-        look, ticks = self.look, number_ticks(self._z_axis, 6)
+        look = self.look
+        ticks = number_ticks(self._z_axis, 6)
         side = round(max((look.width(text) for _, text in ticks), default=0) + look.line + 10)
         top = round(look.line / 2)
         height = max(self.height() - top - self.bottom_depth(block.x_label), 1)
@@ -65,7 +66,8 @@ class HeatMap(Plot[Surface]):
         self._key_axis.set_label([self.fitted(block.z_label, height, self._key_axis.geometry())])
 
     def tip_at(self, position: QPointF) -> str:
-        surface, spot = self.block, self.area.mapSceneToView(position)
+        surface = self.block
+        spot = self.area.mapSceneToView(position)
         if not (surface and self.area.geometry().contains(position)):
             return super().tip_at(position)
         i, j = np.abs(surface.x - spot.x()).argmin(), np.abs(surface.y - spot.y()).argmin()

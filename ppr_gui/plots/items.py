@@ -56,6 +56,7 @@ class Dots(_FillsView, pg.ScatterPlotItem):
 
     def move(self, x: Floats, y: Floats) -> None:
         if len(x):
-            self.data["x"], self.data["y"] = x, y
+            self.data["x"] = x
+            self.data["y"] = y
             self.bounds = [None, None]
             self.update()

@@ -73,12 +73,14 @@ class LayerItems:
 
 class LineItems(LayerItems):
     def __init__(self, area: pg.ViewBox) -> None:
-        self.curve, self.markers = Curve(), Dots()
+        self.curve = Curve()
+        self.markers = Dots()
         super().__init__(area, self.curve, self.markers)
 
     def prepare(self, layer: Line, setting: Setting) -> None:
         super().prepare(layer, setting)
-        colour, count = setting.style.colour(layer.colour), len(layer.x)
+        colour = setting.style.colour(layer.colour)
+        count = len(layer.x)
         # Qt strokes a wide pen slowly, and a long jagged line very slowly.
         self.curve.setPen(
             setting.style.pen(colour, layer.dashed, 2.0 if count <= CROWD // 4 or _is_smooth(layer) else 1.0)
@@ -106,7 +108,8 @@ def _is_smooth(line: Line) -> bool:
 class BandItems(LayerItems):
     def __init__(self, area: pg.ViewBox) -> None:
         self._low, self._high = pg.PlotCurveItem(), pg.PlotCurveItem()
-        self.fill, self.whiskers = pg.FillBetweenItem(self._low, self._high), pg.ErrorBarItem()
+        self.fill = pg.FillBetweenItem(self._low, self._high)
+        self.whiskers = pg.ErrorBarItem()
         self._low.blockSignals(True)  # the fill follows once, when both edges are set
         super().__init__(area, self.fill, self.whiskers)
 
@@ -131,17 +134,22 @@ class BandItems(LayerItems):
 
 class RuleItems(LayerItems):
     def __init__(self, area: pg.ViewBox) -> None:
-        self.line, self.label = Curve(), pg.TextItem()  # which shows plain text
+        self.line = Curve()
+        self.label = pg.TextItem()  # which shows plain text
         super().__init__(area, self.line, self.label)
 
     def prepare(self, layer: Rule, setting: Setting) -> None:
         super().prepare(layer, setting)
-        style, x, y, at = setting.style, setting.x, setting.y, layer.at
+        style = setting.style
+        x = setting.x
+        y = setting.y
+        at = layer.at
         if layer.kind == "horizontal":
             ends = [x.low, x.high], [at, at]
             spot, anchor = (x.low, at), (0, 0.9 if at + setting.up(style.line) < y.high else 0.1)
         elif layer.kind == "vertical":
-            ends, fits = ([at, at], [y.low, y.high]), at + setting.across(style.width(layer.label) + 12) < x.high
+            ends = ([at, at], [y.low, y.high])
+            fits = at + setting.across(style.width(layer.label) + 12) < x.high
             spot, anchor = (at + setting.across(5 if fits else -5), y.high), (0 if fits else 1, 0.2)
         else:
             ends = ([max(x.low, y.low), min(x.high, y.high)],) * 2

@@ -33,7 +33,8 @@ class Motion(QObject):
 
     def start(self, seconds: float, preparing: Iterable[object] = ()) -> None:
         """`preparing` is run through first, a little at a time, so that the window answers in between."""
-        self._seconds, self._preparing = seconds, iter(preparing)
+        self._seconds = seconds
+        self._preparing = iter(preparing)
         self._timer.start(0)
         self._advance()
 
@@ -47,7 +48,8 @@ class Motion(QObject):
             for _ in self._preparing:
                 if time.monotonic() - now > FRAME_MS / 1000:
                     return
-            self._preparing, self._began = None, time.monotonic()
+            self._preparing = None
+            self._began = time.monotonic()
             self._timer.start(FRAME_MS)
         part = min((time.monotonic() - self._began) / self._seconds, 1.0) if self._seconds else 1.0
         if part == 1:
@@ -122,4 +124,4 @@ def opposed(old: Bars, new: Bars) -> bool:
 def values_in_order(old: Bars, new: Bars) -> Floats:
     """The value that each of the `new` bars had."""
     known = dict(zip(old.names, old.values.tolist(), strict=True))
-    return np.array([known.get(name, new.base) for name in new.names])
+    return np.array([known.get(name, 0.0) for name in new.names])

@@ -13,7 +13,8 @@ from ppr_gui.plots.view import BlockView
 from ppr_gui.theme import GAP
 
 FRAME = 42  # the height of a panel's title and margins
-TALL, TALLEST = 720, 4000  # pixels: about a screen, and a few hundred bars
+TALL = 720
+TALLEST = 4000  # pixels: about a screen, and a few hundred bars
 
 
 class BlockList(QScrollArea):
@@ -24,7 +25,8 @@ class BlockList(QScrollArea):
     def __init__(self, narrowest: int = 350, lowest: int = 240, pairs: bool = True, columns: int = 2) -> None:
         """No chart is made smaller than `narrowest` by `lowest` pixels. Up to `columns` share a row, if `pairs`."""
         super().__init__(widgetResizable=True)
-        self._narrowest, self._lowest = narrowest, lowest
+        self._narrowest = narrowest
+        self._lowest = lowest
         self._columns = columns if pairs else 1
         self.views: list[BlockView] = []
         self._selected: Ints | None = None
@@ -73,17 +75,21 @@ class BlockList(QScrollArea):
         across = max(min(self._columns, self.width() // self._narrowest), min(self._columns, 2))
         for column in range(self._columns):
             self._grid.setColumnStretch(column, column < across)
-        waiting, row, filled = list(self.views), 0, False
+        waiting = list(self.views)
+        row = 0
+        filled = False
         while waiting:
             count = max(len(list(takewhile(self._is_narrow, waiting[:across]))), 1)
             span = 1 if count > 1 or (across > 2 and self._is_narrow(waiting[0])) else across
-            here, waiting = waiting[:count], waiting[count:]
+            here = waiting[:count]
+            waiting = waiting[count:]
             for column, view in enumerate(here):
                 view.setMinimumHeight(self._height(view, self.width() * span // across - 40))
                 self._grid.addWidget(view, row, column, 1, span)
             grows = any(isinstance(view.block, Chart | Surface | Tree) for view in here)
             self._grid.setRowStretch(row, grows)
-            row, filled = row + 1, filled or grows
+            row = row + 1
+            filled = filled or grows
         self._grid.setRowStretch(row, not filled)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -36,7 +36,9 @@ class Heading(QWidget):
 
     def set_text(self, title: str, detail: str = "", colour: int | None = None) -> None:
         if (title, detail, colour) != (self.title, self.detail, self.colour):
-            self.title, self.detail, self.colour = title, detail, colour
+            self.title = title
+            self.detail = detail
+            self.colour = colour
             self.refresh_tip()
             self.setAccessibleName(f"{title} {detail}".strip())
             self.update()
@@ -48,7 +50,8 @@ class Heading(QWidget):
         return QSize(100, self.fontMetrics().height())
 
     def paint(self, painter: QPainter) -> None:
-        sheet, box = Sheet(painter, style_of(self)), QRectF(self.rect())
+        sheet = Sheet(painter, style_of(self))
+        box = QRectF(self.rect())
         if self.colour is not None:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(sheet.style.colour(self.colour))
@@ -118,7 +121,8 @@ class Panel(QWidget):
         self.setAccessibleDescription(hint)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        style, box = style_of(self), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        style = style_of(self)
+        box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         with QPainter(self) as painter:
             painter.fillRect(self.rect().adjusted(3, 3, -3, -3), style.paper)
             # Only the rim is smoothed: filling the whole card that way is slow.

@@ -21,7 +21,7 @@ from ppr.figures import Bars, Chart, Surface
 from ppr.figures.axis import Axis
 from ppr_gui import theme
 from ppr_gui.plots.area import CONTROL, PlotArea
-from ppr_gui.plots.axes import TICK, PlotAxis, number_ticks
+from ppr_gui.plots.axes import TICK, PlotAxis, Ticks, number_ticks
 from ppr_gui.plots.style import PlotStyle, halves, style_of
 from ppr_gui.widgets import tip
 
@@ -35,9 +35,12 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def __init__(self, grid: bool = False) -> None:
         self.block: B | None = None
-        self.stale, self._painted = True, False
+        self.stale = True
+        self._painted = False
         super().__init__(background=None)
         self.look: PlotStyle = style_of(self)
+        self._worn: PlotStyle | None = None  # the look that the items have
+        self.setBackground(self.look.paper)
         self.x_axis = self.y_axis = Axis(0, 1)  # of the whole block, however it is zoomed
         self.area = PlotArea()
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # few items, and all move
@@ -61,7 +64,6 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def restyle(self) -> None:
         """Take colours and fonts from `look`."""
-        self.setBackground(self.look.paper)
         for part in (self.area, self.left, self.bottom):
             part.restyle(self.look)
 
@@ -79,7 +81,11 @@ class Plot(pg.GraphicsView, Generic[B]):
 
     def _catch_up(self) -> None:
         if self.stale and self.block is not None:
-            self.stale, self._tips = False, []
+            self.stale = False
+            self._tips = []
+            if self._worn is not self.look:
+                self._worn = self.look
+                self.restyle()
             self.draw(self.block)
 
     def visible_axes(self) -> tuple[Axis, Axis]:
@@ -89,14 +95,15 @@ class Plot(pg.GraphicsView, Generic[B]):
     def pixel_at(self, x: float, y: float) -> QPoint:
         """Where these values lie in the viewport."""
         self._catch_up()
-        (across, up), box = self.visible_axes(), self.area.geometry()
+        across, up = self.visible_axes()
+        box = self.area.geometry()
         spot = across.place(x, box.left(), box.right()), up.place(y, box.bottom(), box.top())
         return QPointF(*map(float, spot)).toPoint()
 
     def place_left(self, box: QRectF, label: str) -> QRectF:
         """Put the upright axis at the left of `box`, and return what remains."""
         look: PlotStyle = self.look
-        ticks = number_ticks(self.visible_axes()[1], box.height() / (2 * look.line))
+        ticks: Ticks = number_ticks(self.visible_axes()[1], box.height() / (2 * look.line))
         room = min(box.height() + 2 * box.top(), self.height())
         lines = halves(label) if look.width(label) > room else [label] * bool(label)
         # The least width keeps the plot still while steps change its ticks.
@@ -151,7 +158,7 @@ class Plot(pg.GraphicsView, Generic[B]):
     def _wear(self, look: PlotStyle) -> None:
         if look is not self.look:
             self.look = look
-            self.restyle()
+            self.setBackground(look.paper)
             self.redraw()
 
     def sizeHint(self) -> QSize:

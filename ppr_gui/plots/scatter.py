@@ -75,7 +75,9 @@ class _Cloud:
     def prepare(
         self, at: Ints, setting: Setting, dots: style.Dots, colours: Sequence[QColor], codes: Ints | None
     ) -> None:
-        self._at, self._setting, self._codes = at, setting, codes
+        self._at = at
+        self._setting = setting
+        self._codes = codes
         self._rgb = np.array([rgb(colour) for colour in colours], np.uint8)
         if len(at) > style.CROWD:
             self.dots.hide()
@@ -84,7 +86,9 @@ class _Cloud:
             self.dots.dress(len(at), dots.size, [faded(c, dots.opacity * c.alphaF()) for c in colours], codes)
 
     def move(self, points: Points) -> None:
-        x, y, setting = points.x[self._at], points.y[self._at], self._setting
+        x = points.x[self._at]
+        y = points.y[self._at]
+        setting = self._setting
         if len(x) <= style.CROWD:
             return self.dots.move(x, y)
         columns, rows = int(setting.width / CELL) + 1, int(setting.height / CELL) + 1
@@ -92,27 +96,34 @@ class _Cloud:
         inside = (across >= 0) & (across < columns) & (up >= 0) & (up < rows)  # a moving point may not be
         cells = up[inside].astype(np.intp) * columns + across[inside].astype(np.intp)
         counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
-        opacity, colours = style.density_opacity(np.arange(counts.max() + 1))[counts], self._rgb[0]
+        opacity = style.density_opacity(np.arange(counts.max() + 1))[counts]
+        colours = self._rgb[0]
         if self._codes is not None:  # a cell takes the colour of one of its points, since a mixture would mean nothing
             codes = np.zeros(rows * columns, np.intp)
             codes[cells] = self._codes[inside]
-            opacity, colours = np.sqrt(opacity), self._rgb[codes.reshape(rows, columns)]
+            opacity = np.sqrt(opacity)
+            colours = self._rgb[codes.reshape(rows, columns)]
         show_pixels(self.density, colours, opacity, setting.bounds)
 
 
 class PointsItems(LayerItems):
     def __init__(self, area: pg.ViewBox) -> None:
-        self.all, self.chosen, self.lone = _Cloud(), _Cloud(), Dots()
+        self.all = _Cloud()
+        self.chosen = _Cloud()
+        self.lone = Dots()
         self._rest = self.all.density, self.all.dots, self.lone
         super().__init__(area, *self._rest, self.chosen.density, self.chosen.dots)
 
     def prepare(self, layer: Points, setting: Setting) -> None:
         super().prepare(layer, setting)
-        dots, count = style.dots_of(layer, setting.width * setting.height), len(layer.x)
+        dots = style.dots_of(layer, setting.width * setting.height)
+        count = len(layer.x)
         at = np.arange(count) if count <= style.CROWD else _in_sight(layer, setting)
-        colours, codes = [setting.style.colour(layer.colour)], None
+        colours = [setting.style.colour(layer.colour)]
+        codes = None
         if (colouring := setting.colouring) and has_rows(layer):
-            colours, dots = colouring.colours, style.Dots(dots.size + 0.5, max(dots.opacity, 0.75))
+            colours = colouring.colours
+            dots = style.Dots(dots.size + 0.5, max(dots.opacity, 0.75))
             if layer.rows is not None:
                 codes = colouring.codes(layer.rows[at])
             else:
@@ -137,9 +148,12 @@ class PointsItems(LayerItems):
         self.lone.dress(len(lone), style.LONE.size, bold, None if codes is None else codes[lone])
 
     def _prepare_chosen(self, layer: Points, dots: style.Dots) -> None:
-        setting, linked = self.setting, has_rows(layer) and len(self.setting.selected) > 0
+        setting = self.setting
+        linked = has_rows(layer) and len(self.setting.selected) > 0
         at, shares = _positions_of(layer, setting.selected) if linked else (np.empty(0, int), None)
-        colours, codes, size = [setting.style.text], None, dots.size + (2 if len(at) < style.FEW else 0)
+        colours = [setting.style.text]
+        codes = None
+        size = dots.size + (2 if len(at) < style.FEW else 0)
         if shares is not None:  # a group is as dark as the share of it that is selected
             colours = [faded(setting.style.text, opacity) for opacity in (0.4, 0.6, 0.8, 1.0)]
             codes = np.ceil(shares * len(colours)).astype(int) - 1

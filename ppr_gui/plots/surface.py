@@ -37,7 +37,8 @@ class Mesh(Canvas[Surface]):
     def _project(self, box: QRectF, u: Any, v: Any, w: Any) -> tuple[Any, Any, Any]:
         """Pixels across and down, and the distance from the eye, of points in the unit cube."""
         u, v, w = u - 0.5, v - 0.5, (w - 0.5) * HEIGHT
-        across, away = u * np.cos(self.turn) - v * np.sin(self.turn), u * np.sin(self.turn) + v * np.cos(self.turn)
+        across = u * np.cos(self.turn) - v * np.sin(self.turn)
+        away = u * np.sin(self.turn) + v * np.cos(self.turn)
         up = w * np.cos(self.tilt) + away * np.sin(self.tilt)
         tall = HEIGHT * np.cos(self.tilt) + 1.42 * np.sin(self.tilt)
         scale = max(min((box.width() - 130) / 1.42, (box.height() - 36) / tall), 10)
@@ -62,7 +63,8 @@ class Mesh(Canvas[Surface]):
 
     def _draw_box(self, sheet: Sheet, box: QRectF, axes: list[Axis], labels: tuple[str, ...]) -> None:
         """The two far walls, and an axis along each near edge of the floor and up the leftmost corner."""
-        style, painter = sheet.style, sheet.painter
+        style = sheet.style
+        painter = sheet.painter
 
         def at(u: float, v: float, w: float) -> QPointF:
             return QPointF(*self._project(box, u, v, w)[:2])
@@ -86,7 +88,8 @@ class Mesh(Canvas[Surface]):
             for value, text in ticks:
                 foot = edge.pointAt(float(axis.place(value, 0, 1)))
                 painter.drawLine(foot, foot + out * 4)
-                centre, half = foot + out * (7 + reach / 2), QPointF(style.width(text) / 2 + 2, style.line / 2)
+                centre = foot + out * (7 + reach / 2)
+                half = QPointF(style.width(text) / 2 + 2, style.line / 2)
                 if not any(other.intersects(QRectF(centre - half, centre + half)) for other in written):
                     written.append(QRectF(centre - half, centre + half))
                     sheet.text_at(centre, text, 200)
@@ -106,7 +109,8 @@ class Mesh(Canvas[Surface]):
         self._grip = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        moved, self._grip = event.position() - self._grip, event.position()
+        moved = event.position() - self._grip
+        self._grip = event.position()
         self._turn_by(moved.x(), moved.y())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -24,12 +24,15 @@ SENTENCE = 36  # characters
 class _Cells(QAbstractTableModel):
     def __init__(self, view: QTableView) -> None:
         super().__init__(view)
-        self.view, self.table, self.wrapped = view, Table("", (), ()), False
+        self.view = view
+        self.table = Table("", (), ())
+        self.wrapped = False
         self.text = cell_writer(self.table)
 
     def set_table(self, table: Table) -> None:
         self.beginResetModel()
-        self.table, self.text = table, cell_writer(table)
+        self.table = table
+        self.text = cell_writer(table)
         self.endResetModel()
 
     def rowCount(self, parent: Index = TOP) -> int:
@@ -95,7 +98,8 @@ class TableView(QTableView):
     def set_block(self, block: Table) -> None:
         self._cells.set_table(block)
         self.setAccessibleName(block.title)
-        measure, rows = self.fontMetrics().horizontalAdvance, range(min(len(block.rows), 100))
+        measure = self.fontMetrics().horizontalAdvance
+        rows = range(min(len(block.rows), 100))
         cells = [max((measure(self._cells.text(row, i)) for row in rows), default=0) for i in range(len(block.columns))]
         pairs = list(zip(cells, block.columns, strict=True))
         self._widths = [min(max(cell, measure(name)) + PADDING, WIDEST) for cell, name in pairs]
@@ -105,7 +109,8 @@ class TableView(QTableView):
 
     def as_text(self) -> str:
         """Tab-separated and in full precision, for pasting into a spreadsheet."""
-        out, table = io.StringIO(), self._cells.table
+        out = io.StringIO()
+        table = self._cells.table
         csv.writer(out, "excel-tab", lineterminator="\n").writerows(
             map(_pasted, r) for r in (table.columns, *table.rows)
         )
@@ -120,7 +125,8 @@ class TableView(QTableView):
 
     def _fit_columns(self) -> None:
         """Headings break into two lines before the table would need scrolling."""
-        room, header = self.viewport().width(), self.horizontalHeader()
+        room = self.viewport().width()
+        header = self.horizontalHeader()
         self._cells.wrapped = self.natural_width() > room
         widths = self._tight if self._cells.wrapped else self._widths
         spare = max(room - sum(widths), 0) // max(len(widths), 1)

@@ -11,7 +11,8 @@ from ppr_gui.plots.canvas import LEFT, Canvas, Sheet
 from ppr_gui.plots.style import mix, style_of
 
 GAP = 38  # between the boxes of one level and the next
-NARROWEST, WIDEST = 110, 260  # long text shrinks to the first before the tree scrolls
+NARROWEST = 110
+WIDEST = 260  # long text shrinks to the first before the tree scrolls
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,11 @@ class TreeCanvas(Canvas[Tree]):
 
     def set_block(self, block: Tree) -> None:
         super().set_block(block)
-        self._places, self._leaves = [], 0
+        self._places = []
+        self._leaves = 0
         self._place(block.root, 0)
-        style, self._widths = style_of(self), [0.0] * (1 + max(place.depth for place in self._places))
+        style = style_of(self)
+        self._widths = [0.0] * (1 + max(place.depth for place in self._places))
         for place in self._places:
             width = min(max(map(style.width, place.node.text.split("\n"))) + 16, WIDEST)
             self._widths[place.depth] = max(self._widths[place.depth], width)
@@ -53,7 +56,8 @@ class TreeCanvas(Canvas[Tree]):
         return QSize(int(width), int(self._leaves * (self._lines * style_of(self).line + 12)))
 
     def draw(self, sheet: Sheet, block: Tree) -> None:
-        style, painter = sheet.style, sheet.painter
+        style = sheet.style
+        painter = sheet.painter
         room = self.width() - 2 - GAP * (len(self._widths) - 1)
         widest = next((w for w in range(WIDEST, NARROWEST, -4) if np.minimum(self._widths, w).sum() <= room), NARROWEST)
         widths = np.minimum(self._widths, widest)
@@ -69,7 +73,9 @@ class TreeCanvas(Canvas[Tree]):
         for place in self._places:
             box = box_of(place)
             for child, answer in zip(map(box_of, place.children), ("yes", "no"), strict=False):
-                fork, start, end = box.right() + 8, box.center().y(), child.center().y()
+                fork = box.right() + 8
+                start = box.center().y()
+                end = child.center().y()
                 corners = (box.right(), start), (fork, start), (fork, end), (child.left(), end)
                 painter.setPen(QPen(mix(style.edge, style.muted, 0.4), 1.2))
                 painter.drawPolyline([QPointF(*corner) for corner in corners])

@@ -16,7 +16,7 @@ from ppr_gui.plots.surface import SurfaceView
 from ppr_gui.plots.table import TableView
 from ppr_gui.plots.tree import TreeCanvas
 
-WIDGETS = {Chart: ChartPlot, Bars: BarsPlot, Surface: SurfaceView, Tree: TreeCanvas, Table: TableView}
+WIDGETS: dict[type, type] = {Chart: ChartPlot, Bars: BarsPlot, Surface: SurfaceView, Tree: TreeCanvas, Table: TableView}
 
 
 class Paragraph(QLabel):
@@ -63,7 +63,8 @@ class BlockView(Panel):
         self.block: Block | None = None
         self.content: Any = None  # the widget that draws the block
         self._holder: QWidget | None = None
-        self._pickable, self._keyed = pickable, keyed
+        self._pickable = pickable
+        self._keyed = keyed
         self._selected: Ints | None = None
         self._hint = Paragraph()
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -149,6 +149,7 @@ def test_terms_share_a_scale_a_card_opens_and_points_take_colours(user, player):
     cards = list(player.board.shown.values())
     assert len({card.ridge.area.spans[1] for card in cards}) == 2
     player.toolbar.one_scale.click()
+    settle(user, player)
     assert len({card.ridge.area.spans[1] for card in cards}) == 1
 
     user.click(cards[1].open_button)

@@ -82,7 +82,8 @@ def rug_opacity(rug: Rug, axis: Axis) -> Floats:
 
 def ramp(parts: ArrayLike) -> NDArray[np.uint8]:
     """Red, green and blue along a last axis, for values from 0 to 1."""
-    stops, parts = np.linspace(0, 1, len(RAMP)), np.nan_to_num(parts)
+    stops = np.linspace(0, 1, len(RAMP))
+    parts = np.nan_to_num(parts)
     return np.stack([np.interp(parts, stops, channel) for channel in RAMP.T], axis=-1).astype(np.uint8)
 
 

@@ -43,7 +43,8 @@ class _Floor(QWidget):
 
 
 def _draw_pruned(sheet: Sheet, box: QRectF, place: int, pruned: PrunedTerm) -> None:
-    colour, area = faded(sheet.style.colour(place), 0.4), QRectF(0, 0, 0.5 * box.width(), min(0.3 * box.height(), 80))
+    colour = faded(sheet.style.colour(place), 0.4)
+    area = QRectF(0, 0, 0.5 * box.width(), min(0.3 * box.height(), 80))
     sheet.painter.fillRect(QRectF(box.left() + MARGIN, box.top() + 11, 10, 10), colour)
     sheet.text(QRectF(box.left() + MARGIN + 16, box.top() + 6, box.width(), 20), f"Term {place + 1}, left out", LEFT)
     area.moveCenter(box.center() - QPointF(0, 10))
@@ -60,7 +61,8 @@ class Board(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.cards: dict[int, Card] = {}  # by place; kept from fit to fit
-        self._places, self._settled = 0, True
+        self._places = 0
+        self._settled = True
         self._vacant: Mapping[int, PrunedTerm] = {}
         self.opened: int | None = None  # the place whose card fills the board
         self._present: set[int] = set()
@@ -82,8 +84,11 @@ class Board(QScrollArea):
         Until the model is `settled`, a term that comes or goes is scrolled to.
         """
         present = {term.id for term in terms}
-        changed, self._present = present ^ self._present, present
-        self._places, self._vacant, self._settled = max(places, max(present, default=-1) + 1), vacant, settled
+        changed = present ^ self._present
+        self._present = present
+        self._places = max(places, max(present, default=-1) + 1)
+        self._vacant = vacant
+        self._settled = settled
         for place in self.cards.keys() - present:
             self.cards[place].term = None
         if settled and self.opened not in present:
@@ -136,7 +141,8 @@ class Board(QScrollArea):
         """In the chosen model, pruned terms give up their places rather than push a kept term out of sight."""
         if self.opened is not None:
             return [self.opened]
-        places, kept = list(range(self._places)), sorted(self._present)
+        places = list(range(self._places))
+        kept = sorted(self._present)
         if not (self._settled and kept):
             return places
         places = places[: kept[-1] + 1]
@@ -145,7 +151,8 @@ class Board(QScrollArea):
     def _cells(self) -> dict[int, QRect]:
         places = self._on_show()
         columns, rows = self._grid(max(len(places), 1))
-        scrolls, cells = len(places) > columns * rows, {}
+        scrolls = len(places) > columns * rows
+        cells = {}
         width = (self.width() - scrolls * self.verticalScrollBar().sizeHint().width() + GAP) / columns
         height = (self.height() + GAP - scrolls * PEEK) / rows
         for position, place in enumerate(places):

@@ -28,7 +28,8 @@ class UndrawnRows:
     task: Task
 
     def in_fitted(self) -> Ints:
-        model, output = self.figures.model, self.figures.output or 0
+        model = self.figures.model
+        output = self.figures.output or 0
         return self._in_chart(lambda part: fitted_chart(model, self.rows.encoder, part, output))
 
     def in_pair(self, terms: Sequence[int]) -> Ints:
@@ -40,7 +41,8 @@ class UndrawnRows:
             return self._in_chart(lambda part: self._card(term, part).ridge)
         # The points are means of groups, so a row goes with the drawn row that is nearest along the projection.
         order = np.argsort(card.projection)
-        along, chosen = card.projection[order], np.isin(self.figures.sample.rows[order], self.box.rows_of(points))
+        along = card.projection[order]
+        chosen = np.isin(self.figures.sample.rows[order], self.box.rows_of(points))
         halfway = (along[1:] + along[:-1]) / 2
         return self._search(lambda part: part.rows[chosen[np.searchsorted(halfway, self._card(term, part).projection)]])
 
@@ -53,7 +55,8 @@ class UndrawnRows:
         return self._search(lambda part: self.box.rows_of(_points_of(draw(part))))
 
     def _search(self, find: Callable[[SampledRows], Ints]) -> Ints:
-        rows, found = self.rows, [np.empty(0, int)]
+        rows = self.rows
+        found = [np.empty(0, int)]
         others = rows.all[~np.isin(rows.all, self.figures.sample.rows)]
         for part in np.array_split(others, 1 + len(others) * len(rows.encoder.features) // CELLS):
             self.task.check()

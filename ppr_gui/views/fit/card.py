@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QBoxLayout
 from ppr.explain.cards import TermCard
 from ppr.figures import Bars, Chart, Line
 from ppr_gui.layout import column
-from ppr_gui.plots.bars import BarsPlot
 from ppr_gui.plots.buttons import IconButton
 from ppr_gui.plots.chart import ChartPlot
 from ppr_gui.plots.motion import opposed
 from ppr_gui.plots.panel import Heading, Panel
+from ppr_gui.views.fit.loadings import LoadingsPlot
 from ppr_gui.widgets import label
 
 TALL = 204, 270  # the least size of a card with its loadings below the curve
@@ -23,7 +23,8 @@ HINT = (
     "The bars give the direction: each predictor's weight per standard deviation. "
     "Degrees of freedom (df) measure how much the curve bends: the fewer, the straighter."
 )
-OPEN, CLOSE = "Open this term to fill the tab", "Back to all terms"
+OPEN = "Open this term to fill the tab"
+CLOSE = "Back to all terms"
 
 
 class Card(Panel):
@@ -32,14 +33,15 @@ class Card(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.term: TermCard | None = None
-        self.ridge, self.loadings = ChartPlot(keyed=False), BarsPlot(loadings=True)
+        self.ridge = ChartPlot(keyed=False)
+        self.loadings = LoadingsPlot()
         self.channels: ChartPlot | None = None  # made for spectra only
         self.name, self.note = Heading(), Heading()
         self.meaning = label(role="muted", wrap=True)
         self.open_button = IconButton("open", OPEN, self.toggled.emit)
         self.add_tool(self.open_button, before=self.menu_button)
         self._opened = False
-        self._moving: list[ChartPlot | BarsPlot] = []
+        self._moving: list[ChartPlot | LoadingsPlot] = []
         self._plots = column(self.ridge, self.loadings, gap=6)
         self.body.addWidget(self.name)
         self.body.addWidget(self.note)
@@ -52,7 +54,8 @@ class Card(Panel):
 
     def aim(self, term: TermCard) -> None:
         """Get ready to move to `term` from what is drawn now, or from nothing."""
-        before, self.term = self.term, term
+        before = self.term
+        self.term = term
         self._describe(term)
         self._divide()
         if before is None or (before.axis, before.ridge.y_label) != (term.axis, term.ridge.y_label):

@@ -49,19 +49,22 @@ class ProjectionPair(Panel):
 
     def colour_by(self, rows: FitRows, output: int | None) -> None:
         """By the target, unless the window has a column of the user's choosing."""
-        classes, colouring = bool(rows.encoder.classes), self.plot.own_colouring
+        classes = bool(rows.encoder.classes)
+        colouring = self.plot.own_colouring
         target = rows.roles.targets[0 if classes else output or 0]
         if colouring is None or colouring.name != target:
             column = with_derived(rows.frame, rows.roles.derived, [target])[target]
             self.plot.own_colouring = Colouring.by(column, as_levels=classes)
 
     def forget(self) -> None:
-        self._wanted, self.shown = [], []
+        self._wanted = []
+        self.shown = []
         self.plot.own_colouring = None
         self.aim([], ())
 
     def aim(self, cards: Sequence[TermCard], unusual: Sequence[Unusual]) -> None:
-        self._cards, self._unusual = {card.id: card for card in cards}, unusual
+        self._cards = {card.id: card for card in cards}
+        self._unusual = unusual
         largest = [card.id for card in sorted(cards, key=lambda card: -card.share)]
         wanted = [term for term in self._wanted if term in self._cards]
         shown = [*wanted, *(term for term in largest if term not in wanted)][:2]

@@ -48,17 +48,23 @@ class FitPlayer(QWidget):
         self._drawing = Latest(jobs, lambda error: self.notice.say(in_words(error), "error"), self)
         self._jobs = jobs
         self.motion = Motion(self._advance, self)
-        self.notice, self.remarks = Banner(), Remarks()
-        self.board, self.pair = Board(), ProjectionPair()
-        self.transforms, self.tables = BlockList(narrowest=260, lowest=190, columns=3), BlockList()
+        self.notice = Banner()
+        self.remarks = Remarks()
+        self.board = Board()
+        self.pair = ProjectionPair()
+        self.transforms = BlockList(narrowest=260, lowest=190, columns=3)
+        self.tables = BlockList()
         self.pages = Sections()
         self.pages.add(self.board, "Terms", "Each term's curve and loadings.")
         self.pages.add(self.pair, "Two projections", "The rows along two terms at once, coloured by the target.")
         self.pages.add(self.transforms, "Transforms", "The scale or shape that the model gave each predictor.")
         self.pages.add(self.tables, "Tables", "The error at each size, the coefficients and the directions.")
-        self.toolbar, self.timeline = Toolbar(self.pages.bar), Timeline()
-        self.scores, self.fitted = Scores(), BlockView(keyed=False)
-        self.caption, self.output = label(), Choice()
+        self.toolbar = Toolbar(self.pages.bar)
+        self.timeline = Timeline()
+        self.scores = Scores()
+        self.fitted = BlockView(keyed=False)
+        self.caption = label()
+        self.output = Choice()
         self.fitted.explain("The training rows. Drag over points to select their rows in every plot and in the table.")
         describe(self.output, "Output shown", "The response or class that the curves and points are drawn for.")
         self._lay_out()
@@ -115,7 +121,9 @@ class FitPlayer(QWidget):
 
     def set_recording(self, recording: Recording, positive: str | None) -> None:
         """A new recording, or a longer cut of the one on show; the timeline stays where it is."""
-        earlier, self.recording, trained = self.recording, recording, recording.trained
+        earlier = self.recording
+        self.recording = recording
+        trained = recording.trained
         if earlier is None:
             self._offer_outputs(recording, positive)
         self.pages.offer(self.tables, trained is not None)
@@ -138,13 +146,16 @@ class FitPlayer(QWidget):
 
     def set_selected(self, rows: Ints | None) -> None:
         """The plots show the selection by themselves. But on a large table its rows may have to join the sample."""
-        changed, self._selected = rows is not self._selected, rows
+        changed = rows is not self._selected
+        self._selected = rows
         if changed and self.figures and self.figures.is_sampled:
             self._jobs.drop(BRUSHING)
             self._seek(0)
 
     def _select_undrawn(self, box: Box, find: Callable[[UndrawnRows], Ints]) -> None:
-        recording, figures, drawn = self.recording, self.figures, self._selected
+        recording = self.recording
+        figures = self.figures
+        drawn = self._selected
         if recording and figures and figures.is_sampled:
 
             def search(task: Task) -> Ints:
@@ -172,12 +183,10 @@ class FitPlayer(QWidget):
         self.toolbar.suit(on_board)
 
     def _seek(self, seconds: float) -> None:
-        recording, position, output, selected = (
-            self.recording,
-            self.timeline.position,
-            self.output.value(),
-            self._selected,
-        )
+        recording = self.recording
+        position = self.timeline.position
+        output = self.output.value()
+        selected = self._selected
         transforms = self.pages.currentWidget() is self.transforms
         if recording and position < len(recording.steps) + (recording.trained is not None):
             self._drawing.ask(
@@ -186,7 +195,8 @@ class FitPlayer(QWidget):
             )
 
     def _enter(self, figures: StepFigures, seconds: float) -> None:
-        recording, self.figures = self.recording, figures
+        recording = self.recording
+        self.figures = figures
         assert recording is not None  # clearing the recording cancels its figures
         final = figures.position >= len(recording.steps)
         self.notice.say(FLAT if final and not figures.cards else "")

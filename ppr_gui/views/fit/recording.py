@@ -86,7 +86,9 @@ class Recording:
 
     def figures(self, position: int, output: int | None, selected: Ints | None, transforms: bool) -> StepFigures:
         """Slow, since it builds the step's model. Without an `output`, each term shows the one it moves most."""
-        encoder, unusual, sample = self.rows.encoder, self.rows.unusual, self.rows.including(selected)
+        encoder = self.rows.encoder
+        unusual = self.rows.unusual
+        sample = self.rows.including(selected)
         trained = self.trained if position >= len(self.steps) else None
         model = trained.path.model if trained and trained.path else self.steps[position].model
         compared_on = sample.x if trained is None or trained.sample is None else trained.sample
@@ -110,7 +112,8 @@ class Recording:
 
     def _pruned(self, position: int, model: Model, output: int | None) -> dict[int, PrunedTerm]:
         """Each term that has been grown but is not in `model`."""
-        absent, pruned = set(range(self.born(position))) - {term.id for term in model.terms}, {}
+        absent = set(range(self.born(position))) - {term.id for term in model.terms}
+        pruned = {}
         for at in reversed(range(min(position, len(self.steps)))):
             if not absent:
                 break
@@ -126,5 +129,6 @@ class Recording:
         encoder = self.rows.encoder
         if self.trained and (path := self.trained.path) and position >= len(self.steps):
             return f"{self.trained.title}: {error_text(path.chosen.error, encoder, model.link)} in training"
-        step, total = self.steps[position], f" of {len(self.steps)}" if self.trained else ""
+        step = self.steps[position]
+        total = f" of {len(self.steps)}" if self.trained else ""
         return f"Step {position + 1}{total}: {step.text}, {error_text(step.error, encoder, model.link)}"

@@ -54,7 +54,9 @@ class ScoreView(BlockView):
 class Scores(QHBoxLayout):
     def __init__(self) -> None:
         super().__init__()
-        self.steps, self.sizes, self.loadings = BlockView(pickable=True), ScoreView(), ScoreView()
+        self.steps = BlockView(pickable=True)
+        self.sizes = ScoreView()
+        self.loadings = ScoreView()
         self._recording: Recording | None = None
         self._criterion: str | None = None  # unless the user has chosen, the one that the fit used
         for view, hint in ((self.steps, STEPS), (self.sizes, SIZES), (self.loadings, LOADINGS)):
@@ -86,12 +88,14 @@ class Scores(QHBoxLayout):
         self.steps.set_block(_scaled(steps_chart(steps, recording.rows.encoder, link)))
 
     def draw_sizes(self, recording: Recording) -> None:
-        self._recording, trained = recording, recording.trained
+        self._recording = recording
+        trained = recording.trained
         if trained is None or (path := trained.path) is None:
             self.loadings.hide()
             return self.sizes.set_message("Shown when the fit ends.", "Score by size")
         criterion = self.sizes.criterion = self.loadings.criterion = self._criterion or path.criterion
-        chart, name = criteria_chart(path, criterion, trained.recipe), CRITERIA[criterion]
+        chart = criteria_chart(path, criterion, trained.recipe)
+        name = CRITERIA[criterion]
         chart = replace(chart, title="Score by size", x_label="Terms (click to choose)", y_label=name)
         self.sizes.set_block(_scaled(chart))
         self.sizes.set_mark(path.chosen.n_terms)

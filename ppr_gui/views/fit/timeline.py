@@ -12,7 +12,8 @@ from ppr_gui.views.parts import Slider
 from ppr_gui.widgets import tip
 
 REPLAY = 3.5  # seconds that the replay of a fit just made should take
-QUICKEST, SLOWEST = 0.12, 0.4  # seconds for one of its steps
+QUICKEST = 0.12
+SLOWEST = 0.4  # seconds for one of its steps
 BRISK = 0.12  # seconds of motion for a step while the fit runs, since drawing takes time from it
 STUDY = 0.8  # seconds for a step when the user presses Play
 
@@ -42,7 +43,8 @@ class Transport(QToolButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        style, (bars, triangles) = style_of(self), ICONS[self._shape]
+        style = style_of(self)
+        bars, triangles = ICONS[self._shape]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(QRectF(self.rect()).center())
@@ -61,7 +63,9 @@ class Timeline(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._finished, self._studying, self._seconds = True, False, 0.0
+        self._finished = True
+        self._studying = False
+        self._seconds = 0.0
         self._suspended = False
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)

@@ -54,8 +54,10 @@ class Toolbar(QWidget):
         """`pages` holds the buttons that choose what the tab shows."""
         super().__init__()
         self.linking: Linking | None = None
-        self.one_scale, self.key = QCheckBox("One scale"), ColourKey()
-        self.colour, self.tool = Choice(), Choice(TOOLS.items())
+        self.one_scale = QCheckBox("One scale")
+        self.key = ColourKey()
+        self.colour = Choice()
+        self.tool = Choice(TOOLS.items())
         self.colour.setMinimumContentsLength(10)
         self.tool.setMinimumContentsLength(4)
         describe(self.one_scale, "One scale", "Give all terms one vertical scale, so that a slight term looks slight.")
@@ -63,7 +65,8 @@ class Toolbar(QWidget):
         describe(self.tool, "Drag to", DRAG)
         self.colour.chosen.connect(lambda name: self.linking and self.linking.colour_by(name))
         self.tool.chosen.connect(lambda tool: self.linking and self.linking.use(tool))
-        colour, tool = row(label("Colour by"), self.colour, gap=6), row(label("Drag to"), self.tool, gap=6)
+        colour = row(label("Colour by"), self.colour, gap=6)
+        tool = row(label("Drag to"), self.tool, gap=6)
         self.setLayout(column(row(pages, None, self.one_scale, colour, tool, gap=14), self.key, gap=4))
 
     def suit(self, terms: bool) -> None:

@@ -32,7 +32,9 @@ class FitView(View):
         self._live: LiveFit | None = None  # as last seen
         self._entries_before = 0  # how many models there were then
         self._trained: Trained | None = None
-        self.empty, self.player, self.summary = EmptyState(), FitPlayer(jobs), BlockList()
+        self.empty = EmptyState()
+        self.player = FitPlayer(jobs)
+        self.summary = BlockList()
         self._summing = Latest(jobs, self._fail_summary, self)
         self._resizing = Latest(jobs, lambda error: self.player.notice.say(in_words(error), "error"), self)
         self._head_start = QTimer(self, singleShot=True, interval=HEAD_START_MS)
@@ -52,7 +54,8 @@ class FitView(View):
         self.setLayout(column(self.pages, margin=MARGIN - 4))
 
     def refresh(self, changes: Change) -> None:
-        live, entry = self.session.live, self.session.entry
+        live = self.session.live
+        entry = self.session.entry
         self.player.set_selected(self.session.rows)
         if Change.DATA in changes:
             self._forget()
@@ -69,12 +72,14 @@ class FitView(View):
         self._choose("n_terms", round(n_terms), lambda trained: trained.with_terms(round(n_terms), registry))
 
     def choose_loadings(self, n_loadings: float) -> None:
-        count, registry = round(n_loadings), self.session.registry
+        count = round(n_loadings)
+        registry = self.session.registry
         self._choose("n_loadings", count, lambda trained: trained.with_loadings(count, registry))
 
     def _choose(self, measure: str, wanted: int, resize: Callable[[Trained], Trained]) -> None:
         """A model that has been validated or tuned is kept as it is, and the new one joins the list."""
-        trained, key = self._trained, self.session.entry_key
+        trained = self._trained
+        key = self.session.entry_key
         if trained is None or trained.path is None:
             return
         if wanted == getattr(trained.path.chosen, measure) and not self._resizing.busy:
@@ -109,7 +114,8 @@ class FitView(View):
             self._forget()
             self._head_start.start()
             recording = None
-        self._live, self._entries_before = live, len(self.session.project.entries)
+        self._live = live
+        self._entries_before = len(self.session.project.entries)
         if not (live.encoder and live.snapshots) or self._head_start.isActive():
             return self._say("Fitting…", "Press Stop at any time.")
         rows = recording.rows if recording else FitRows(self.session.frame, live.recipe.roles, live.encoder)
@@ -120,13 +126,16 @@ class FitView(View):
             self._follow(self.session.live)
 
     def _present(self, trained: Trained) -> None:
-        recording, path, earlier = self.player.recording, trained.path, self._trained
+        recording = self.player.recording
+        path = trained.path
+        earlier = self._trained
         same_fit = recording is not None and recording.rows.encoder is trained.encoder
         added = self.session.project.entries[self._entries_before :] if self._live else ()
         just_fitted = any(entry.trained is trained for entry in added)
         if not same_fit:
             self._forget()
-        self._live, self._trained = None, trained
+        self._live = None
+        self._trained = trained
         if path is None:
             return self._show_summary(trained)
         rows = FitRows(self.session.frame, trained.recipe.roles, trained.encoder, trained.unusual)

@@ -25,10 +25,13 @@ class Lane(QWidget):
 
     def __init__(self, session: Session, jobs: Jobs, name: str, colour: int) -> None:
         super().__init__()
-        self.name, self._session, self._colour = name, session, colour
+        self.name = name
+        self._session = session
+        self._colour = colour
         self._points: Projection | None = None
         self.latest = Latest(jobs, self._fail, self)
-        self.view, self.figures = BlockView(), label(role="muted", wrap=True)
+        self.view = BlockView()
+        self.figures = label(role="muted", wrap=True)
         self.view.setMinimumSize(300, 240)
         self.figures.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.figures.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)

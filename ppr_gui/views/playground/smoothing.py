@@ -34,7 +34,8 @@ def find_projections(frame: pl.DataFrame, recipe: Recipe, trained: Trained | Non
     if trained and trained.path:
         sample = sample_rows(frame, trained.recipe.roles, trained.encoder, trained.unusual)
         for card in term_cards(trained.path.model, trained.encoder, sample):
-            title, points = f"{card.number} of the model", card.partial
+            title = f"{card.number} of the model"
+            points = card.partial
             found.append(Projection(title, "Projection", card.adds_to, points.x, points.y, sample.w, sample.rows))
     used, _, roles = prepare(frame, recipe.roles)
     encoder = Encoder.fit(used, roles)
@@ -50,11 +51,13 @@ def smooth(
     """Exactly as the engine would call the smoother. Returns the chart and a line of figures."""
     from ppr.engine.backfit.smoothing import Scatter
 
-    smoother, level = registry.create("smoother", name, options), np.average(points.y, weights=points.w)
+    smoother = registry.create("smoother", name, options)
+    level = np.average(points.y, weights=points.w)
     scatter = Scatter.of(np.array(points.x), points.y - level, points.w / points.w.mean())
     began = perf_counter()
     smoothed = scatter.smooth(smoother)
-    seconds, curve = perf_counter() - began, scatter.curve(smoothed)
+    seconds = perf_counter() - began
+    curve = scatter.curve(smoothed)
     df = smoothed.df or scatter.measure_df(smoother, task)
     error = np.average((points.y - level - curve(points.x)) ** 2, weights=points.w) ** 0.5
     grid = np.linspace(points.x.min(), points.x.max(), 3 * GRID)

@@ -46,7 +46,9 @@ class Playground(View):
     def refresh(self, changes: Change) -> None:
         if Change.PLUGINS in changes:
             self._load_plugins()
-        frame, recipe, entry = self.session.frame, self.session.recipe, self.session.entry
+        frame = self.session.frame
+        recipe = self.session.recipe
+        entry = self.session.entry
         earlier = self.projection.currentText()
         self._finding.cancel()
         self.problem.say("")

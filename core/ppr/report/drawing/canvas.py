@@ -9,8 +9,12 @@ from html import escape
 from ppr.figures import PALETTE
 from ppr.figures.style import NEUTRAL
 
-FULL, HALF = 690, 335  # the width of a page's contents, and of one of its two columns
-INK, MUTED, FAINT, TINT = "#1c2430", "#5d6877", "#e1e5ea", "#eef4f9"
+FULL = 690
+HALF = 335  # the width of a page's contents, and of one of its two columns
+INK = "#1c2430"
+MUTED = "#5d6877"
+FAINT = "#e1e5ea"
+TINT = "#eef4f9"
 SANS = "'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', 'Noto Sans', 'DejaVu Sans', Ubuntu, sans-serif"
 MONO = "Consolas, Menlo, 'Liberation Mono', 'DejaVu Sans Mono', 'Noto Sans Mono', " + SANS
 
@@ -36,7 +40,8 @@ def _em(character: str) -> float:
 
 def shorten(text: str, size: float, width: float) -> str:
     """Cut from the middle, because names that share a beginning differ at the end."""
-    keep, short = min(len(text), int(width / size * 3)), text
+    keep = min(len(text), int(width / size * 3))
+    short = text
     while keep > 1 and text_width(short, size) > width:
         keep -= 1
         short = text[: (keep + 1) // 2] + "…" + text[len(text) - keep // 2 :]
@@ -46,13 +51,16 @@ def shorten(text: str, size: float, width: float) -> str:
 def wrap(text: str, size: float, width: float) -> list[str]:
     lines = []
     for paragraph in text.splitlines() or [""]:
-        line, used = "", 0.0
+        line = ""
+        used = 0.0
         for word in re.findall(r"\S+\s*", paragraph):
             for piece in [word] if text_width(word.rstrip(), size) <= width else word:
                 if line and used + text_width(piece.rstrip(), size) > width:
                     lines.append(line.rstrip())
-                    line, used = "", 0.0
-                line, used = line + piece, used + text_width(piece, size)
+                    line = ""
+                    used = 0.0
+                line = line + piece
+                used = used + text_width(piece, size)
         lines.append(line.rstrip())
     return lines
 

@@ -50,7 +50,8 @@ def draw_chart(chart: Chart) -> Canvas:
     every = 1 + len(names) // 20
     x_ticks = dict(list(enumerate(names))[::every]) or fitting_ticks(x, plot.right - plot.left, chart.whole_x)
     for value, label in x_ticks.items():
-        at, below = float(x.place(value, plot.left, plot.right)), plot.bottom + 13
+        at = float(x.place(value, plot.left, plot.right))
+        below = plot.bottom + 13
         canvas.line([at, at], [plot.bottom, plot.bottom + 3], MUTED, 0.7)
         if slanted:
             canvas.text(at + 3, below, label, 9, anchor="end", transform=f"rotate(-38 {at:.1f} {below:.1f})")
@@ -117,7 +118,8 @@ def _dots(canvas: Canvas, xs: Floats, ys: Floats, radius: float, fill: str, opac
 
 
 def _points(plot: _Plot, points: Points) -> None:
-    canvas, fill = plot.canvas, colour(points.colour)
+    canvas = plot.canvas
+    fill = colour(points.colour)
     lone = style.lone_points(plot.x.place(points.x, 0, 1), plot.y.place(points.y, 0, 1))
     x, y = plot.place(points.x, points.y)
     if len(x) <= style.CROWD:
@@ -161,7 +163,8 @@ def _band(plot: _Plot, band: Band) -> None:
 
 
 def _rule(plot: _Plot, rule: Rule) -> None:
-    (x,), (y,) = plot.x.place([rule.at], plot.left, plot.right), plot.y.place([rule.at], plot.bottom, plot.top)
+    (x,) = plot.x.place([rule.at], plot.left, plot.right)
+    (y,) = plot.y.place([rule.at], plot.bottom, plot.top)
     if rule.kind == "horizontal":
         xs, ys = np.array([[plot.left, plot.right], [y, y]])
     elif rule.kind == "vertical":

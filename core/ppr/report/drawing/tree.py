@@ -6,7 +6,9 @@ from itertools import count
 from ppr.figures import Node, Tree
 from ppr.report.drawing.canvas import FULL, INK, MUTED, TINT, Canvas, colour, shorten, wrap
 
-BOX, COLUMN, ROW = 96, 121, 37
+BOX = 96
+COLUMN = 121
+ROW = 37
 DEEPEST = 7  # branches further down are summarised, which keeps the type readable
 TALLEST = 900
 SIZE = 10.5
@@ -43,5 +45,6 @@ def _draw(canvas: Canvas, node: Node, depth: int, rows: Iterator[int]) -> float:
     lines = [first, shorten(" ".join(rest), SIZE, BOX)] if rest else [first]
     for row, line in enumerate(lines):
         canvas.text(x + BOX / 2, y + 9.5 + 12 * row - 6 * len(lines), line, SIZE, INK, "middle")
-    canvas.width, canvas.height = max(canvas.width, x + BOX), max(canvas.height, y + ROW / 2)
+    canvas.width = max(canvas.width, x + BOX)
+    canvas.height = max(canvas.height, y + ROW / 2)
     return y
