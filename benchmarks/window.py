@@ -62,6 +62,7 @@ def many_fits(driver: Driver, fits: int) -> Iterator[list[Cell]]:
     process = psutil.Process()
     for done in range(1, fits + 1):
         driver.session.remove_entry(driver.session.entry_key)
+        driver.session.history.done.clear()  # which would keep it for Undo
         driver.watch(lambda: driver.menu("Fit"))
         if done % max(fits // 5, 1) == 0:
             yield [done, process.memory_info().rss >> 20, threading.active_count(), process.num_threads()]

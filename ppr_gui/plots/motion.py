@@ -12,7 +12,8 @@ from ppr.arrays import Floats
 from ppr.figures import Band, Bars, Layer, Line, Rule
 from ppr_gui.plots.area import Span
 
-FRAME_MS = 22
+FRAME_MS = 22  # 45 frames a second
+SLICE = 0.01  # seconds of preparing at a time; the last piece overruns it, and painting follows
 Mover = Callable[[Floats], Floats]
 
 
@@ -46,7 +47,7 @@ class Motion(QObject):
         now = time.monotonic()
         if self._preparing:
             for _ in self._preparing:
-                if time.monotonic() - now > FRAME_MS / 1000:
+                if time.monotonic() - now > SLICE:
                     return
             self._preparing = None
             self._began = time.monotonic()
