@@ -108,6 +108,8 @@ def test_gaps_dates_and_rows_with_fewer_reasons(registry):
     first = predict(trained, frame, registry, reasons=3).row(0, named=True)
     assert first["reason_1"] == "size is missing: +9" and first["reason_2"] == "day = 2020-01-01: -0.3"
     assert first["reason_3"] is None
+    assert predict(trained, frame[30].with_columns(size=3.0), registry, reasons=1)[0, "reason_1"].endswith(": +0")
+    assert "size missing rather than known: about +9." in Explainer(trained, frame, registry).findings()[0].text
     assert predict(trained, frame.clear(), registry, reasons=2).columns[-3:] == ["reason_1", "reason_2", "status"]
 
 

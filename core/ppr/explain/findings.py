@@ -18,6 +18,7 @@ MOST_SENTENCES = 5
 SLIGHT = 0.01  # a predictor with less than this share of the top importance gets no sentence
 MOST_TOGETHER = 4  # more predictors in step, as in a spectrum, act through their differences
 MOST_CANDIDATES = 12  # the predictors that are asked whether they change another's effect
+ROUNDING = 1e-9  # of a prediction; a smaller change is no effect
 STEPS = 25
 TAIL = 0.05  # of the rows at each end; a sentence is about the rest
 ONE_WAY = 0.75  # a curve whose ends differ by this share of its range is read as rising or falling
@@ -62,7 +63,11 @@ def _effect_sentence(probe: Probe, group: Group, others: Sequence[Predictor]) ->
     grid = _telling_positions(probe, predictor)
     each_row = probe.each_row(predictor, grid, following)
     curve = probe.scale.place(probe.mean(each_row))
-    if np.ptp(curve) <= 1e-9 * np.abs(curve).max():
+    if predictor.has_gaps:
+        gap = probe.scale.place(probe.mean(probe.each_row(predictor, np.array([np.nan]))))[0] - curve.mean()
+        if abs(gap) > np.ptp(curve) + ROUNDING * np.abs(curve).max():
+            return f"{predictor.name} missing rather than known: about {probe.scale.in_words(gap)}."
+    if np.ptp(curve) <= ROUNDING * np.abs(curve).max():
         return None
     change, effect, where = _change(predictor, grid, curve, probe.label)
     names = listing([each.name for each in following])

@@ -15,6 +15,7 @@ from ppr.pipeline.term_names import count_main, predictor_loadings
 
 NAMED = 3  # predictors in one sentence
 LEADING = 0.25  # if those hold less than this share of the squared loadings, naming them would mislead
+HUGE = 1000  # where classes separate, the odds can be anything
 STEPS = 41
 TAIL = 0.01  # of the rows at each end, where a curve is least sure and would mislead
 ONE_WAY = 0.7  # a curve whose ends differ by this share of its range is read as rising or falling
@@ -63,14 +64,17 @@ def _subject_and_size(model: Model, encoder: Encoder, output: int, span: float) 
     subject = multiplied(model, encoder, output)
     if model.link in ("softmax", "logit"):
         subject = f"the odds of {encoder.outputs[output]}"
-    factor = float(np.exp(min(span, 30.0)))
-    size = f"a factor of {rough(factor, 3 if factor < 2 else 2)}" if subject else rough(span)
+    size = rough(span)
+    if subject:
+        factor = float(np.exp(min(span, np.log(2 * HUGE))))
+        size = f"a factor of {f'over {HUGE:,}' if factor > HUGE else rough(factor, 3 if factor < 2 else 2)}"
     return subject or output_label(model, encoder, output), f"Its effect spans {size}"
 
 
 def _sweeps(model: Model, direction: Direction, held: Sequence[Predictor], x: Floats) -> list[tuple[Floats, Floats]]:
-    """For each predictor: its usual positions, and the projection of one row as that predictor alone moves."""
+    """For each predictor: its usual positions and any gap, and one row's projection as it alone moves."""
     grids = [predictor.usual(predictor.decode(x), STEPS, TAIL) for predictor in held]
+    grids = [np.append(grid, [np.nan] * predictor.has_gaps) for predictor, grid in zip(held, grids, strict=True)]
     rows = np.vstack([predictor.vary(x[0], grid) for predictor, grid in zip(held, grids, strict=True)])
     z = model.inputs(rows) @ model.terms[direction.terms[0]].direction
     return list(zip(grids, np.split(z, np.cumsum([len(grid) for grid in grids])[:-1]), strict=True))
@@ -78,8 +82,10 @@ def _sweeps(model: Model, direction: Direction, held: Sequence[Predictor], x: Fl
 
 def _at_its_highest(predictor: Predictor, grid: Floats, values: Floats) -> str:
     """Where along the predictor `values` peak, such as "rm is high"."""
-    if not np.ptp(values):
-        return f"{predictor.name} is or is not missing"
+    if predictor.has_gaps:
+        grid, gap, values = grid[:-1], values[-1], values[:-1]
+        if abs(gap - values.mean()) > np.ptp(values):
+            return f"{predictor.name} is {'missing' if gap > values.mean() else 'known'}"
     at = predictor.label_at(grid[values.argmax()])
     if predictor.levels or len(grid) == 2:
         return f"{predictor.name} is {at}"
@@ -92,7 +98,8 @@ def _at_its_highest(predictor: Predictor, grid: Floats, values: Floats) -> str:
 def _where(held: Sequence[Predictor], sweeps: Sequence[tuple[Floats, Floats]], sign: int) -> str:
     """The rows at the high end of the projection, or with a negative `sign` at its low end."""
     main = zip(held, sweeps, strict=False)
-    return listing([_at_its_highest(predictor, grid, sign * z) for predictor, (grid, z) in main])
+    moving = [_at_its_highest(predictor, grid, sign * z) for predictor, (grid, z) in main if np.ptp(z)]
+    return listing(moving) or "its projection is high"
 
 
 def _alone(
@@ -101,7 +108,7 @@ def _alone(
     term = model.terms[direction.terms[0]]
     values = term.coefficients[output] * term.curve(z)
     highest, lowest = (_at_its_highest(predictor, grid, sign * values) for sign in (1, -1))
-    if len(grid) > 2 and (predictor.levels or " near " in highest.removeprefix(predictor.name)):
+    if np.isfinite(grid).sum() > 2 and (predictor.levels or " near " in highest.removeprefix(predictor.name)):
         return f"Raises {subject} most where {highest}, and lowers it most where {lowest}"
     return f"Raises {subject} where {highest}"
 

@@ -39,6 +39,11 @@ class Predictor:
         """What an axis of its positions measures."""
         return "number" if self.levels else _KINDS.get(self.variable.type, "number")
 
+    @property
+    def has_gaps(self) -> bool:
+        """Whether it is a number that marks its gaps. Their position is NaN."""
+        return not self.levels and self.variable.gaps
+
     def label(self, value: Value) -> str:
         if isinstance(value, str):
             return value

@@ -1,40 +1,39 @@
 """A row's largest pushes in words, such as "smoker = yes: +23,100"."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats, Ints
 from ppr.data import as_labels
-from ppr.explain.predictors import Predictor
 from ppr.explain.scales import Scale
+from ppr.explain.split import Splitter
 
 VALUE_DIGITS = 6  # of a predictor's value: enough for what people type, without the noise of a computed one
 PUSH_DIGITS = 3
 NEGLIGIBLE = 1e-9  # of a row's largest push; anything smaller is rounding
 
 
-def reason_columns(
-    predictors: Sequence[Predictor], frame: pl.DataFrame, pushes: Floats, scale: Scale, count: int
-) -> list[pl.Series]:
-    """For each rank, largest first, a text for every row. It is null where a row has fewer reasons."""
-    places, largest = _largest(pushes, count)
-    rows = np.tile(np.arange(frame.height), count)
-    found = np.flatnonzero(largest)
+def reason_columns(splitter: Splitter, frame: pl.DataFrame, pushes: Floats, count: int) -> list[pl.Series]:
+    """For each rank, largest first, a text for every row. It is null only if the model has too few predictors."""
+    predictors = [splitter.predictors[place] for place in splitter.in_use]
+    ranks = min(count, len(predictors))
+    blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    if not (ranks and frame.height):
+        return [blank] * count
+    places, largest = _largest(pushes[:, splitter.in_use], ranks)
+    rows = np.tile(np.arange(frame.height), ranks)
     # Each predictor writes all its values at once, so the reasons are sorted by predictor, and then put back.
-    found = found[np.argsort(places[found], kind="stable")]
-    ends = np.searchsorted(places[found], np.arange(len(predictors)), side="right")
+    order = np.argsort(places, kind="stable")
+    ends = np.searchsorted(places[order], np.arange(1, len(predictors)))
     settings = [
         setting_texts(predictor.name, frame[predictor.name].gather(rows[own]))
-        for predictor, own in zip(predictors, np.split(found, ends[:-1]), strict=True)
+        for predictor, own in zip(predictors, np.split(order, ends), strict=True)
         if len(own)
     ]
-    texts = pl.concat([*settings, pl.Series([None], dtype=pl.String)], rechunk=True)
-    texts += _push_texts(np.append(largest[found], 0.0), scale)
-    back = np.full(len(rows), len(found))
-    back[found] = np.arange(len(found))
-    return [texts.gather(part) for part in np.split(back, count)]
+    texts = pl.concat(settings, rechunk=True) + _push_texts(largest[order], splitter.scale)
+    back = np.empty_like(order)
+    back[order] = np.arange(len(order))
+    return [texts.gather(part) for part in np.split(back, ranks)] + [blank] * (count - ranks)
 
 
 def value_texts(column: pl.Series) -> pl.Series:
@@ -53,16 +52,15 @@ def setting_texts(name: str, cells: pl.Series) -> pl.Series:
 
 def _largest(pushes: Floats, count: int) -> tuple[Ints, Floats]:
     """The predictors' places and their pushes: first every row's largest, then every row's next, and so on."""
-    sizes = np.abs(np.nan_to_num(pushes), order="C")
+    sizes = np.abs(pushes, order="C")
     rows = np.arange(len(pushes))
     places = np.empty((count, len(pushes)), np.int16)
-    kept = np.empty((count, len(pushes)))
     for rank in range(count):
         places[rank] = sizes.argmax(axis=1)
-        kept[rank] = sizes[rows, places[rank]]
-        sizes[rows, places[rank]] = 0
-    kept[kept <= NEGLIGIBLE * kept[0]] = 0
-    return places.ravel(), np.copysign(kept, pushes[rows, places]).ravel()
+        sizes[rows, places[rank]] = -1
+    largest = pushes[rows, places]
+    largest[np.abs(largest) <= NEGLIGIBLE * np.abs(largest[0])] = 0
+    return places.ravel(), largest.ravel()
 
 
 def _push_texts(pushes: Floats, scale: Scale) -> pl.Series:

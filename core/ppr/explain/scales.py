@@ -73,7 +73,7 @@ class Scale:
 
 
 def _signed(value: float, digits: int) -> str:
-    return f"+{rough(value, digits)}" if value > 0 else rough(value, digits)
+    return f"+{rough(value, digits)}" if value >= 0 else rough(value, digits)
 
 
 def rough(value: float, digits: int = 2) -> str:

@@ -15,6 +15,7 @@ from ppr.explain.scales import Scale
 from ppr.family import LINKS
 from ppr.model import Model
 from ppr.pipeline import Trained
+from ppr.pipeline.term_names import by_weight
 from ppr.pipeline.trend import held_at_last
 from ppr.plugin.registry import Registry
 from ppr.task import Task
@@ -45,6 +46,16 @@ class Splitter:
     def start(self) -> Floats:
         """The typical row's prediction, for each output."""
         return self._placed(self.trained.outputs_at(self.typical[None], self.registry))[0]
+
+    @cached_property
+    def in_use(self) -> list[int]:
+        """The places of the predictors that can push at all: of PPR those in its terms, the weightiest first."""
+        if self.trained.path is None:
+            return list(range(len(self.predictors)))
+        model = self.trained.path.model
+        features = by_weight(model.loadings(), model.shares(), self.trained.encoder)
+        features += [trend.feature for trend in self.trained.trends if trend.slopes]
+        return list(dict.fromkeys(self._owners[features].tolist()))
 
     @one_blas_thread()
     def pushes(self, x: Floats, predicted: Floats, outputs: Ints, task: Task) -> Floats:

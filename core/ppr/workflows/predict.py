@@ -156,8 +156,8 @@ def _reason_columns(
             explained = np.full(len(x), trained.classes.index(trained.positive) if trained.classes else k)
         pushes = splitter.pushes(x, unit, explained, task)
         if splitter.scale.kind == "amount":
-            pushes = trained.exposed(pushes, part)
+            pushes = np.nan_to_num(trained.exposed(pushes, part))  # a row with no exposure has no prediction
         suffix = f"_{trained.encoder.targets[k].name}" if len(splitters) > 1 else ""
-        texts = reason_columns(splitter.predictors, trained.encoder.with_derived(part), pushes, splitter.scale, count)
+        texts = reason_columns(splitter, trained.encoder.with_derived(part), pushes, count)
         columns += [text.alias(f"reason_{rank}{suffix}") for rank, text in enumerate(texts, 1)]
     return columns
