@@ -88,7 +88,7 @@ class Boosting:
         for done in range(0, rounds, STRIDE):
             context.task.progress(done / rounds, f"Growing tree {done + 1} of {rounds}")
             ensemble.grow(min(STRIDE, rounds - done))
-        trees, gains = flatten(ensemble.trees(), ensemble.unit, problem.x.shape[1])
+        trees, gains = flatten(ensemble.saved(), ensemble.unit, problem.x.shape[1])
         return {
             "trees": trees,
             "bias": ensemble.bias + shift,
@@ -187,8 +187,8 @@ class _Ensemble:
         added = self.booster.predict(x, start_iteration=start, raw_score=True, num_threads=1)
         return self.unit * added.reshape(len(x), -1)
 
-    def trees(self) -> list[dict[str, Any]]:
-        return [tree["tree_structure"] for tree in self.booster.dump_model()["tree_info"]] if self.booster else []
+    def saved(self) -> str:
+        return self.booster.model_to_string() if self.booster else ""
 
     def _derivatives(self, added: Floats, rows: object) -> tuple[Floats, Floats]:
         sums = self.bias + self.unit * added.reshape(len(added), -1)

@@ -2,47 +2,43 @@
 the node after that one. Tree t adds to output t modulo the number of outputs.
 """
 
-from typing import Any
-
 import numpy as np
 
 from ppr.plugin import Floats, InputError, Ints, State, kernel
 
 BLOCK_ROWS = 256  # these stay in the cache while every tree passes over them
+_SAVED = ("left_child", "right_child", "split_feature", "threshold", "split_gain", "leaf_value")
+_TYPES = {"roots": np.int32, "left": np.int32, "feature": np.int32, "threshold": np.float64, "value": np.float64}
 
 
-def flatten(trees: list[dict[str, Any]], unit: Floats, n_features: int) -> tuple[State, Floats]:
-    """The arrays of trees as LightGBM dumps them, and each feature's total gain. `unit` scales each output."""
-    nodes: list[dict[str, Any]] = []
-    roots: list[int] = []
-    left: list[int] = []
-    units: list[float] = []
-    for t, tree in enumerate(trees):
-        roots.append(len(nodes))
-        nodes.append(tree)
-        while len(left) < len(nodes):
-            node = nodes[len(left)]
-            left.append(len(nodes) if "left_child" in node else -1)
-            units.append(unit[t % len(unit)])
-            nodes += [node[side] for side in ("left_child", "right_child") if side in node]
+def flatten(model: str, unit: Floats, n_features: int) -> tuple[State, Floats]:
+    """The arrays of a model as LightGBM saves it, and each feature's total gain. `unit` scales each output.
 
-    def column(key: str, kind: type) -> np.ndarray:
-        return np.array([node.get(key, 0) for node in nodes], dtype=kind)
-
-    arrays = {
-        "roots": np.array(roots, dtype=np.int32),
-        "left": np.array(left, dtype=np.int32),
-        "feature": column("split_feature", np.int32),
-        "threshold": column("threshold", float),
-        "value": column("leaf_value", float) * units,
-    }
-    return arrays, np.bincount(arrays["feature"], column("split_gain", float), n_features).astype(float)
+    Its JSON form would take nearly half as long to write and read as the trees take to grow.
+    """
+    columns = {name: [np.zeros(0)] for name in _TYPES}
+    gains = np.zeros(n_features)
+    size = 0
+    for t, text in enumerate(model.partition("\nend of trees")[0].split("\nTree=")[1:]):
+        lines = dict(line.partition("=")[::2] for line in text.splitlines())
+        saved = {key: np.array(lines[key].split(), dtype=float) for key in _SAVED}
+        # There a split is a number from 0 and a leaf one from -1 down. Here split k's children stand at 2k + 1 and on.
+        children = np.column_stack([saved["left_child"], saved["right_child"]])
+        nodes = np.append(0 if len(children) else -1, children).astype(int)
+        splits = np.maximum(nodes, -1)
+        columns["roots"].append(np.array([size]))
+        columns["left"].append(np.where(nodes < 0, -1, size + 2 * nodes + 1))
+        columns["feature"].append(np.append(saved["split_feature"], 0)[splits])
+        columns["threshold"].append(np.append(saved["threshold"], 0)[splits])
+        columns["value"].append(np.append(saved["leaf_value"], 0)[np.maximum(~nodes, -1)] * unit[t % len(unit)])
+        gains += np.bincount(saved["split_feature"].astype(int), saved["split_gain"], n_features)
+        size += len(nodes)
+    return {name: np.concatenate(parts).astype(_TYPES[name]) for name, parts in columns.items()}, gains
 
 
 def add_up(trees: State, x: Floats, width: int) -> Floats:
     """Rows by outputs: the sum of the trees."""
-    roots, left, feature = (np.array(trees[name], dtype=np.int32) for name in ("roots", "left", "feature"))
-    threshold, value = (np.array(trees[name], dtype=float) for name in ("threshold", "value"))
+    roots, left, feature, threshold, value = (np.array(trees[name], dtype=kind) for name, kind in _TYPES.items())
     # The kernel does not check its indices, and these may have come from a file.
     size = len(left)
     if not (

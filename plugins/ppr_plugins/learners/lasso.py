@@ -30,6 +30,7 @@ class _Absolute:
         return self.size * float(np.abs(weights).sum())
 
     def solve(self, gram: Floats, products: Floats, start: Floats, output: int) -> Floats:
+        from sklearn import config_context
         from sklearn.linear_model import lasso_path
 
         # Only features that are in the model or pull hard enough to enter take part, which keeps wide tables quick.
@@ -41,16 +42,17 @@ class _Absolute:
             own = gram[np.ix_(chosen, chosen)]
             own[np.diag_indices_from(own)] += 1e-11 * own.trace()
             root = np.linalg.cholesky(own)
-            weights[chosen] = lasso_path(
-                root.T,
-                np.linalg.solve(root, products[chosen]),
-                alphas=[self.size / len(own)],
-                precompute=own,
-                Xy=products[chosen],
-                coef_init=weights[chosen],
-                tol=self.tolerance,
-                check_input=False,
-            )[1][:, 0]
+            with config_context(skip_parameter_validation=True):  # checking takes longer than solving
+                weights[chosen] = lasso_path(
+                    root.T,
+                    np.linalg.solve(root, products[chosen]),
+                    alphas=[self.size / len(own)],
+                    precompute=own,
+                    Xy=products[chosen],
+                    coef_init=weights[chosen],
+                    tol=self.tolerance,
+                    check_input=False,
+                )[1][:, 0]
         return weights
 
 

@@ -26,7 +26,7 @@ class NeuralNet:
     size: int = option(6, "How many sigmoid units the hidden layer has.", label="Hidden units", minimum=1, maximum=200)
     decay: float = option(0.5, "The penalty on squared weights. More gives a smoother fit.", minimum=0)
     starts: int = option(3, "How many random starts are tried. The most promising is kept.", minimum=1, maximum=100)
-    iterations: int = option(150, "The most steps that refine the weights.", minimum=1, maximum=100_000, advanced=True)
+    iterations: int = option(200, "The most steps that refine the weights.", minimum=1, maximum=100_000, advanced=True)
 
     def fit(self, problem: Problem, context: Context) -> State:
         state = {"x": standardisation(problem.x, problem.w)}
