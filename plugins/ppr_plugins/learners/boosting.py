@@ -125,10 +125,11 @@ class Boosting:
     def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
         trees, gains, errors = state["trees"], state["gains"], state["errors"]
         leaves = int((trees["left"] < 0).sum())
-        text = f"{state['rounds']:,} rounds gave {len(trees['roots']):,} trees, with {leaves:,} leaves in all."
+        text = f"Rounds: {state['rounds']:,}. Trees: {len(trees['roots']):,}. Leaves in all: {leaves:,}."
         blocks: list[figures.Block] = [figures.Text(text)]
         if gains.any():
-            blocks.append(largest_bars("Predictors used", "Share of the splits' gain", features, gains / gains.sum()))
+            bars = largest_bars("Predictors used", "Share of the splits' gain", features, gains / gains.sum())
+            blocks.append(replace(bars, kind="percent"))
         return blocks + error_chart("Rounds", STRIDE * np.arange(len(errors), dtype=float), errors, state["rounds"])
 
 

@@ -72,7 +72,11 @@ def linear_blocks(
     else:
         label, sizes = f"Change in {unit} per standard deviation (root mean square)", np.sqrt((weights**2).mean(axis=1))
     if sizes.any():
-        blocks.append(largest_bars("Largest effects", label, features, sizes))
+        bars = largest_bars("Largest effects", label, features, sizes)
+        if link == "log" and len(outputs) == 1:
+            label = f"Factor on {outputs[0]} per standard deviation"
+            bars = figures.Bars(bars.title, label, bars.names, to_mean(link, bars.values), kind="factor")
+        blocks.append(bars)
     return [*blocks, figures.Table(f"Coefficients ({unit} per unit)", columns, rows)]
 
 
