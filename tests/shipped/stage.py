@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 NOBODY = 65534
+WINDOWS_ALWAYS_SETS = ("SYSTEMROOT", "TEMP", "PROCESSOR_ARCHITECTURE")
 
 
 @contextmanager
@@ -36,7 +37,7 @@ class Stage:
         # Root can write anywhere, so a read-only install would prove nothing.
         root = unprivileged and hasattr(os, "geteuid") and os.geteuid() == 0
         self.user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if root else {}
-        self.environment = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ}
+        self.environment = {name: os.environ[name] for name in WINDOWS_ALWAYS_SETS if name in os.environ}
         self.environment |= {"PATH": str(folder / "nothing"), "HOME": str(folder), "USERPROFILE": str(folder)}
         self.environment |= {"PPR_HOME": str(self.home), "LANG": "C.UTF-8", **display}
 
