@@ -11,7 +11,8 @@ from ppr_plugins.learners.loss import Loss
 
 MOST_STEPS = 100  # a smooth loss needs under ten; a quantile's, or classes that separate, some dozens
 HALVINGS = 30
-RESCALINGS = 4  # the size of the errors and the fit depend on each other, and settle within a few rounds
+RESCALINGS = 6  # the size of the errors and the fit depend on each other, and settle within a few rounds
+SETTLED = 0.05  # a size that is right to this share gives nearly the same fit
 STALE = 0.1  # the Gram matrix is kept until the curvature has moved by this share, since it is the dearest part
 FLATTEST = 1e-6  # no row's curvature is under this share of the mean, so that its working response is finite
 
@@ -92,10 +93,14 @@ class Glm:
 
     def fit(self, penalty: Penalty, tolerance: float) -> None:
         """Minimise loss / stiffness + penalty, until a step gains less than `tolerance` of it."""
-        for _ in range(RESCALINGS if self.loss.family.needs_scale else 1):
-            if self.loss.family.needs_scale:
-                self._rescale()
+        for _ in range(RESCALINGS):
             self.converged = any(self._step(penalty) <= tolerance for _ in range(MOST_STEPS))
+            before = self.loss.scale
+            if before is None:
+                return
+            self._rescale()
+            if (np.abs(self.loss.scale - before) <= SETTLED * before).all():
+                return
 
     def _rescale(self) -> None:
         """Dividing a loss by its mean curvature gives a penalty the meaning that it has in least squares."""

@@ -19,6 +19,7 @@ ENOUGH_ROWS = 1500
 UNTESTED = 0.1  # the penalty where no row can be spared to choose one
 PATH_TOLERANCE = 1e-2  # each fit along the path starts close to its answer, so one step nearly always does
 TOLERANCE = 1e-6
+CLASSES_TOLERANCE = 3e-5  # with three or more, each steps as if the others stood still, so the last digits come slowly
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ class Lasso(LinearSums):
         if penalty < 1:
             for share in PENALTIES[penalty < PENALTIES][4::4]:  # coming down by stages is quicker than a cold start
                 glm.fit(_Absolute(share * largest, 1e-4), PATH_TOLERANCE)
-            glm.fit(_Absolute(penalty * largest, TOLERANCE), TOLERANCE)
+            several = problem.classes and len(problem.outputs) > 2
+            glm.fit(_Absolute(penalty * largest, TOLERANCE), CLASSES_TOLERANCE if several else TOLERANCE)
         return glm.state() | {"penalty": float(penalty), "errors": errors}
 
     def grid(self, problem: Problem) -> dict[str, list[Any]]:

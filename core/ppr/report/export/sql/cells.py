@@ -7,7 +7,7 @@ from ppr.data.variables import PUNCTUATION, SPACES
 from ppr.report.export.learners import Plain
 from ppr.report.export.scorer import LOOSE_TRUTHS, TRUTHS
 from ppr.report.export.sql.dialects import Dialect
-from ppr.report.export.sql.query import Query, case, name, number
+from ppr.report.export.sql.query import Query, as_double, case, name, number
 
 LARGEST = "1.79e308"
 # PostgreSQL raises an error where numpy gives zero, infinity or NaN, so a function is asked only where it is defined.
@@ -87,7 +87,7 @@ class Cells:
         return self.query.let(f"COALESCE({', '.join([*slots, unseen])})")
 
     def operate(self, operation: str, *arguments: str) -> str:
-        result = self.query.let(f"CAST({OPERATIONS[operation].format(*arguments)} AS DOUBLE PRECISION)")
+        result = self.query.let(as_double(OPERATIONS[operation].format(*arguments)))
         if operation not in ("add", "subtract", "multiply", "divide"):
             return result
         return self.query.let(case([(f"ABS({result}) <= {LARGEST}", result)]))
@@ -97,7 +97,7 @@ class Cells:
         if operation == "column":
             return self.values(arguments[0])
         if operation == "constant":
-            return self.query.let(f"CAST({number(arguments[0])} AS DOUBLE PRECISION)")
+            return self.query.let(as_double(number(arguments[0])))
         return self.operate(operation, *map(self._evaluate, arguments))
 
     def _listed(self, texts: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,18 +10,20 @@ from ppr.arrays import Floats
 from ppr.data.calendar import DAYS_A_YEAR
 from ppr.report.export.learners import Plain, nonzero
 from ppr.report.export.sql.cells import Cells
-from ppr.report.export.sql.query import case, number
+from ppr.report.export.sql.query import as_double, case, number
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BySlot:
     """A feature of a category. Keeping its values lets a weighted sum of many such become one look-up."""
 
     slot: str
     values: Floats
 
-    def __str__(self) -> str:
-        return case([(str(k), number(value)) for k, value in nonzero(self.values).items()], "0e0", of=self.slot)
+    @cached_property
+    def sql(self) -> str:
+        branches = [(str(k), number(value)) for k, value in nonzero(self.values).items()]
+        return as_double(case(branches, "0e0", of=self.slot))
 
 
 Feature = str | BySlot
@@ -70,4 +73,4 @@ def _calendar(cells: Cells, calendar: Plain, days: str) -> list[str]:
 
 
 def _mark(condition: str) -> str:
-    return f"CAST({case([(condition, '1')], '0')} AS DOUBLE PRECISION)"
+    return as_double(case([(condition, "1")], "0"))

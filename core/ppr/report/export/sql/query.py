@@ -67,6 +67,11 @@ def number(value: float) -> str:
     return f"({text})" if text.startswith("-") else text
 
 
+def as_double(value: str) -> str:
+    """PostgreSQL would work constants out in decimals."""
+    return f"CAST({value} AS DOUBLE PRECISION)"
+
+
 def checked(text: str) -> str:
     if "\0" in text:
         raise InputError(f"SQL cannot hold the zero character that is in {quote(ascii(text))}.")

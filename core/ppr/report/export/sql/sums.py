@@ -6,7 +6,7 @@ import numpy as np
 
 from ppr.report.export.learners import Plain
 from ppr.report.export.sql.features import BySlot, Feature
-from ppr.report.export.sql.query import Query, case, clip, number, total
+from ppr.report.export.sql.query import Query, as_double, case, clip, number, total
 
 BATCH_COLUMNS = 200  # terms are added a batch at a time, so that an average of many fits keeps within the column limit
 
@@ -24,11 +24,6 @@ def sums(query: Query, learner: Plain, x: list[Feature]) -> list[str]:
     return running
 
 
-def as_double(value: str) -> str:
-    """PostgreSQL would work a sum of constants out in decimals."""
-    return f"CAST({value} AS DOUBLE PRECISION)"
-
-
 def _batches(learner: Plain) -> Iterator[list[Plain]]:
     batch: list[Plain] = []
     shapes: set[int] = set()
@@ -42,7 +37,7 @@ def _batches(learner: Plain) -> Iterator[list[Plain]]:
 
 
 def _column(query: Query, feature: Feature) -> str:
-    return query.let(as_double(str(feature))) if isinstance(feature, BySlot) else feature
+    return query.let(feature.sql) if isinstance(feature, BySlot) else feature
 
 
 def _times(value: str, coefficients: list[float]) -> dict[int, str]:
@@ -67,7 +62,7 @@ def _ridge(query: Query, learner: Plain, term: Plain, x: list[Feature]) -> dict[
             held = clip(feature, own["lower"], own["upper"])
             scaled_value = query.let(f"({held} - {number(own['centre'])}) / {number(own['scale'])}")
             parts.append(f"{number(weight)} * {scaled_value}")
-    parts += [str(BySlot(slot, values)) for slot, values in effects.items()]
+    parts += [BySlot(slot, values).sql for slot, values in effects.items()]
     return _times(_curve(query, term["curve"], query.let(as_double(total(parts)))), term["coefficients"])
 
 
