@@ -10,7 +10,7 @@ import traceback
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from ppr.plugin import hookimpl
@@ -20,6 +20,7 @@ PATIENCE = 120
 
 class Robot:
     def __init__(self):
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # it cannot type into the system's
         self.window = QApplication.instance().window
         self.session, self.jobs = self.window.session, self.window.jobs
         self.errors = []
