@@ -95,11 +95,11 @@ class Glm:
         """Minimise loss / stiffness + penalty, until a step gains less than `tolerance` of it."""
         for _ in range(RESCALINGS):
             self.converged = any(self._step(penalty) <= tolerance for _ in range(MOST_STEPS))
-            before = self.loss.scale
-            if before is None:
+            if self.loss.scale is None:
                 return
+            before = self.loss.scale
             self._rescale()
-            if (np.abs(self.loss.scale - before) <= SETTLED * before).all():
+            if np.allclose(self.loss.scale, before, rtol=SETTLED, atol=0):
                 return
 
     def _rescale(self) -> None:

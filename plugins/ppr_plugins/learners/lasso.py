@@ -19,7 +19,7 @@ ENOUGH_ROWS = 1500
 UNTESTED = 0.1  # the penalty where no row can be spared to choose one
 PATH_TOLERANCE = 1e-2  # each fit along the path starts close to its answer, so one step nearly always does
 TOLERANCE = 1e-6
-CLASSES_TOLERANCE = 3e-5  # with three or more, each steps as if the others stood still, so the last digits come slowly
+CLASSES_TOLERANCE = 1e-5  # with three or more, each steps as if the others stood still, so the last digits come slowly
 
 
 @dataclass(frozen=True)

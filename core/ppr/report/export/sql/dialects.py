@@ -26,7 +26,8 @@ class Dialect(ABC):
         """A literal in which tabs and odd spaces stand as codes, since an editor could change them unseen."""
         parts = []
         for printable, run in groupby(text, str.isprintable):
-            parts += [self.literal("".join(run))] if printable else [f"{self.char}({ord(c)})" for c in run]
+            some = "".join(run)
+            parts += [self.literal(some)] if printable else [f"{self.char}({ord(c)})" for c in some]
         return " || ".join(parts) or "''"
 
     def text(self, cell: str) -> str:
