@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from ppr.arrays import Floats, Ints
+from ppr.arrays import Floats
 from ppr.data import Encoder
 from ppr.data.wording import count
 from ppr.explain.directions import Direction, find_directions, multiplied, output_label
 from ppr.explain.facets import find_facets
 from ppr.explain.loadings import Z_95, channel_chart, find_channels, loading_bars
 from ppr.explain.meaning import term_meaning
+from ppr.explain.partials import Partials
 from ppr.explain.predictors import Predictor
-from ppr.explain.residuals import marked_points
 from ppr.explain.sample import SampledRows
 from ppr.family import LINKS
 from ppr.figures import Band, Bars, Chart, Layer, Line, Points
@@ -26,13 +25,9 @@ from ppr.threads import one_blas_thread
 GRID = 120
 MOST_TOLD = 8  # terms that get a sentence
 SLIGHT = 0.005  # a term with a smaller share gets none
-GROUPS = 40
-GROUP_ROWS = 10  # the fewest rows whose mean is worth a point
 FLAT = 0.2  # a curve that spans less than this many standard deviations of its points adds next to nothing
 CHANCE = 6.0  # a term was searched for, so noise alone can stand several standard errors out
 AXIS_LEVELS = 6  # a factor with more levels has no room for their names under a card
-JITTER = 0.25  # how far points spread to each side of their level
-LEAST_INFORMATION = 0.1  # keeps the working residual of a nearly sure class within bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,12 +102,11 @@ class _Drawer:
         self.model = model
         self.encoder = encoder
         self.sample = sample
-        self.unusual = unusual
+        self.partials = Partials(model, sample, unusual)
         self.predictors = {predictor.name: predictor for predictor in find_facets(encoder)}
         self.channels = find_channels(encoder, sample.x)
         self.z = model.projections(sample.x)
         self.ridges = model.ridges(sample.x)
-        self.fitted = model.predict(sample.x)
         self.scale = output_scale(model)
 
     def card(self, direction: Direction, output: int | None) -> TermCard:
@@ -121,7 +115,7 @@ class _Drawer:
         k = strongest if output is None else output
         held = [self.predictors[name] for name in direction.predictors]
         added = self.scale * self.ridges[:, terms] @ model.coefficients[terms, k]
-        partial = Points(self.z[:, terms[0]], added + self.residuals[:, k], rows=self.sample.rows)
+        partial = Points(self.z[:, terms[0]], added + self.partials.residuals[:, k], rows=self.sample.rows)
         busy_elsewhere = k != strongest and len(self.encoder.classes) != 2
         flat = np.ptp(added) <= FLAT * partial.y.std() and not busy_elsewhere
         colour = direction.id if direction.recurs and not flat else None
@@ -143,14 +137,9 @@ class _Drawer:
             adds_to=f"Added to {output_label(model, self.encoder, k)}",
         )
 
-    @cached_property
-    def residuals(self) -> Floats:
-        """Rows by outputs, on the scale of the terms. Under a link they are working residuals."""
-        y = self.sample.y
-        slopes = LINKS[self.model.link].slope(self.fitted)
-        if self.model.link == "softmax":
-            return self.scale * (1 - 1 / y.shape[1]) * (y - self.fitted) / np.maximum(slopes, LEAST_INFORMATION)
-        return (y - self.fitted) / slopes
+    def _effect_label(self, k: int) -> str:
+        target = multiplied(self.model, self.encoder, k)
+        return f"Multiplies {target}" if target else f"Added to {output_label(self.model, self.encoder, k)}"
 
     def _strongest_output(self, term: Term) -> int:
         if len(self.encoder.classes) == 2:
@@ -185,7 +174,7 @@ class _Drawer:
         else:  # a smoother with df degrees of freedom averages the rows in about 1/df of the range
             width = (lead.high - lead.low) / max(lead.df, 2.0) or 1.0
             nearness = np.maximum(1 - np.abs(z[:, None] - self.z[:2000, direction.terms[0]]) / width, 0)
-            errors = self.residuals[:, k].std() / np.sqrt(1 + nearness.mean(axis=1) * self.sample.n_rows)
+            errors = self.partials.residuals[:, k].std() / np.sqrt(1 + nearness.mean(axis=1) * self.sample.n_rows)
         return coefficient * lead.curve(z), Z_95 * errors
 
     def _ridge(self, direction: Direction, axis: _Axis, added: Floats, k: int, colour: int | None) -> Chart:
@@ -193,7 +182,8 @@ class _Drawer:
         shown = LINKS["log" if target else "identity"].mean
         curve, half = self._curve(direction, axis.z, k)
         levels = axis.predictor.levels if axis.predictor else ()
-        points, *marked = (replace(each, y=shown(each.y)) for each in self._points(axis, added, k, bool(levels)))
+        partials = self.partials.points(axis.rows, added, k, by_level=bool(levels))
+        points, *marked = (replace(each, y=shown(each.y)) for each in partials)
         layers: list[Layer] = [
             points,
             Band(axis.grid, shown(curve - half), shown(curve + half), colour, bars=bool(levels)),
@@ -204,46 +194,12 @@ class _Drawer:
         return Chart(
             title=f"{direction.number}: {direction.name} ({_percent(direction.share)}{found})",
             x_label=axis.predictor.name if axis.predictor else "Projection",
-            y_label=f"Multiplies {target}" if target else f"Added to {output_label(self.model, self.encoder, k)}",
+            y_label=self._effect_label(k),
             layers=layers,
             x_names=levels,
             x_kind=axis.predictor.kind if axis.predictor else "number",
             y_kind="factor" if target else "number",
         )
-
-    def _points(self, axis: _Axis, added: Floats, k: int, spread_out: bool) -> list[Points]:
-        """The partial residuals, and then the unusual rows among them, if there are any."""
-        link = LINKS[self.model.link]
-        y, fitted, rows = self.sample.y[:, k], self.fitted[:, k], self.sample.rows
-        along = axis.rows + spread_out * np.random.default_rng(0).uniform(-JITTER, JITTER, len(rows))
-        placed = np.flatnonzero(np.isfinite(along))
-        at_an_end = {"identity": False, "log": (y <= 0).any(), "logit": ((y <= 0) | (y >= 1)).any(), "softmax": True}
-        if not at_an_end[self.model.link]:
-            heights = added + link.apply(y) - link.apply(fitted)
-            points = Points(along[placed], heights[placed], rows=rows[placed])
-            return [points, *marked_points(points, self.unusual)]
-        # A count of zero, or a row that is in a class or is not, lies infinitely far from the curve by itself.
-        ordered = placed[np.argsort(along[placed], kind="stable")]
-        runs = np.split(ordered, np.flatnonzero(np.diff(axis.rows[ordered])) + 1) if spread_out else [ordered]
-        size = max(GROUP_ROWS, len(ordered) // GROUPS)
-        groups = [group for run in runs if len(run) for group in np.array_split(run, max(len(run) // size, 1))]
-        x = np.array([along[group].mean() for group in groups])
-        heights = np.array([added[group].mean() + self._group_residual(group, k) for group in groups])
-        on_the_curve = Points(along[placed], added[placed], rows=rows[placed])
-        return [
-            Points(x, heights, members=[rows[group] for group in groups]),
-            *marked_points(on_the_curve, self.unusual),
-        ]
-
-    def _group_residual(self, group: Ints, k: int) -> float:
-        w = self.sample.w[group]
-        if self.model.link != "log":
-            informative = w if self.model.link == "softmax" else w * LINKS["logit"].slope(self.fitted[group, k])
-            return float(np.average(self.residuals[group, k], weights=informative))
-        # Observed over expected. A tenth of a typical row on each side keeps a group of zeros on the chart.
-        expected = w @ self.fitted[group, k]
-        cushion = 0.1 * expected
-        return float(np.log((w @ self.sample.y[group, k] + cushion) / (expected + cushion)))
 
     def _bars(self, direction: Direction, held: Sequence[Predictor], k: int) -> Bars:
         """A term of one factor is plainer as what each level adds."""
@@ -256,7 +212,7 @@ class _Drawer:
         target = multiplied(self.model, self.encoder, k)
         return Bars(
             title=f"{direction.number}: levels of {predictor.name}",
-            label=f"Multiplies {target}" if target else f"Added to {output_label(self.model, self.encoder, k)}",
+            label=self._effect_label(k),
             names=[predictor.label_at(at) for at in grid[order]],
             values=LINKS["log" if target else "identity"].mean(curve[order]),
             kind="factor" if target else "number",

@@ -8,7 +8,6 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.data.wording import count, listing
 from ppr.explain.predictors import Predictor
-from ppr.family import Family
 from ppr.figures import Bars
 from ppr.task import Task
 
@@ -16,30 +15,7 @@ REPEATS = 5
 CELLS = 100_000_000  # all that the learner is asked to predict; wide tables use fewer rows
 FEWEST_ROWS, MOST_ROWS = 100, 2000
 MOST_BARS = 20
-LEAST_MEAN = 1e-3  # of the mean response: a tree may predict zero, where a deviance is infinite
-LEAST_PROBABILITY = 1e-6
 LOSS_NAMES = {"rmse": "RMSE", "mae": "absolute error", "pinball": "pinball loss", "log_loss": "log loss"}
-
-
-def family_loss(family: Family, y: Floats, predicted: Floats, w: Floats, output: int) -> float:
-    """What the family judges a model by. `y` and `predicted` are rows by outputs."""
-    if family.link == "softmax":
-        return -float(np.average(np.log(np.maximum((predicted * y).sum(axis=1), LEAST_PROBABILITY)), weights=w))
-    errors = (y - predicted)[:, output]
-    if family.metric == "rmse":
-        return float(np.sqrt(np.average(errors**2, weights=w)))
-    if family.needs_scale:
-        sides = np.abs(getattr(family, "quantile", 0.5) - (errors < 0)) if family.metric == "pinball" else 1.0
-        return float(np.average(sides * np.abs(errors), weights=w))
-    return float(
-        np.average(family.deviance(y[:, output], inside(family, y[:, output], predicted[:, output])), weights=w)
-    )
-
-
-def inside(family: Family, y: Floats, predicted: Floats) -> Floats:
-    """Predictions kept a little away from the ends of the family's range."""
-    margin = LEAST_MEAN * np.abs(y).mean()
-    return np.clip(predicted, family.lower + margin, family.upper - margin)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from ppr.arrays import Floats, Ints
 from ppr.data import Encoder
 from ppr.explain.accuracy import ranked_right
-from ppr.explain.importance import inside
+from ppr.explain.losses import inside
 from ppr.explain.sample import SampledRows
 from ppr.family import Family
 from ppr.figures import Chart, Layer, Line, Points, Rule

@@ -77,7 +77,7 @@ def survival_text(survivals: Sequence[Survival], most_rows: int | None = None) -
     """`most_rows` is the size of the refits' samples, if those were smaller than half of the table."""
     refits = survivals[0].refits
     if refits < FEWEST_REFITS:
-        return Text("The rows are too few to fit again in halves, so take no term as settled.", TITLE)
+        return Text("The model could not be fitted again to halves of the rows, so take no term as settled.", TITLE)
     samples = "random halves of the rows" if most_rows is None else f"random samples of {most_rows:,} rows"
     lines = [f"The model was fitted again to {refits} {samples}."]
     lines += [_of_a_survivor(each) for each in survivals if each.found >= MOST * refits]

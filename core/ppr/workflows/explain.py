@@ -19,8 +19,9 @@ from ppr.explain.directions import Direction, find_directions, share_bars
 from ppr.explain.equation import MOST_FEATURES, equation
 from ppr.explain.facets import find_facets
 from ppr.explain.findings import Group, effect_sentences
-from ppr.explain.importance import Shuffler, family_loss, having_effect, leading
+from ppr.explain.importance import Shuffler, having_effect, leading
 from ppr.explain.loadings import error_table, loading_table, slope_table
+from ppr.explain.losses import family_loss, family_of, family_sentence
 from ppr.explain.predictors import Predictor, Value, feature_owners, find_predictors
 from ppr.explain.probe import Probe
 from ppr.explain.residuals import Fitted, class_charts, response_charts
@@ -31,7 +32,6 @@ from ppr.explain.shapes import shape_charts
 from ppr.explain.split import Splitter
 from ppr.explain.stability import find_survivals, recurrence_text, survival_text
 from ppr.explain.tied import tie_warning, tied_groups
-from ppr.family import Family, Gaussian, Multinomial
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, on_one_scale, show
 from ppr.model import Model
 from ppr.pipeline import HeldOut, Trained
@@ -73,6 +73,7 @@ class Explainer:
         self.predictors = find_predictors(self.encoder)
         self._facets = {facet.name: facet for facet in find_facets(self.encoder)}
         self.scale = Scale.of(trained, registry, self.output)
+        self._family = family_of(trained, registry)
         self._card_output = self.output if len(self.outputs) <= 2 else output
         self._sample = sample_rows(self.frame, roles, self.encoder, trained.unusual)
         self._name = f"P({self.outputs[self.output]})" if trained.classes else self.encoder.targets[self.output].name
@@ -86,7 +87,7 @@ class Explainer:
         """What matters, which way and by how much; then how far off the model is, by its `validation` if it has one."""
         task = task or Task()
         sentences = effect_sentences(self._probe, self._group_importance(task), task)
-        accuracy = [self._accuracy(validation), self._family_sentence()]
+        accuracy = [self._accuracy(validation), family_sentence(self.trained, self._family)]
         return [
             Text("\n".join(sentences), f"What moves {self._probe.label}"),
             Text(" ".join(filter(None, accuracy)), "How far to trust it"),
@@ -321,15 +322,6 @@ class Explainer:
         return {(predictor,): rise for predictor, rise in alone.items() if predictor not in tied} | together
 
     @cached_property
-    def _family(self) -> Family:
-        """A model predicts without its family's plugin, so it can be explained without it too."""
-        if self.trained.classes:
-            return Multinomial()
-        if self.trained.family not in self.registry.names("family"):
-            return Gaussian()
-        return self.registry.create("family", self.trained.family, self.trained.family_options)
-
-    @cached_property
     def _by_name(self) -> dict[str, Predictor]:
         return {predictor.name: predictor for predictor in self.predictors}
 
@@ -366,9 +358,3 @@ class Explainer:
         x, y, w, rows, _ = self._sample
         known = unseen or HeldOut(rows, self.trained.outputs_at(x, self.registry), y, w)
         return accuracy_sentence(self.trained, known, unseen is not None, self.scale, self.output)
-
-    def _family_sentence(self) -> str:
-        if self.trained.classes or self.trained.family_reason or self.trained.family == "gaussian":
-            return self.trained.family_reason
-        title = self._family.title if self._family.name == self.trained.family else ""
-        return f"It was fitted with the family {quote(self.trained.family)}" + f" ({title.lower()})" * bool(title) + "."
