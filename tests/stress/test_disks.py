@@ -13,7 +13,7 @@ from ppr.data import load_sample
 resource = pytest.importorskip("resource")
 
 COMMANDS = {
-    "old.ppr": "fit rows.csv --target y --terms 1",
+    "old.ppr": "fit rows.csv --target y --terms 1 --overwrite",
     "old.csv": "predict model.ppr rows.csv",
     "old.xlsx": "predict model.ppr rows.csv",
     "old.parquet": "predict model.ppr rows.csv",
