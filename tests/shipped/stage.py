@@ -55,6 +55,8 @@ class Stage:
         """Open the window, and return what that function of robot.py found in it."""
         (self.folder / "robot").mkdir(exist_ok=True)
         shutil.copy(Path(__file__).with_name("robot.py"), self.folder / "robot")
+        for earlier in self.folder.glob("robot.*"):
+            earlier.unlink()
         done = self.run("ppr-gui", ROBOT_TOUR=name, PPR_PLUGIN_PATH=str(self.folder / "robot"))
         error = self.folder / "robot.error"
         assert done.returncode == 0, (error.read_text("utf-8") if error.exists() else "") + done.stderr
