@@ -1,12 +1,19 @@
-"""Holding BLAS to one thread. Our matrices are too small for more, and folds and averages want the cores."""
+"""Sharing the cores: BLAS is held to one thread, as our matrices are small, and our own work is split."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MOST_THREADS = 8  # past this, they mostly wait for memory or the GIL
 
 
 class _Limit:
@@ -44,3 +51,18 @@ def one_blas_thread(with_scipy: bool = False) -> Iterator[None]:
 def _controller(with_scipy: bool) -> ThreadpoolController:
     """Finding the libraries takes milliseconds, so it is done again only once there is another to find."""
     return ThreadpoolController()
+
+
+def thread_count() -> int:
+    from joblib import cpu_count  # late, because predicting does without it
+
+    return min(cpu_count(), MOST_THREADS)
+
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T], worthwhile: bool = True) -> list[R]:
+    """The results in order. Threads pay only for work that is long and mostly free of the GIL."""
+    if not worthwhile or (threads := thread_count()) == 1:
+        return [work(item) for item in items]
+    # Not joblib's Parallel: a surrounding backend would send the work to other processes, which Stop cannot reach.
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from scipy.interpolate import BSpline
 
 from ppr.data import load_sample
 from ppr.data.surfaces import SURFACES
 from ppr.engine import Settings, fit_path, fit_steps
-from ppr.engine.joint.bspline import design
+from ppr.engine.joint.splines import design, padded, power_table, sites
 from ppr.errors import Cancelled, InputError
 from ppr.model import CRITERIA, recurrences
 from ppr.task import Task
@@ -59,7 +60,7 @@ def test_every_size_is_identified_and_reports_its_own_error(path):
 
 
 def test_snapshots_grow_then_prune_and_keep_ids():
-    steps = list(fit_steps(X, Y, None, Spline(), Settings(n_terms=2, max_terms=4)))
+    steps = list(fit_steps(X, Y, None, Spline(), Settings(n_terms=2, max_terms=4, sparse=False)))
     assert [step.phase for step in steps] == ["grow", "refit"] * 4 + ["prune", "refit"] * 2
     assert [step.n_terms for step in steps[1::2]] == [1, 2, 3, 4, 3, 2]
     assert {term.id for term in steps[-1].model.terms} < {term.id for term in steps[7].model.terms}
@@ -180,12 +181,13 @@ def test_a_smoother_without_a_basis_falls_back_or_is_refused():
         fit(smoother=Spline(df=4), solver="joint")
 
 
-def test_b_splines_sum_to_one_and_run_straight_outside():
-    t = np.linspace(-3, 9, 121)
-    values = design(t, 8)
+def test_b_splines_are_scipys_between_the_knots_and_straight_outside():
+    knots, z = np.array([0, 0.3, 1, 1.2, 3, 5.0]), np.linspace(-3, 9, 121)
+    values, inside = design(z, knots, power_table(knots)), (z >= 0) & (z <= 5)
+    assert values[inside] == pytest.approx(BSpline.design_matrix(z[inside], padded(knots), 3).toarray())
     assert values.sum(axis=1) == pytest.approx(1)
-    assert values @ np.arange(-1, 7) == pytest.approx(t)
-    assert np.diff(values[t > 5], 2, axis=0) == pytest.approx(0, abs=1e-12)
+    assert values @ sites(knots) == pytest.approx(z)
+    assert np.diff(values[z > 5], 2, axis=0) == pytest.approx(0, abs=1e-12)
 
 
 @pytest.mark.parametrize("n_average", [1, 4])
@@ -201,7 +203,7 @@ def test_a_path_does_not_keep_the_rows_alive(monkeypatch):
     from ppr.engine import fit as module
 
     samples, make = [], module.make_sample
-    monkeypatch.setattr(module, "make_sample", lambda *given: samples.append(make(*given)) or samples[0])
+    monkeypatch.setattr(module, "make_sample", lambda *given, **named: samples.append(make(*given, **named)) or samples[0])
     path, rows = fit(), weakref.ref(samples.pop().u)
     gc.collect()
     assert (rows(), path.steps[0].model.terms[0].id) == (None, 0)

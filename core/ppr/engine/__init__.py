@@ -3,5 +3,6 @@
 from ppr.engine.fit import fit_path, fit_steps
 from ppr.engine.settings import Settings
 from ppr.engine.smoother import BasisSmoother, Smoothed, Smoother
+from ppr.engine.structure import Structure
 
-__all__ = ["BasisSmoother", "Settings", "Smoothed", "Smoother", "fit_path", "fit_steps"]
+__all__ = ["BasisSmoother", "Settings", "Smoothed", "Smoother", "Structure", "fit_path", "fit_steps"]

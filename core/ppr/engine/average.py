@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from joblib import cpu_count
 
 from ppr.arrays import Floats, Ints
 from ppr.engine.criteria import make_size, score
 from ppr.engine.driver import SPARE_TERMS
+from ppr.engine.loss import Loss
 from ppr.engine.sample import Sample
 from ppr.engine.settings import Settings
 from ppr.engine.solver import Assessment
 from ppr.errors import Cancelled
-from ppr.model import FitPath, Model, Size, Snapshot, softmax
+from ppr.model import FitPath, Model, Size, Snapshot
 from ppr.task import Task
+from ppr.threads import thread_count
 
 SHARE = 0.85  # of the rows, for each member
 SCARCE = 0.15  # degrees of freedom for each row
-MOST_THREADS = 8  # each holds a copy of its rows
 
 Steps = Generator[Snapshot, None, FitPath]
 Run = Callable[[Sample, Settings, Task], Steps]
@@ -52,7 +52,7 @@ def average(run: Run, x: Floats, sample: Sample, settings: Settings, task: Task)
 
     mean = _Mean(sample, np.asarray(x[sample.rows[: sample.n_held_out]], float), settings)
     # Not joblib's Parallel: a surrounding backend would send these to other processes, which Stop cannot reach.
-    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(thread_count()) as pool:
         try:
             others = [pool.submit(whole, number) for number in range(1, count)]
             task.progress(0.0, f"Fit 1 of {count}")
@@ -92,9 +92,9 @@ class _Mean:
 
     def __post_init__(self) -> None:
         self.paths: list[FitPath] = []
-        self.odds = False
-        self.sums = np.zeros((1, 2, len(self.x), len(self.sample.mean)))  # size; fitted or held out; row; response
-        self.unscale = np.linalg.pinv(self.sample.back)
+        self.loss = Loss(self.sample, self.settings.response_weights)
+        self.sums = np.zeros((1, 2, len(self.x), self.sample.raw.shape[1]))  # size; fitted or held out; row; response
+        self.unscale = np.linalg.pinv(self.loss.units.back)
 
     @property
     def most(self) -> int:
@@ -102,10 +102,8 @@ class _Mean:
 
     def add(self, keep: Ints, path: FitPath) -> None:
         self.paths.append(path)
-        own = np.array([[size.model.predict(self.x)] * 2 for size in path.sizes])
-        own[:, 1, keep] = [size.held_out[: len(keep)] for size in path.sizes]
-        if path.model.softmax:  # merged terms add their log odds
-            own, self.odds = np.log(np.maximum(own, 1e-12)), True
+        own = np.array([[size.model.sums(self.x)] * 2 for size in path.sizes])
+        own[:, 1, keep] = [self.loss.link.apply(size.held_out[: len(keep)]) for size in path.sizes]
         every = np.arange(max(len(own), len(self.sums)))
         self.sums = self.sums.take(every, axis=0, mode="clip") + own.take(every, axis=0, mode="clip")
 
@@ -114,13 +112,11 @@ class _Mean:
         return partial(_merge, [size.model for size in self._sizes(n_terms)])
 
     def size(self, n_terms: int) -> Size:
-        sample, k = self.sample, len(self.x)
-        means = [softmax(mean) if self.odds else mean for mean in self.sums[n_terms] / len(self.paths)]
-        fitted, held_out = sample.y[:k] - (means - sample.mean) @ self.unscale
-        error, df = (sample.w[:k] @ fitted**2).sum() / sample.w[:k].sum(), np.mean([s.df for s in self._sizes(n_terms)])
-        return make_size(
-            sample, n_terms, self.merger(n_terms), float(error), Assessment(len(sample.w), float(df), held_out)
-        )
+        fitted, held_out = (self.sums[n_terms] / len(self.paths) - self.loss.units.level) @ self.unscale
+        df = float(np.mean([size.df for size in self._sizes(n_terms)]))
+        error = Assessment.of(self.loss, len(self.sample.w), df, fitted).loo
+        assessment = Assessment.of(self.loss, len(self.sample.w), df, held_out)
+        return make_size(n_terms, self.merger(n_terms), error, assessment)
 
     def best(self) -> tuple[int, float]:
         """The size that is wanted or that the criterion prefers, and its error."""
@@ -139,9 +135,17 @@ class _Mean:
 
 
 def _merge(models: list[Model]) -> Model:
-    terms = [
-        replace(term, coefficients=term.coefficients / len(models), member=member)
-        for member, model in enumerate(models)
-        for term in model.terms
-    ]
-    return replace(models[0], intercept=np.mean([model.intercept for model in models], axis=0), terms=tuple(terms))
+    n_features = len(models[0].scaling.centre)
+    shapes = list(dict.fromkeys(shape for model in models for shape in model.shapes))
+    places = {shape: n_features + k for k, shape in enumerate(shapes)}
+    terms = []
+    for member, model in enumerate(models):
+        columns = [*range(n_features), *map(places.__getitem__, model.shapes)]
+        for term in model.terms:
+            direction = np.zeros(n_features + len(shapes))
+            direction[columns] = term.direction
+            terms.append(
+                replace(term, direction=direction, coefficients=term.coefficients / len(models), member=member)
+            )
+    intercept = np.mean([model.intercept for model in models], axis=0)
+    return replace(models[0], intercept=intercept, terms=tuple(terms), shapes=tuple(shapes))

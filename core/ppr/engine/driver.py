@@ -1,20 +1,23 @@
-"""Grow, refit and prune: the one procedure that both solvers serve."""
+"""Grow, refit, prune and thin: the one procedure that both solvers serve."""
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic
 
-from ppr.engine.criteria import find_criteria, make_size, score
+from ppr.engine.criteria import find_criteria, loading_price, make_size, score
 from ppr.engine.sample import Sample
 from ppr.engine.settings import MAX_TERMS, Settings
 from ppr.engine.solver import Assessment, F, Solver
 from ppr.errors import Cancelled
-from ppr.model import FitPath, Snapshot
+from ppr.model import FitPath, Size, Snapshot
 from ppr.model.path import Phase
 from ppr.task import Task
 
-AUTO_TERMS = 20
+AUTO_TERMS = 20  # forcing more measured no better; terms capped at a few predictors may go on to MAX_TERMS
 SPARE_TERMS = 2  # grown past the size that is wanted or best, to be pruned again
+MOST_CLASS_TERMS = 10  # that classes are given before the criterion has a say
+GROWING, PRUNING = 0.7, 0.95  # how far the progress bar is when each ends
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class _Kept(Generic[F]):
     assessment: Assessment
     score: float
     hasty: bool
+
+    @cached_property
+    def size(self) -> Size:
+        return make_size(len(self.fit.ids), self.fit.model, self.fit.error, self.assessment, self.hasty)
 
 
 @dataclass
@@ -33,11 +40,12 @@ class Driver(Generic[F]):
     settings: Settings
     task: Task
     steps: list[Snapshot] = field(default_factory=list)
-    best: dict[int, _Kept[F]] = field(default_factory=dict)
+    best: dict[int, _Kept[F]] = field(default_factory=dict)  # by number of terms
+    thinned: list[_Kept[F]] = field(default_factory=list)
 
     def run(self) -> Generator[Snapshot, None, FitPath]:
         fit = self.solver.start()
-        self.best[0] = self._judge(fit, False)
+        self.best[0] = self._judge(fit, hasty=False)
         try:
             if self.sample.u.size and self.sample.y.size:
                 fit = yield from self._grow(fit)
@@ -45,6 +53,7 @@ class Driver(Generic[F]):
             for size, kept in self.best.items():
                 if (fit := self.solver.finish(kept.fit)) is not kept.fit:
                     self.best[size] = self._judge(fit, kept.hasty)
+            yield from self._thin()
         except Cancelled:
             if len(self.best) == 1:
                 raise
@@ -52,16 +61,18 @@ class Driver(Generic[F]):
 
     def _grow(self, fit: F) -> Generator[Snapshot, None, F]:
         settings, wanted = self.settings, self.settings.n_terms
-        most = settings.max_terms or (AUTO_TERMS if wanted == "auto" else min(wanted + SPARE_TERMS, MAX_TERMS))
+        automatic = MAX_TERMS if settings.max_predictors else AUTO_TERMS
+        most = settings.max_terms or (automatic if wanted == "auto" else min(wanted + SPARE_TERMS, MAX_TERMS))
         all_the_way = wanted != "auto" or settings.every_size
-        for term in range(most):
+        for size in range(1, most + 1):
             self.task.check()
-            self.task.progress(0.7 * term / (most if all_the_way else min(most, term + 3)), f"Growing term {term + 1}")
-            fit = self.solver.grow(fit, term)
-            yield self._snapshot(fit, "grow", f"grew term {term + 1}")
-            fit = yield from self._refit(fit, growing_on=term + 1 < most)
-            spent = term + 1 - self._best_size() >= SPARE_TERMS or fit.error <= settings.absolute_tolerance
-            if spent and not all_the_way:
+            expected = most if all_the_way else min(most, size + SPARE_TERMS)
+            self.task.progress(GROWING * (size - 1) / expected, f"Growing term {size}")
+            fit = self.solver.grow(fit, size - 1)
+            yield self._snapshot(fit, "grow", f"grew term {size}")
+            fit = yield from self._refit(fit, growing_on=size < most)
+            spent = size - self._best_size() >= SPARE_TERMS or fit.error <= settings.absolute_tolerance
+            if spent and not all_the_way and size > self._class_terms:
                 break
         return fit
 
@@ -69,11 +80,45 @@ class Driver(Generic[F]):
         top = len(fit.ids)
         while len(fit.ids) > self._fewest():
             self.task.check()
-            self.task.progress(1 - 0.3 * len(fit.ids) / top, f"Pruning to {_terms(len(fit.ids) - 1)}")
+            done = PRUNING - (PRUNING - GROWING) * len(fit.ids) / top
+            self.task.progress(done, f"Pruning to {_terms(len(fit.ids) - 1)}")
             before, fit = fit, self.solver.prune(fit)
             (dropped,) = set(before.ids) - set(fit.ids)
             yield self._snapshot(fit, "prune", f"pruned term {dropped + 1}")
             fit = yield from self._refit(fit, growing_on=False)
+
+    def _thin(self) -> Generator[Snapshot, None, None]:
+        if not (size := self._chosen_size()):
+            return
+        whole = self.best[size]
+        self.task.progress(PRUNING, "Dropping predictors from the terms")
+        for fit in self.solver.thin(whole.fit):
+            kept = self._judge(fit, whole.hasty)
+            if self.thinned:
+                yield self._snapshot(fit, "thin", f"thinned to {kept.assessment.loadings:,} loadings")
+            if self.thinned and self.thinned[-1].assessment.loadings <= kept.assessment.loadings:
+                self.thinned.pop()  # it lost only shapes, and a user chooses by loadings
+            self.thinned.append(kept)
+            self.best[size] = min(self.thinned, key=self._thin_rank)
+
+    def _thin_rank(self, kept: _Kept[F]) -> float:
+        if self.settings.n_loadings is not None:
+            return abs(kept.assessment.loadings - self.settings.n_loadings)
+        return kept.score + loading_price(kept.assessment)
+
+    @property
+    def _class_terms(self) -> int:
+        """Several classes get a term for each contrast before any is refitted closely, or the first would take all.
+
+        It would lay the classes out along its one curve, which no later term can undo.
+        """
+        return min(self.sample.y.shape[1], MOST_CLASS_TERMS) if self.sample.family.link == "softmax" else 0
+
+    def _chosen_size(self) -> int:
+        if self.thinned:
+            return len(self.thinned[0].fit.ids)
+        wanted = self.settings.n_terms
+        return wanted if wanted != "auto" and wanted in self.best else self._best_size(final=True)
 
     def _fewest(self) -> int:
         if self.settings.every_size:
@@ -94,13 +139,15 @@ class Driver(Generic[F]):
         settings = self.settings
         if settings.refine != "auto":
             return settings.refine == "none"
-        if settings.n_terms == "auto" or settings.every_size:
-            return size > self._best_size() + SPARE_TERMS + 1
-        return growing_on or size != settings.n_terms
+        if settings.n_terms != "auto" and not settings.every_size:
+            return growing_on or size != settings.n_terms
+        if growing_on and size < self._class_terms:
+            return True
+        return size > max(self._best_size(), self._class_terms) + SPARE_TERMS + 1
 
     def _judge(self, fit: F, hasty: bool) -> _Kept[F]:
         assessment = self.solver.assess(fit)
-        criteria = find_criteria(self.sample, fit.error, assessment)
+        criteria = find_criteria(fit.error, assessment)
         return _Kept(fit, assessment, score(criteria, self.settings.criterion, assessment.rows, len(fit.ids)), hasty)
 
     def _snapshot(self, fit: F, phase: Phase, text: str) -> Snapshot:
@@ -117,15 +164,17 @@ class Driver(Generic[F]):
         return min(ranks, key=ranks.__getitem__)
 
     def _path(self) -> FitPath:
-        sample, wanted = self.sample, self.settings.n_terms
-        sizes = {
-            n_terms: make_size(sample, n_terms, kept.fit.model, kept.fit.error, kept.assessment, kept.hasty)
-            for n_terms, kept in sorted(self.best.items())
-        }
-        chosen = sizes[wanted if wanted != "auto" and wanted in sizes else self._best_size(final=True)]
-        rows, criterion = sample.rows[: sample.n_held_out], self.settings.criterion
+        chosen = self.best[self._chosen_size()]
         return FitPath(
-            tuple(sizes.values()), chosen, tuple(self.steps), rows, self.name, criterion, 1, self.task.cancelled
+            sizes=tuple(kept.size for _, kept in sorted(self.best.items())),
+            chosen=chosen.size,
+            steps=tuple(self.steps),
+            held_out_rows=self.sample.rows[: self.sample.n_held_out],
+            solver=self.name,
+            criterion=self.settings.criterion,
+            stopped=self.task.cancelled,
+            thinned=tuple(kept.size for kept in self.thinned) if len(self.thinned) > 1 else (),
+            influential=chosen.assessment.influential,
         )
 
 

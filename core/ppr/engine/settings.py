@@ -25,7 +25,11 @@ class Settings:
     classes: bool = False  # the responses are 0/1 indicators, one for each class
     every_size: bool = False  # grow to max_terms and prune to one whatever the criterion says
     refine: Literal["auto", "all", "none"] = "auto"  # the sizes that converge fully; auto: those that may be chosen
-    seed: int = 0
+    seed: int = 0  # of an average's subsamples and of backfitting's starts; one joint fit draws nothing by chance
+    sparse: bool = True  # drop predictors from terms
+    n_loadings: int | None = None  # take the thinned model nearest to this many loadings; None: the criterion's choice
+    max_predictors: int | None = None  # in one term
+    transform: bool = True  # let predictors have scales and shapes of their own
 
     def __post_init__(self) -> None:
         if self.n_terms != "auto":
@@ -35,6 +39,9 @@ class Settings:
             if self.n_terms != "auto" and self.max_terms < self.n_terms:
                 raise InputError(f"max_terms ({self.max_terms}) must be at least n_terms ({self.n_terms}).")
         _check_count("n_average", self.n_average, MAX_AVERAGE)
+        for name in ("n_loadings", "max_predictors"):
+            if getattr(self, name) is not None:
+                _check_count(name, getattr(self, name), 1_000_000)
         _check_count("starts", self.starts, 1000)
         if self.solver not in ("auto", "joint", "backfit"):
             raise InputError(f"Unknown solver {self.solver!r}. Choose auto, joint or backfit.")

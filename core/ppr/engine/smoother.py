@@ -35,4 +35,8 @@ class BasisSmoother(Protocol):
         """
 
     def penalty(self, size: int) -> Floats:
-        """A roughness matrix for `size` coefficients, or a stack to choose from. The solver finds its weight."""
+        """A roughness matrix for `size` coefficients, or a stack to choose from. The solver finds its weight.
+
+        A smoother whose basis is the cubic B-splines may add `knot_penalty(knots)`: such a stack for any knots, of
+        which three lie beyond each end. Its knots then follow the rows.
+        """

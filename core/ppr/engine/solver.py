@@ -1,31 +1,48 @@
 """What the grow-and-prune driver needs from a solver."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, TypeVar
 
 from ppr.arrays import Floats
+from ppr.engine.loss import Loss
 from ppr.model import Model
 
 
 class Fit(Protocol):
-    """A solver's immutable state. Snapshots keep these, so they must hold nothing of the size of the data."""
+    """A solver's immutable state."""
 
     @property
     def ids(self) -> tuple[int, ...]: ...
 
     @property
     def error(self) -> float:
-        """The fraction of variance unexplained on the rows in use."""
+        """The deviance on the rows in use, over that of the intercept alone."""
 
-    def model(self: Self) -> Model: ...
+    @property
+    def model(self) -> Callable[[], Model]:
+        """Builds the model. Snapshots keep this, so it must hold nothing of the size of the data."""
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
     rows: int  # how many rows the fit used
-    df: float  # effective parameters for each column of Sample.y, intercept included
-    residuals: Floats  # approximate leave-one-out residuals of the first Sample.n_held_out rows
+    df: float  # effective parameters for each sum, intercept included
+    held_out: Floats  # approximate leave-one-out predictions of the first Sample.n_held_out rows, in the caller's units
+    loo: float  # their deviance, in the units of `Fit.error`
+    noise: float | None = None  # in those units, the deviance of a parameter that fits noise, if the family knows it
     idle: bool = False  # a term has shrunk to a flat line, so the model is really a smaller one
+    converged: bool = True
+    loadings: int = 0  # as Model.n_loadings
+    choices: int = 0  # how many times a term holds a predictor or its shape
+    influential: tuple[int, ...] = ()  # as in FitPath
+
+    @classmethod
+    def of(cls, loss: Loss, rows: int, df: float, sums: Floats) -> "Assessment":
+        """From the first rows' sums when each is left out."""
+        w = loss.sample.w[: len(sums)]
+        loo = float(w @ loss.compare(slice(len(sums)), sums).losses / w.sum())
+        return cls(rows, df, loss.predictions(sums), loo, noise=loss.dispersion and loss.dispersion * loss.q)
 
 
 F = TypeVar("F", bound=Fit)
@@ -45,6 +62,9 @@ class Solver(Protocol[F]):
 
     def prune(self, fit: F) -> F:
         """Drop the term that matters least."""
+
+    def thin(self, fit: F) -> Iterator[F]:
+        """This fit, and then finished fits with ever fewer predictors in the terms. Nothing if it cannot do that."""
 
     def finish(self, fit: F) -> F:
         """Ready a fit for use: on all rows if the search used fewer, and with the curves' standard errors."""

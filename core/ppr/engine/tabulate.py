@@ -15,18 +15,18 @@ def tabulate(z: Floats, values: Floats) -> Curve:
     """The curve through `values` at sorted `z`. It does not overshoot, is straight just past the data, then flat."""
     table = np.empty((3, KNOTS + 6))
     count = _interpolate(np.array(z, float), np.array(values, float), table)
-    return _extended(table, count)
+    return _extended(table, count, RISE)
 
 
-def extend(curve: Curve) -> Curve:
+def extend(curve: Curve, rise: float = RISE) -> Curve:
     """A curve continued past its ends as a tabulated one is."""
     table = np.empty((3, len(curve.knots) + 4))
     table[:, 2:-2] = curve.knots, curve.values, curve.slopes
-    return _extended(table, len(curve.knots))
+    return _extended(table, len(curve.knots), rise)
 
 
-def _extended(table: Floats, count: int) -> Curve:
-    _add_margins(table, count)
+def _extended(table: Floats, count: int, rise: float) -> Curve:
+    _add_margins(table, count, rise)
     return Curve(table[0, : count + 4], table[1, : count + 4], table[2, : count + 4])
 
 
@@ -72,7 +72,7 @@ def _interpolate(z: Floats, fitted: Floats, table: Floats) -> int:
 
 
 @kernel
-def _add_margins(table: Floats, count: int) -> None:
+def _add_margins(table: Floats, count: int, rise: float) -> None:
     """Fill the two columns on each side of the `count` that start at the third."""
     low, high = table[1, 2], table[1, 2]
     for k in range(2, count + 2):
@@ -81,7 +81,7 @@ def _add_margins(table: Floats, count: int) -> None:
     for side in range(-1, 2, 2):
         end = 2 if side < 0 else count + 1
         slope = table[2, end]
-        reach = side * max(1e-6 * span, min(MARGIN * span, RISE * (high - low) / (1.5 * abs(slope) + 1e-300)))
+        reach = side * max(1e-6 * span, min(MARGIN * span, rise * (high - low) / (1.5 * abs(slope) + 1e-300)))
         for k in range(1, 3):
             table[0, end + k * side] = table[0, end] + k * reach
             table[1, end + k * side] = table[1, end] + (1 + k) / 2 * slope * reach

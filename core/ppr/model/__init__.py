@@ -1,6 +1,5 @@
 """A fitted PPR model as plain data: it predicts, saves and exports without the smoother that made it."""
 
-from ppr.family import softmax
 from ppr.model.curve import Curve
 from ppr.model.model import Model, Scaling, Shape, Term
 from ppr.model.path import CRITERIA, Criterion, FitPath, Size, Snapshot
@@ -19,5 +18,4 @@ __all__ = [
     "Snapshot",
     "Term",
     "recurrences",
-    "softmax",
 ]

@@ -38,6 +38,12 @@ class Curve:
             value += c.take(piece, mode="clip")
         return value.reshape(shape)
 
+    def slope(self, z: Floats) -> Floats:
+        """The derivative at a few points. At the two ends it is that from inside."""
+        piece = self._search(z)
+        t, (_, c1, c2, c3) = z - self.knots[piece], self.pieces[piece].T
+        return np.where((z < self.knots[0]) | (z > self.knots[-1]), 0.0, c1 + t * (2 * c2 + 3 * t * c3))
+
     def _locate(self, z: Floats) -> Ints:
         """Each point's piece. A search is slow, so many points first ask a table, which answers for nearly all."""
         if len(z) < _CELLS:

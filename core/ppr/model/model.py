@@ -68,7 +68,7 @@ class Term:
     # None where the direction has no shapes, and so says this itself.
     parts: Floats | None = None
     loading_errors: Floats | None = None  # by feature: the standard errors of its row of `Model.loadings()`
-    evidence: float | None = None  # how far the term stands out from noise, in standard errors
+    evidence: float | None = None  # the root of its curve's Wald statistic, less its degrees of freedom
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +78,6 @@ class Model:
     terms: tuple[Term, ...]
     link: LinkName = "identity"  # under "softmax" the sums are classes' log odds
     shapes: tuple[Shape, ...] = ()
-
-    @property
-    def softmax(self) -> bool:
-        return self.link == "softmax"
 
     @cached_property
     def sources(self) -> Ints:

@@ -2,7 +2,7 @@
 
 from ppr import figures
 from ppr.arrays import Bools, Floats, Ints, State
-from ppr.engine import Settings, Smoothed, fit_path
+from ppr.engine import Settings, Smoothed, Structure, fit_path
 from ppr.engine.scaling import find_scaling
 from ppr.errors import Cancelled, InputError
 from ppr.family import LINKS, Family, Gaussian, Multinomial, Robust, softmax
@@ -33,6 +33,7 @@ __all__ = [
     "Settings",
     "Smoothed",
     "State",
+    "Structure",
     "figures",
     "find_scaling",
     "fit_path",

@@ -9,6 +9,7 @@ from ppr.plugin import Family, Floats, Robust, hookimpl, option
 # The corner of the loss is rounded over this share of the errors' size. For normal errors that moves a 0.9 quantile to
 # 0.907, which about makes up for the fit's following its own rows.
 ROUNDING = 0.14
+FAR = 2.0  # times the errors' size; few rows of a finished fit are further, so little curvature is added to it
 HALVINGS = 60  # of the range, in finding the intercept: enough for double precision
 
 
@@ -34,8 +35,10 @@ class Quantile(Family):
         return _below(y, mean) - self.quantile
 
     def curvature(self, y: Floats, mean: Floats) -> Floats:
+        """Far from the corner the loss is straight. There it is given the curvature that would step a row to it."""
         below = _below(y, mean)
-        return below * (1 - below) / ROUNDING
+        far = np.abs(below - self.quantile) / np.maximum(np.abs(y - mean), FAR)
+        return np.maximum(below * (1 - below) / ROUNDING, far)
 
     def intercept(self, y: Floats, w: Floats, offset: Floats | None = None) -> Floats:
         """By halving, since far from the corner the loss has no curvature for Newton's method to use."""

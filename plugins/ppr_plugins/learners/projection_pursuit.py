@@ -1,28 +1,10 @@
 """Projection pursuit as a learner: the engine, its smoother, and the options that steer them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-import numpy as np
-
-from ppr.plugin import (
-    Cancelled,
-    Context,
-    Criterion,
-    FitPath,
-    Floats,
-    Ints,
-    Problem,
-    Settings,
-    State,
-    figures,
-    fit_path,
-    hookimpl,
-    inner_folds,
-    option,
-)
-
-FOLDS = 5
+from ppr.plugin import Context, Criterion, Floats, Ints, Problem, Settings, State, figures, hookimpl, option
+from ppr_plugins.learners.pursuit_sizes import fit_and_size, size_blocks
 
 
 @dataclass(frozen=True)
@@ -34,6 +16,8 @@ class ProjectionPursuit:
     gives_scores = True
     tunes_itself = True
     stops_itself = True
+    takes_family = True
+    takes_monotone = True
 
     n_terms: int | Literal["auto"] = option(
         "auto", "How many curves the model keeps. Auto lets the criterion choose.", label="Terms", minimum=1, maximum=50
@@ -70,6 +54,13 @@ class ProjectionPursuit:
     sparse: bool = option(
         True, "Drops from each term the predictors that it does as well without.", label="Sparse terms", advanced=True
     )
+    n_loadings: int | None = option(
+        None,
+        "Takes the sparse model that is nearest to this many loadings. Left empty, the criterion chooses.",
+        label="Loadings",
+        minimum=1,
+        advanced=True,
+    )
     transform: bool = option(
         True,
         "Lets the data give a predictor its own scale, such as a logarithm, or its own smooth shape.",
@@ -79,8 +70,8 @@ class ProjectionPursuit:
     criterion: Criterion = option(
         Settings.criterion,
         "What chooses the number of terms. Leave-one-out (loo) and GCV estimate the error on new rows, and "
-        "blend uses both; AIC is similar, and BIC prefers fewer terms. With a group column, cross-validation by "
-        "group chooses instead.",
+        "blend uses both; AIC is similar, and BIC prefers fewer terms. With a group or a time column, "
+        "cross-validation chooses instead.",
         advanced=True,
     )
     starts: int = option(
@@ -113,11 +104,7 @@ class ProjectionPursuit:
     def fit(self, problem: Problem, context: Context) -> State:
         smoother = context.registry.create("smoother", self.smoother, self.smoother_options)
         shared = {item.name: getattr(self, item.name) for item in fields(Settings) if hasattr(self, item.name)}
-        settings = Settings(**shared, classes=problem.classes, seed=context.seed)
-        path = fit_path(problem.x, problem.y, problem.w, smoother, settings, context.task)
-        if problem.groups is None or path.stopped or len(path.sizes) == 1:
-            return {"path": path}
-        return _validate_by_group(path, problem, smoother, settings, context)
+        return fit_and_size(problem, smoother, Settings(**shared, seed=context.seed), context)
 
     def predict(self, state: State, x: Floats) -> Floats:
         return state["path"].model.predict(x)
@@ -129,39 +116,7 @@ class ProjectionPursuit:
         return {"n_terms": [n for n in (1, 2, 3, 4, 6, 8) if n <= (self.max_terms or n)]}
 
     def describe(self, state: State, features: tuple[str, ...], outputs: tuple[str, ...]) -> list[figures.Block]:
-        if "by_group" not in state:
-            return []
-        return [figures.Table("Cross-validation by group", ["Terms", "Unexplained variance"], state["by_group"])]
-
-
-def _validate_by_group(path: FitPath, problem: Problem, smoother: Any, settings: Settings, context: Context) -> State:
-    """Leaving out one row says little when its group stays in, so hold out whole groups to judge each size."""
-    every = replace(settings, n_terms="auto", max_terms=path.sizes[-1].n_terms, every_size=True)
-    splits = inner_folds(problem, FOLDS, context.seed)
-    rows, outputs = [], []
-    for k, (kept, held) in enumerate(splits):
-        context.task.progress(k / len(splits), "Cross-validating by group")
-        try:
-            inner = fit_path(problem.x[kept], problem.y[kept], problem.w[kept], smoother, every, context.task.quiet())
-        except Cancelled:
-            break
-        if inner.stopped:
-            break
-        rows.append(np.random.default_rng(context.seed).permutation(held)[: len(path.held_out_rows)])
-        nearest = [min(inner.sizes, key=lambda own: abs(own.n_terms - size.n_terms)) for size in path.sizes]
-        outputs.append([own.model.predict(problem.x[rows[-1]]) for own in nearest])
-    path = replace(path, stopped=context.task.cancelled)
-    if not rows:
-        return {"path": path}
-    held, predicted = np.concatenate(rows), np.concatenate(outputs, axis=1)
-    y, w = problem.y[held], problem.w[held]
-    squares = w @ (predicted - y) ** 2
-    total = np.maximum(w @ (y - w @ y / w.sum()) ** 2, 1e-300)
-    errors = squares.sum(axis=1) / total.sum() if problem.classes else (squares / total).mean(axis=1)
-    sizes = tuple(replace(size, held_out=own) for size, own in zip(path.sizes, predicted, strict=True))
-    n_terms = sizes[errors.argmin()].n_terms if settings.n_terms == "auto" else path.chosen.n_terms
-    table = [[size.n_terms, float(error)] for size, error in zip(sizes, errors, strict=True)]
-    return {"path": replace(path, sizes=sizes, held_out_rows=held).choose(n_terms), "by_group": table}
+        return size_blocks(state)
 
 
 @hookimpl

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ppr.plugin import Floats, Smoothed, hookimpl, option
-from ppr_plugins.smoothers.spline_basis import difference_penalties, even_basis
+from ppr_plugins.smoothers.spline_basis import difference_penalties, even_basis, knot_penalties
 
 PIECES = 18
 _WEIGHTS = np.logspace(-8, 7, 46)[:, None, None]  # the smoothing weights tried, against a penalty scaled to the data
@@ -47,6 +47,9 @@ class Spline:
 
     def penalty(self, size: int) -> Floats:
         return difference_penalties(size - 3)
+
+    def knot_penalty(self, knots: Floats) -> Floats:
+        return knot_penalties(knots)
 
     def smooth(self, z: Floats, y: Floats, w: Floats) -> Smoothed:
         mean = w @ y / w.sum()

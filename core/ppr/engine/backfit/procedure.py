@@ -50,7 +50,7 @@ class Backfitter:
         self.rng = np.random.default_rng(settings.seed)
         search = sample.take(slice(max(SEARCH_ROWS, 50 * sample.u.shape[1])))
         self.fitter = RidgeFitter(Rows.of(search, task, axes_only), smoother, task)
-        self.restore = sample.take(np.arange(1)).model  # of one row, so that fits do not keep the table alive
+        self.restore = sample.units.model
 
     def start(self) -> Backfit:
         return self._freeze(self.fitter, [])

@@ -28,7 +28,7 @@ class Rows:
         u, w = sample.u, sample.w
         mean = w @ u / len(w)
         # A column may be rare enough to miss these rows, so its variance over all rows sets the damping.
-        spread = sample.scaling.spread[sample.columns]
+        spread = sample.units.spread
         covariance = second_moments(u, w, task) - np.outer(mean, mean)
         covariance += np.diag(
             np.maximum(spread**2 - covariance.diagonal(), 0) * (covariance.diagonal() < spread**2 / 2)

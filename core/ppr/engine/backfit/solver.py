@@ -1,5 +1,6 @@
 """Backfitting as the driver uses it: finished on all rows, and judged on rows that it has not seen."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from ppr.arrays import Floats
 from ppr.engine.backfit.bands import curve_variances
 from ppr.engine.backfit.procedure import Backfit, Backfitter
+from ppr.engine.loss import Loss
 from ppr.engine.solver import Assessment
 
 FOLDS = 4
@@ -38,10 +40,14 @@ class BackfitSolver(Backfitter):
             residuals = np.empty_like(self.sample.y)
             for number, fold in enumerate(self._folds):
                 residuals[number::FOLDS] = fold.residuals(len(fit.terms))
-            return Assessment(n, fit.df, residuals[:k])
+            return Assessment.of(Loss(self.sample), n, fit.df, self.sample.y[:k] - residuals[:k])
         residuals = fit.residuals(self.sample.u[:k], self.sample.y[:k])
         residuals[: fit.rows] /= max(1 - (1 + SEARCH_COST * (fit.df - 1)) / fit.rows, 0.1)
-        return Assessment(fit.rows, fit.df, residuals)
+        return Assessment.of(Loss(self.sample), fit.rows, fit.df, self.sample.y[:k] - residuals)
+
+    def thin(self, fit: Backfit) -> Iterator[Backfit]:
+        """The paper's terms are dense."""
+        return iter(())
 
     @cached_property
     def _folds(self) -> list["_Fold"]:

@@ -1,24 +1,30 @@
 """Levenberg-Marquardt on all parameters, with the penalty weights retuned between steps."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ppr.arrays import Floats
-from ppr.engine.joint.bspline import LEAST, MOST
-from ppr.engine.joint.linearise import Linear, dimensions, linearise
-from ppr.engine.joint.newton import Step, expected_loss, move, solve
-from ppr.engine.joint.problem import Problem
-from ppr.engine.joint.sweep import Sweep, sweep
-from ppr.engine.joint.terms import Terms
-from ppr.engine.joint.tuning import Tuned, tune
-from ppr.engine.settings import Settings
+import numpy as np
 
-ITERATIONS, GIVEN_ITERATIONS, HASTY_ITERATIONS, FINAL_ITERATIONS = 10, 6, 2, 4
-FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
-HESSIAN_ROWS, HESSIAN_ROWS_EACH = 400, 4  # at least, and for each parameter
-HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
-SPLINE_DOUBT = 0.1  # under least squares the splines' step is exact but for the sampling of the Hessian
+from ppr.arrays import Floats
+from ppr.engine.joint.linearise import Linear, linearise
+from ppr.engine.joint.monotone import enforce
+from ppr.engine.joint.newton import Step, move, solve
+from ppr.engine.joint.problem import Problem
+from ppr.engine.joint.space import respline
+from ppr.engine.joint.sweep import Sweep, sweep
+from ppr.engine.joint.terms import Bases, Terms
+from ppr.engine.joint.tuning import Tuned, tune
+
+FIRST_DAMPING = 0.03  # a small share of a typical direction's curvature, so that only loose ones are held back
+LEAST_DAMPING = 1e-4  # as good as none
+EASE = 4  # the damping is divided by this after a whole step
+STIFFEN = 3  # and multiplied by this after a shortened one; the line search does the rest
+TRIES = 4  # of the line search, which can then have shortened the step a thousandfold
+ENOUGH = 0.05  # of the fall that the slope promises, as in Armijo's rule
+ROUNDING = 1e-6  # of the loss: what single precision in the projections can move it by
+SPLINE_DOUBT = 0.3  # the splines' step is nearly exact, so only this share of its gain suggests that more will follow
 HASTE = 0.1  # a hasty descent converges this much less closely
+DRIFT = 0.08  # knots are laid anew once they are out of place by this share of the range, which is about one piece
+UNSETTLED = 0.02  # a last step that gains this share of the loss shows that the descent has not converged
 
 
 class Descent(NamedTuple):
@@ -27,76 +33,72 @@ class Descent(NamedTuple):
     linear: Linear
     step: Step
     tuned: Tuned
+    swept: Sweep  # after that step
+    settled: bool  # it ended within the tolerances
+    converged: bool  # or so near them that no user would see a change
 
 
-def visit(problem: Problem, terms: Terms, intercept: Floats, rows: int, follow: bool = True) -> Sweep:
-    """Sweep the first rows, on new pieces if the projections have left the old ones."""
-    swept = sweep(problem, terms, intercept, rows, _hessian_rows(problem, terms, rows))
-    if follow and (laid := problem.space.follow(terms, swept.sums[LEAST], swept.sums[MOST])):
-        return visit(problem, laid[0], intercept + laid[1], rows, follow=False)
-    return swept
+def visit(problem: Problem, terms: Terms, intercept: Floats, rows: int) -> Sweep:
+    """Sweep the first rows, on knots that suit the projections."""
+    return _follow(problem, sweep(problem, terms, intercept, rows))
 
 
-def converge(problem: Problem, swept: Sweep, hasty: bool) -> tuple[Sweep, Descent]:
-    """Descend on the rows of `swept` and then on all. The sweep returned is of all rows, after the last step."""
-    rows = len(problem.sample.w)
-    linear, step, _ = descent = _descend(problem, swept, FIRST_DAMPING, _iterations(problem.settings, hasty), hasty)
-    if swept.rows < rows:
-        swept = visit(problem, *move(linear, step.change), rows)
-        linear, step, _ = descent = _descend(problem, swept, LEAST_DAMPING, FINAL_ITERATIONS, hasty)
-    # The last step is taken without a new Hessian, so it must show that it did what was expected.
-    for change in _last_changes(problem, linear, step):
-        swept = visit(problem, *move(linear, change), rows, follow=False)
-        expected = expected_loss(linear, change) + step.gain + _tolerance(problem, step, rows)
-        if swept.loss <= (expected if change is step.change else max(expected, (1 + SPLINE_DOUBT) * step.objective)):
-            break
-    return swept, descent
+def _follow(problem: Problem, swept: Sweep) -> Sweep:
+    """The same sweep, or one on new knots if the projections have left the old ones."""
+    terms, intercept, rows = swept.terms, swept.intercept, swept.rows
+    tally, old = swept.tally, terms.bases.knots
+    wanted = problem.space.knots(tally.least, tally.most, old, tally.mass.cumsum(axis=1)[:, :-1] / rows)
+    misplaced = np.abs(wanted - old)
+    drift = np.maximum(misplaced[:, 0] + misplaced[:, -1], misplaced.max(axis=1)) / (wanted[:, -1] - wanted[:, 0])
+    if drift.max() <= DRIFT:
+        return swept
+    bases, splines = terms.bases.each(), terms.splines.copy()
+    for m in np.flatnonzero(drift > DRIFT):
+        new = problem.space.basis(wanted[m])
+        splines[m] = respline(splines[m], bases[m], new)
+        bases[m] = new
+    level = splines.mean(axis=1)
+    laid = enforce(problem, terms._replace(splines=splines - level[:, None], bases=Bases.of(bases)))
+    return sweep(problem, laid, intercept + level @ terms.coefficients, rows)
 
 
-def _iterations(settings: Settings, hasty: bool) -> int:
-    """Late steps finish shrinking a weak term. That decides between sizes, but hardly changes one size's fit."""
-    given = settings.n_terms != "auto" and settings.refine == "auto" and not settings.every_size
-    return HASTY_ITERATIONS if hasty else GIVEN_ITERATIONS if given else ITERATIONS
+def descend(problem: Problem, swept: Sweep, steps: int, hasty: bool, near: bool) -> Descent:
+    """`near` says that the minimum is close, so that steps need no damping."""
+    settings, momentum = problem.settings, None
+    damping = LEAST_DAMPING if near else FIRST_DAMPING
+    for iteration in range(steps):
+        # 1. Stand a quadratic in for the loss, and retune the penalty weights on it.
+        linear = linearise(problem, _follow(problem, swept) if iteration else swept, momentum)
+        refitted = solve(problem, linear, damping, splines_only=True)
+        tuned = tune(problem, linear, refitted)
+        linear = linear._replace(terms=linear.terms._replace(weights=tuned.weights))
 
-
-def _descend(problem: Problem, swept: Sweep, damping: float, most: int, hasty: bool) -> Descent:
-    """Each step is judged by the error once the splines are refitted, with the same weights at both its ends."""
-    ceiling, momentum = None, swept.terms.directions[:0]
-    for iteration in range(1, most + 1):
-        trial = linearise(problem, swept, momentum)
-        refitted = solve(problem, trial, damping, splines_only=True)
-        if accepted := ceiling is None or refitted.objective <= ceiling:
-            tuned = tune(problem, trial, refitted)
-            linear = trial._replace(terms=tuned.terms)
-            damping = damping if ceiling is None else max(damping / 4, LEAST_DAMPING)
-        else:
-            damping = max(8 * damping, 0.1)
+        # 2. Go towards its minimum, as far as the true penalised loss falls.
         step = solve(problem, linear, damping)
-        gain = step.gain + step.spline_gain * (1 if problem.link.dispersion else SPLINE_DOUBT)
-        unsettled = HASTE * gain if hasty else gain + accepted * abs(step.objective - refitted.objective)
-        if iteration == most or unsettled < _tolerance(problem, step, swept.rows):
+        swept, length = _line_search(problem, linear, step)
+        damping = max(damping / EASE, LEAST_DAMPING) if length == 1 else max(STIFFEN * damping, FIRST_DAMPING)
+        momentum = swept.terms.directions - linear.terms.directions
+
+        # 3. Stop when neither the step nor the retuning changed much.
+        gain = (step.gain + step.spline_gain * SPLINE_DOUBT) * length
+        unsettled = HASTE * gain if hasty else gain + abs(step.objective - refitted.objective)
+        tolerance = settings.relative_tolerance * step.objective + settings.absolute_tolerance * swept.rows
+        if settled := unsettled < tolerance:
             break
-        swept = visit(problem, *move(linear, step.change), swept.rows)
-        ceiling, momentum = step.objective, swept.terms.directions - linear.terms.directions
-    return Descent(linear, step, tuned)
+    converged = bool(settled or gain < UNSETTLED * step.objective)
+    return Descent(linear, step, tuned, swept, settled=settled, converged=converged)
 
 
-def _last_changes(problem: Problem, linear: Linear, step: Step) -> Iterator[Floats]:
-    """The whole step; failing that the splines' alone, and failing that too, none."""
-    yield step.change
-    refit = solve(problem, linear, FIRST_DAMPING, splines_only=True).change
-    yield refit
-    yield 0 * refit
-
-
-def _tolerance(problem: Problem, step: Step, rows: int) -> float:
-    return problem.settings.relative_tolerance * step.objective + problem.settings.absolute_tolerance * rows
-
-
-def _hessian_rows(problem: Problem, terms: Terms, rows: int) -> int:
-    """A pass over many rows is dear, so it is worth a better Hessian to need fewer of them."""
-    count, components = terms.directions.shape
-    parameters = count * (problem.space.size + dimensions(count, components))
-    usual = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * parameters)
-    few = max(usual, min(max(rows // 25, usual * problem.link.rarity), HESSIAN_WORK // parameters**2))
-    return rows if rows < 1.5 * few else few
+def _line_search(problem: Problem, linear: Linear, step: Step) -> tuple[Sweep, float]:
+    """The sweep after the step, or after the part of it that gains; and that part's length."""
+    promised, length = step.gain + step.spline_gain, 1.0
+    for _ in range(TRIES):
+        terms, intercept, penalties = move(problem, linear, length * step.change)
+        swept = sweep(problem, terms, intercept, linear.swept.rows)
+        fall = step.objective - swept.loss - penalties
+        if fall >= ENOUGH * 2 * promised * length - ROUNDING * step.objective:
+            return swept, length
+        # The lowest point of the parabola with the promised slope, through what was found.
+        lowest = promised * length / (2 * promised * length - fall) if fall == fall else 0.0
+        length *= min(max(lowest, 0.1), 0.7)
+    return linear.swept._replace(terms=linear.terms), 0.0

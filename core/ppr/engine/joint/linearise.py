@@ -1,171 +1,204 @@
-"""The least-squares problem near the present parameters: its Jacobian, Hessian and gradient.
+"""The quadratic that stands in for the loss near the present parameters, with the Gauss-Newton Hessian."""
 
-Parameters are in the order intercept, splines, directions, loadings. One response has no loadings to fit.
-"""
-
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ppr.arrays import Floats, Ints
-from ppr.engine.joint.bspline import polynomials, powers
+from ppr.engine.joint.inputs import Axes
+from ppr.engine.joint.layout import Layout, make_layout, vectors
+from ppr.engine.joint.penalties import slope_energy, slope_weights
 from ppr.engine.joint.problem import Problem
-from ppr.engine.joint.sweep import SLOPE, Sweep, curves_at
+from ppr.engine.joint.splines import Curves, evaluate, polynomials
+from ppr.engine.joint.sweep import Sweep
 from ppr.engine.joint.terms import Terms
-from ppr.engine.joint.whitening import Whitening
 from ppr.jit import kernel
 from ppr.task import Task
 
-_identity = lru_cache(maxsize=8)(np.eye)
+EXACT = 200  # with more direction parameters than this, a step in a subspace gains more for its time
+WIDE = 30  # a term with fewer axes than this keeps them all
+HESSIAN_ROWS = 400  # at least; the gradient is exact, so a rough Hessian costs steps and not accuracy
+HESSIAN_ROWS_EACH = 8  # for each parameter
+HESSIAN_SHARE = 1 / 25  # of many rows: a pass over them is so dear that a better Hessian pays
+HESSIAN_FREE = 30_000_000  # products, which take no longer than the rest of a step
+FACTORS_EACH = 2  # of a row's curvature among several classes; most rows are in doubt between only two or three
+HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
+PER_PIECE = 12  # rows that the Hessian takes from each piece of each curve, however sparse the piece is
+GRAM_WORK = 3 * 10**9  # products between two looks at Stop, which take some 40 ms
 
-EXACT = 200  # with more direction parameters than this, each step moves the directions within a subspace
-GRAM_WORK = 3 * 10**9  # products, which take some 40 ms
-TAIL_FLOOR = 0.5  # slopes are penalised by the rows under them, plus this much spread evenly, which calms the tails
+
+class Jacobian(NamedTuple):
+    rows: Ints  # the first `few`, and then unusual ones
+    few: int
+    roots: Floats  # the square roots of their weights, under which they stand in for all rows
+    functions: Floats  # as in Layout, by rows, times `roots`
 
 
 class Linear(NamedTuple):
     terms: Terms  # those of the sweep, under the newest penalty weights
-    intercept: Floats
     swept: Sweep
-    frame: Floats  # components by the orthonormal axes in which the directions may move
-    jacobian: Floats  # functions by the chosen rows, weighted so that they stand in for all rows
+    axes: tuple[Axes, ...]  # those in which each direction may move in this step
+    layout: Layout
+    matrix: Floats  # all those axes by inputs
+    cost: Floats
+    coordinates: Floats  # of the directions on them
+    jacobian: Jacobian
     hessian: Floats
     gradient: Floats
-    steps: Floats  # a term's mean squared slope is steps @ diff(splines)**2
-    energy: Floats  # that mean squared slope
+    steps: Floats  # as from `slope_weights`
+    energy: Floats  # each term's mean squared slope
 
 
-def linearise(problem: Problem, swept: Sweep, momentum: Floats) -> Linear:
-    sample, white, terms, intercept, few = problem.sample, problem.white, swept.terms, swept.intercept, swept.few
-    (count, size), q = terms.splines.shape, len(intercept)
-    steps = (swept.mass @ _spread_steps(size) / swept.rows + TAIL_FLOOR / (size - 1)) / terms.width[:, None] ** 2
+def linearise(problem: Problem, swept: Sweep, momentum: Floats | None = None, exact: bool = False) -> Linear:
+    """With `exact`, every direction keeps all its axes. `momentum` is the directions' last step."""
+    terms, loss = swept.terms, problem.loss
+    steps = slope_weights(terms, swept.tally.mass / swept.rows)
     energy = slope_energy(terms.splines, steps)
-    frame = _frame(terms, white, swept, energy, momentum)
-    rows = swept.chosen.nonzero()[0] if few < swept.rows else slice(swept.rows)
-    v, w = np.ascontiguousarray(white.v[:, rows]), sample.w[rows] * swept.rows
-    z = terms.directions.astype(np.float32) @ v
-    if frame.shape[1] < len(v):
-        v = frame.T.astype(np.float32) @ v
-    reach = np.minimum(few * white.oddness[rows], swept.rows)
-    curves = curves_at(z, w, terms, polynomials(terms.splines), np.zeros(swept.sums.shape))
-    jacobian = np.zeros((1 + count * (size + len(v) + (q > 1)), len(w)), np.float32)
-    _fill_jacobian(*curves, v, w, reach, swept.cutoff, powers(size), jacobian)
-    function, owner = layout(count, size, len(v), q)
-    vectors = response_vectors(terms)
-    if factors := problem.link.factors(sample.y[rows] - swept.residuals[rows], 2 * few):
-        rows_used, mixes = factors
-        full = by_parameter(jacobian.take(rows_used, axis=1), function, owner, vectors @ mixes.T)
-        hessian = _gram(full, problem.task).astype(float)
-    else:  # every row weighs the responses alike, so they need not be multiplied out
-        hessian = np.empty((len(function), len(function)))
-        _expand(_gram(jacobian, problem.task), function, owner, vectors @ vectors.T, hessian)
-    parts = [swept.by_loadings[0], swept.by_splines, swept.by_directions @ frame, swept.by_loadings[1:]]
-    gradient = np.concatenate(parts, axis=None)[: len(function)]
-    return Linear(terms, intercept, swept, frame, jacobian, hessian, gradient, steps, energy)
+    axes = terms.axes if exact else _narrow(swept, energy, momentum)
+    layout = make_layout(terms.splines.shape[1], tuple(len(own.cost) for own in axes), loss.q)
+    matrix = np.concatenate([own.matrix for own in axes])
+    dual = np.concatenate([own.dual for own in axes])
+    by_axes = np.vecdot(matrix, swept.gradient.directions[layout.axis_terms])
+    jacobian = _jacobian(problem, swept, layout, matrix)
+    return Linear(
+        terms=terms,
+        swept=swept,
+        axes=axes,
+        layout=layout,
+        matrix=matrix,
+        cost=np.concatenate([own.cost for own in axes]),
+        coordinates=np.vecdot(dual, terms.directions[layout.axis_terms]),
+        jacobian=jacobian,
+        hessian=_hessian(problem, swept, layout, jacobian),
+        gradient=layout.pack(swept.gradient.intercept, swept.gradient.splines, by_axes, swept.gradient.coefficients),
+        steps=steps,
+        energy=energy,
+    )
 
 
-def _gram(jacobian: Floats, task: Task) -> Floats:
-    """In parts that are short enough for Stop to be heard."""
-    step = max(256, GRAM_WORK // len(jacobian) ** 2)
-    gram = jacobian[:, :step] @ jacobian[:, :step].T
-    for start in range(step, jacobian.shape[1], step):
-        task.check()
-        gram += jacobian[:, start : start + step] @ jacobian[:, start : start + step].T
-    return gram
-
-
-def slope_energy(splines: Floats, steps: Floats) -> Floats:
-    return (steps * (splines[:, 1:] - splines[:, :-1]) ** 2).sum(axis=1) + 1e-14
-
-
-def dimensions(count: int, components: int) -> int:
-    """How many axes each direction may move along in one step."""
-    return components if count * components <= EXACT else min(components, 3 * count)
-
-
-@lru_cache(maxsize=256)
-def layout(count: int, size: int, axes: int, q: int) -> tuple[Ints, Ints]:
-    """A parameter's derivative is a row of the Jacobian times a row of `response_vectors`. Which, for each."""
-    terms, responses, shared = np.arange(count), count + np.arange(q), count * (size + axes)
-    function = [np.zeros(q, int), 1 + np.arange(shared)]
-    owner = [responses, terms.repeat(size), terms.repeat(axes)]
-    if q > 1:
-        function.append(1 + shared + terms.repeat(q))
-        owner.append(np.tile(responses, count))
-    return np.concatenate(function), np.concatenate(owner)
-
-
-def by_parameter(jacobian: Floats, function: Ints, owner: Ints, along: Floats) -> Floats:
-    """Each parameter's derivative along one mix of responses for each row; `along` is the owners' part in it."""
-    full = jacobian[function]
-    full *= along.astype(np.float32)[owner]
+def by_parameter(functions: Floats, layout: Layout, terms: Terms, mixes: Floats) -> Floats:
+    """Parameters by rows: each one's derivative along that row's mix of the sums."""
+    full = functions[layout.function]
+    full *= (vectors(terms.coefficients) @ mixes.T).astype(np.float32)[layout.vector]
     return full
 
 
-def response_vectors(terms: Terms) -> Floats:
-    return np.concatenate((terms.loadings, _identity(terms.loadings.shape[1])))
+def _narrow(swept: Sweep, energy: Floats, momentum: Floats | None) -> tuple[Axes, ...]:
+    """For wide terms, the span of their directions, their gradients and their last step."""
+    terms, weights = swept.terms, swept.terms.weights
+    if sum(len(axes.cost) for axes in terms.axes) <= EXACT:
+        return terms.axes
+    narrowed: dict[int, Axes] = {}
+    for axes in terms.axes:
+        if id(axes) in narrowed or len(axes.cost) < max(WIDE, 3 * len(terms.ids)):
+            continue
+        sharing = [m for m, own in enumerate(terms.axes) if own is axes]
+        coordinates = terms.directions[sharing] @ axes.dual.T
+        ridge = (energy * weights.ridge)[sharing, None] * axes.cost
+        curvature = (swept.tally.steepness + energy * weights.blur)[sharing, None] + ridge
+        downhill = (swept.gradient.directions[sharing] @ axes.matrix.T - ridge * coordinates) / curvature
+        last = coordinates[:0] if momentum is None else momentum[sharing] @ axes.dual.T
+        span = np.linalg.qr(np.concatenate((coordinates, downhill, last)).T)[0].T
+        cost, turn = np.linalg.eigh((span * axes.cost) @ span.T)
+        span = turn.T @ span
+        narrowed[id(axes)] = Axes(axes.held, span @ axes.matrix, span @ axes.dual, np.abs(cost))
+    return tuple(narrowed.get(id(axes), axes) for axes in terms.axes)
 
 
-def _frame(terms: Terms, white: Whitening, swept: Sweep, energy: Floats, momentum: Floats) -> Floats:
-    """All axes, or on a wide table the span of the directions, their gradients and their last step."""
-    count, components = terms.directions.shape
-    if dimensions(count, components) == components:
-        return _identity(components)
-    ridge = (energy * terms.ridge)[:, None] * white.cost
-    curvature = (swept.sums[SLOPE] + energy * terms.blur)[:, None] + ridge
-    downhill = (swept.by_directions - ridge * terms.directions) / curvature
-    return np.linalg.qr(np.concatenate((terms.directions, downhill, momentum)).T)[0]
+def _jacobian(problem: Problem, swept: Sweep, layout: Layout, matrix: Floats) -> Jacobian:
+    terms = swept.terms
+    few = _hessian_rows(problem, layout.size, swept.rows)
+    if few < swept.rows:
+        # The rows are in random order, so taking row i if i < reach takes it with the chance reach / rows.
+        reach = few * problem.oddness[: swept.rows]
+        if swept.bends is not None:
+            reach *= np.maximum(swept.bends / swept.bends.mean(), 1)
+        _reach_sparse_pieces(swept.pieces, PER_PIECE * swept.rows / (swept.tally.mass + 1e-300), reach)
+        rows = np.flatnonzero(np.arange(swept.rows) < reach)
+        u = problem.inputs.u.take(rows, axis=1)
+        weights = problem.w[rows] * np.maximum(swept.rows / reach[rows], 1)
+    else:
+        rows, u, weights = np.arange(few), problem.inputs.u[:, :few], problem.w[:few]
+    if swept.bends is not None and problem.loss.q == 1:
+        weights = weights * swept.bends[rows]
+    roots = np.sqrt(weights).astype(np.float32)
+    z = terms.directions.astype(np.float32) @ u
+    curves = evaluate(z, terms.bases.knots, polynomials(terms.bases.table, terms.splines))
+    functions = np.zeros((layout.curve_row[-1], len(rows)), np.float32)
+    np.matmul(matrix.astype(np.float32), u, out=functions[layout.direction_row[0] : layout.direction_row[-1]])
+    _fill_jacobian(curves, terms.bases.table, roots, layout, functions)
+    return Jacobian(rows, few, roots, functions)
 
 
-@cache
-def _spread_steps(size: int) -> Floats:
-    """Pieces by the steps from one B-spline to the next: how much of each piece's slope each step makes."""
-    mean_slopes = powers(size)[:, 1:].sum(axis=1)
-    return -np.cumsum(mean_slopes, axis=1)[:, :-1].clip(max=0)
+def _hessian_rows(problem: Problem, parameters: int, rows: int) -> int:
+    usual = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * parameters)
+    affordable = min(
+        max(int(rows * HESSIAN_SHARE), HESSIAN_FREE // parameters**2, usual * problem.loss.rarity),
+        HESSIAN_WORK // parameters**2,
+    )
+    few = max(usual, affordable)
+    return rows if rows < 1.5 * few else few  # choosing rows has its own cost
+
+
+def _hessian(problem: Problem, swept: Sweep, layout: Layout, jacobian: Jacobian) -> Floats:
+    loss, terms = problem.loss, swept.terms
+    if loss.q == 1:
+        return _gram(jacobian.functions, problem.task).astype(float)
+    if loss.standardised:  # every row weighs the sums alike, so they need not be multiplied out
+        every = vectors(terms.coefficients)
+        hessian = np.empty((layout.size, layout.size))
+        _expand(_gram(jacobian.functions, problem.task), every @ every.T, layout, hessian)
+        return hessian
+    curvatures = loss.compare(jacobian.rows, swept.sums[jacobian.rows]).curvatures
+    assert curvatures is not None
+    used, mixes = loss.factors(curvatures, jacobian.roots**2, most=FACTORS_EACH * jacobian.few)
+    return _gram(by_parameter(jacobian.functions.take(used, axis=1), layout, terms, mixes), problem.task).astype(float)
+
+
+def _gram(functions: Floats, task: Task) -> Floats:
+    step = max(256, GRAM_WORK // len(functions) ** 2)
+    gram = functions[:, :step] @ functions[:, :step].T
+    for start in range(step, functions.shape[1], step):
+        task.check()
+        gram += functions[:, start : start + step] @ functions[:, start : start + step].T
+    return gram
 
 
 @kernel
-def _fill_jacobian(
-    distance: Floats,
-    piece: Ints,
-    f: Floats,
-    slopes: Floats,
-    v: Floats,
-    w: Floats,
-    reach: Floats,
-    cutoff: Ints,
-    table: Floats,
-    out: Floats,
-) -> None:
-    """A row is chosen when it is among the first `reach` or ahead of a piece's cutoff; that sets its weight."""
-    count, size, axes, root = len(piece), table.shape[2], len(v), out[0]
-    for m in range(count):
-        for i in range(len(w)):
-            reach[i] = max(reach[i], cutoff[m, piece[m, i]])
-    for i in range(len(w)):
-        root[i] = np.sqrt(w[i] / reach[i])
-    for m in range(count):
-        splines, last = out[1 + m * size :], 1 + count * (size + axes) + m
-        for i in range(len(w)):
-            k, a = piece[m, i], distance[m, i]
-            first = min(max(k - 1, 0), size - 4)
+def _reach_sparse_pieces(pieces: Ints, wanted: Floats, reach: Floats) -> None:
+    for m in range(len(pieces)):
+        for i in range(len(reach)):
+            reach[i] = max(reach[i], wanted[m, pieces[m, i]])
+
+
+@kernel
+def _fill_jacobian(curves: Curves, tables: Floats, roots: Floats, layout: Layout, out: Floats) -> None:
+    """The rows of `out` for the directions come holding the inputs on each axis."""
+    size = tables.shape[3]
+    for i in range(len(roots)):
+        out[0, i] = roots[i]
+    for m in range(len(tables)):
+        table, splines = tables[m], out[layout.spline_row[m] :]
+        piece, distance, slopes = curves.piece[m], curves.distance[m], curves.slopes[m]
+        for i in range(len(roots)):
+            k, a = piece[i], distance[i]
+            first = min(max(int(k) - 1, 0), size - 4)
             for step in range(4):
                 j = np.uintp(first + step)  # unsigned, which spares each look-up the test for a negative index
-                splines[j, i] = root[i] * (
-                    table[k, 0, j] + a * (table[k, 1, j] + a * (table[k, 2, j] + a * table[k, 3, j]))
-                )
-        for axis in range(axes):
-            row = out[1 + count * size + m * axes + axis]
-            for i in range(len(w)):
-                row[i] = root[i] * slopes[m, i] * v[axis, i]
-        for i in range(len(w) if last < len(out) else 0):
-            out[last, i] = root[i] * f[m + 1, i]
+                value = table[k, 0, j] + a * (table[k, 1, j] + a * (table[k, 2, j] + a * table[k, 3, j]))
+                splines[j, i] = roots[i] * value
+        for row in range(layout.direction_row[m], layout.direction_row[m + 1]):
+            moves = out[row]
+            for i in range(len(roots)):
+                moves[i] *= roots[i] * slopes[i]
+        for row in range(layout.curve_row[m], layout.curve_row[m + 1]):
+            for i in range(len(roots)):
+                out[row, i] = roots[i] * curves.values[m, i]
 
 
 @kernel
-def _expand(gram: Floats, function: Ints, owner: Ints, overlap: Floats, out: Floats) -> None:
+def _expand(gram: Floats, overlap: Floats, layout: Layout, out: Floats) -> None:
     for i in range(len(out)):
-        products, overlaps = gram[function[i]], overlap[owner[i]]
+        products, overlaps = gram[layout.function[i]], overlap[layout.vector[i]]
         for j in range(len(out)):
-            out[i, j] = products[np.uintp(function[j])] * overlaps[np.uintp(owner[j])]
+            out[i, j] = products[np.uintp(layout.function[j])] * overlaps[np.uintp(layout.vector[j])]

@@ -1,72 +1,88 @@
-"""A damped Gauss-Newton step on the penalised error."""
+"""A damped Gauss-Newton step on the penalised loss."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
 
-from ppr.arrays import Floats, Ints
+from ppr.arrays import Floats
+from ppr.engine.joint.layout import Layout
 from ppr.engine.joint.linearise import Linear
+from ppr.engine.joint.monotone import constrain, enforce
+from ppr.engine.joint.penalties import Prior, add_penalties, make_prior
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import Terms, unit
 from ppr.jit import kernel
 
 JITTERS = (2e-6, 1e-4, 1e-2, 1.0)  # the first covers the rounding of a Hessian summed in single precision
-CREDIT = 0.9
-SPLINE_DAMPING = 0.01
-GAUGE = 1e3  # times the rows: stops a step from changing the length of a direction or of its loadings
+SPLINE_DAMPING = 0.01  # of a direction's: where curvature varies, the splines' step can overshoot too
+GAUGE = 1e3  # times the rows: stops a step from changing the length of a direction or of its coefficients
+COEFFICIENT_FLOOR = 1e-3  # a flat curve gives its coefficients no curvature of their own
 
 
 class Step(NamedTuple):
-    """The splines come first, so one factorisation also tells what they could gain by themselves."""
-
-    factor: Floats
-    base: Floats  # each term's penalty on its splines, apart from roughness
-    penalty: Floats  # and with it
-    objective: float  # the penalised error once the splines alone are refitted
-    spline_gain: float  # what that refit is expected to take off
-    gain: float  # what moving the directions and loadings as well is expected to take off
+    factor: Floats  # Cholesky's, of the penalised and damped Hessian
+    prior: Prior
+    objective: float  # the penalised loss before the step
+    spline_gain: float  # what moving the splines alone is expected to take off
+    gain: float  # what moving the directions and coefficients as well is expected to take off
     change: Floats
 
 
+class _Damping(NamedTuple):
+    level: float
+    rows: float
+    on_splines: float
+    jitter: float
+
+
 def solve(problem: Problem, linear: Linear, damping: float, splines_only: bool = False) -> Step:
-    terms, swept, cost = linear.terms, linear.swept, problem.white.cost
-    cut, curved = len(linear.intercept) + terms.splines.size, bool(problem.link.dispersion)
-    frame, end = (linear.frame[:, :0], cut) if splines_only else (linear.frame, len(linear.gradient))
-    base, penalty = terms.fixed.copy(), np.empty(terms.fixed.shape)
-    weights = terms.ridge * (terms.directions**2 @ cost) + terms.blur
-    _fill_penalties(linear.steps, weights, terms.roughness, terms.log_weights, terms.choice, base, penalty)
-    shape = terms.splines, terms.directions @ frame, terms.loadings
-    prior = penalty, linear.steps, terms.ridge, terms.blur, (frame.T * cost) @ frame
+    """(H + S + damping) change = g - S parameters, with S the penalties, by Cholesky's method."""
+    terms, swept, layout = linear.terms, linear.swept, linear.layout
+    quadratic = problem.loss.standardised
+    cut = layout.curves.stop
+    end = cut if splines_only else layout.size
+    prior = make_prior(terms, layout, linear.coordinates, linear.cost, linear.steps)
     for jitter in JITTERS:
-        hessian, gradient = linear.hessian[:end, :end].copy(), linear.gradient[:end].copy()
-        if curved:  # under a softmax the splines' step can overshoot too
-            hessian.ravel()[: cut * (end + 1) : end + 1] += SPLINE_DAMPING * damping * swept.rows
-        penalties = _penalise(hessian, gradient, *shape, *prior, swept.rows, damping, jitter)
+        hessian = linear.hessian[:end, :end].copy()
+        gradient = linear.gradient[:end].copy()
+        damped = _Damping(damping, float(swept.rows), 0.0 if quadratic else SPLINE_DAMPING, jitter)
+        _damp(prior, layout, damped, terms.weights.blur, terms.coefficients, hessian)
+        penalties = add_penalties(prior, layout, hessian, gradient)
         factor, failed = dpotrf(hessian.T, lower=True, overwrite_a=True)
         if not failed:
             break
     else:
         raise ArithmeticError("The joint Hessian is not positive definite.")
+
     half = dtrtrs(factor, gradient, lower=True)[0]
     spline_gain, gain = half[:cut] @ half[:cut], half[cut:] @ half[cut:]
-    # A gain that is only expected must not excuse a wild step: a sampled or a softmax's Hessian can promise anything.
-    objective = swept.loss + penalties - min(spline_gain, penalties + (0 if curved else CREDIT * swept.loss))
-    return Step(factor, base, penalty, objective, spline_gain, gain, dtrtrs(factor, half, lower=True, trans=1)[0])
+    if terms.rising.any():
+        spline_gain = constrain(problem, linear, factor[:cut, :cut], half[:cut])[1]
+        half, whole_gain = constrain(problem, linear, factor, half)
+        gain = max(whole_gain - spline_gain, 0.0)
+    change = dtrtrs(factor, half, lower=True, trans=1)[0]
+    return Step(factor, prior, swept.loss + penalties, spline_gain, gain, change)
 
 
-def move(linear: Linear, change: Floats) -> tuple[Terms, Floats]:
-    """The terms and intercept after a `Step.change`."""
-    terms, q = linear.terms, len(linear.intercept)
-    cut = q + terms.splines.size
-    end = cut + len(terms.ids) * linear.frame.shape[1]
-    splines, directions, loadings = change[q:cut].reshape(terms.splines.shape), terms.directions, terms.loadings
-    if len(change) > cut:
-        directions = unit(directions + change[cut:end].reshape(len(terms.ids), -1) @ linear.frame.T)
-    if len(change) > end:
-        loadings = unit(loadings + change[end:].reshape(-1, q))
-    moved = terms._replace(splines=terms.splines + splines, directions=directions, loadings=loadings)
-    return moved, linear.intercept + change[:q]
+def move(problem: Problem, linear: Linear, change: Floats) -> tuple[Terms, Floats, float]:
+    """The terms, the intercept and the sum of the penalties after a change in all parameters."""
+    terms, layout = linear.terms, linear.layout
+    coordinates = linear.coordinates + change[layout.directions]
+    coordinates /= np.sqrt(layout.by_term(coordinates**2))[layout.axis_terms]
+    starts = layout.direction_at[:-1] - layout.direction_at[0]
+    coefficients = terms.coefficients
+    if problem.loss.q > 1:
+        coefficients = unit(coefficients + change[layout.coefficients].reshape(coefficients.shape))
+    terms = terms._replace(
+        splines=terms.splines + change[layout.splines].reshape(terms.splines.shape),
+        directions=np.add.reduceat(coordinates[:, None] * linear.matrix, starts),
+        coefficients=coefficients,
+    )
+    terms = enforce(problem, terms)
+    penalty = make_prior(terms, layout, coordinates, linear.cost, linear.steps).penalty
+    penalties = np.vdot(terms.splines[:, None] @ penalty, terms.splines)
+    return terms, linear.swept.intercept + change[layout.intercept], float(penalties)
 
 
 def expected_loss(linear: Linear, change: Floats) -> float:
@@ -75,69 +91,25 @@ def expected_loss(linear: Linear, change: Floats) -> float:
 
 
 @kernel
-def _fill_penalties(
-    steps: Floats, weights: Floats, roughness: Floats, log_weights: Floats, choice: Ints, base: Floats, out: Floats
-) -> None:
-    for m in range(len(steps)):
-        for k in range(steps.shape[1]):
-            step = weights[m] * steps[m, k]
-            base[m, k, k] += step
-            base[m, k + 1, k + 1] += step
-            base[m, k, k + 1] -= step
-            base[m, k + 1, k] -= step
-        log_weight = log_weights[m, choice[m]]
-        weight = np.exp(log_weight) if log_weight == log_weight else 10.0
-        for i in range(out.shape[1]):
-            for j in range(out.shape[1]):
-                out[m, i, j] = base[m, i, j] + weight * roughness[m, choice[m], i, j]
-
-
-@kernel
-def _penalise(
-    hessian: Floats,
-    gradient: Floats,
-    splines: Floats,
-    directions: Floats,
-    loadings: Floats,
-    penalty: Floats,
-    steps: Floats,
-    ridge: Floats,
-    blur: Floats,
-    costs: Floats,
-    rows: int,
-    damping: float,
-    jitter: float,
-) -> float:
-    """Add the penalties and the damping to the upper triangle and the gradient, and return the penalties' sum."""
-    (count, size), axes, q = splines.shape, directions.shape[1], loadings.shape[1]
+def _damp(prior: Prior, layout: Layout, damping: _Damping, blur: Floats, coefficients: Floats, hessian: Floats) -> None:
+    """Add what shortens a step without moving the minimum, and what holds lengths at one."""
     for i in range(len(hessian)):
-        hessian[i, i] *= 1 + jitter
-    total = 0.0
-    for m in range(count):
-        c, a = splines[m], directions[m]
-        at_c, at_a, at_b = q + m * size, q + count * size + m * axes, q + count * (size + axes) + m * q
-        for i in range(size):
-            for j in range(size):
-                hessian[at_c + i, at_c + j] += penalty[m, i, j]
-                gradient[at_c + i] -= penalty[m, i, j] * c[j]
-                total += c[i] * penalty[m, i, j] * c[j]
-        energy = 1e-14
-        for k in range(size - 1):
-            energy += steps[m, k] * (c[k + 1] - c[k]) ** 2
-        for i in range(axes):
-            pull = 0.0
-            for j in range(axes):
-                pull += ridge[m] * costs[i, j] * a[j]
-                held = (1 + damping) * ridge[m] * costs[i, j] + GAUGE * rows * a[i] * a[j]
-                hessian[at_a + i, at_a + j] += energy * held
-            hessian[at_a + i, at_a + i] += energy * (damping * rows + (1 + damping) * blur[m])
-            gradient[at_a + i] -= energy * pull
-            for k in range(size - 1):
-                cross = pull * steps[m, k] * (c[k + 1] - c[k])
-                hessian[at_c + k + 1, at_a + i] += cross
-                hessian[at_c + k, at_a + i] -= cross
-        for i in range(q if at_b < len(hessian) else 0):
-            hessian[at_b + i, at_b + i] = hessian[at_b + i, at_b + i] * (1 + damping) + 1e-3
-            for j in range(q):
-                hessian[at_b + i, at_b + j] += GAUGE * rows * loadings[m, i] * loadings[m, j]
-    return total
+        hessian[i, i] *= 1 + damping.jitter
+    for i in range(layout.spline_at[-1]):
+        hessian[i, i] += damping.on_splines * damping.level * damping.rows
+    if len(hessian) == layout.spline_at[-1]:
+        return
+    gauge = GAUGE * damping.rows
+    for m in range(len(blur)):
+        at, first = layout.direction_at[m], layout.direction_at[m] - layout.direction_at[0]
+        a = prior.coordinates[first : first + layout.direction_at[m + 1] - at]
+        for i in range(len(a)):
+            held = damping.level * (damping.rows + blur[m] + prior.ridges[first + i]) + blur[m]
+            hessian[at + i, at + i] += prior.energy[m] * held
+            for j in range(len(a)):
+                hessian[at + i, at + j] += prior.energy[m] * gauge * a[i] * a[j]
+        at = layout.coefficient_at[m]
+        for i in range(layout.coefficient_at[m + 1] - at):
+            hessian[at + i, at + i] = hessian[at + i, at + i] * (1 + damping.level) + COEFFICIENT_FLOOR
+            for j in range(coefficients.shape[1]):
+                hessian[at + i, at + j] += gauge * coefficients[m, i] * coefficients[m, j]

@@ -1,20 +1,21 @@
-"""What stays the same throughout a joint fit."""
+"""What a descent holds still."""
 
 from dataclasses import dataclass
 
-from ppr.engine.joint.links import Squares
+from ppr.arrays import Floats
+from ppr.engine.joint.inputs import Inputs
 from ppr.engine.joint.space import Space
-from ppr.engine.joint.whitening import Whitening
-from ppr.engine.sample import Sample
+from ppr.engine.loss import Loss
 from ppr.engine.settings import Settings
 from ppr.task import Task
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    sample: Sample
-    settings: Settings
-    white: Whitening
-    link: Squares
+    inputs: Inputs
+    loss: Loss
+    w: Floats  # the sample's weights, less what influential rows have lost
+    oddness: Floats  # as from `find_oddness`
     space: Space
+    settings: Settings
     task: Task

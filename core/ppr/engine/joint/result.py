@@ -1,70 +1,91 @@
 """A joint fit at one moment, and the plain model that it stands for."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ppr.arrays import Floats
-from ppr.engine.joint.bspline import LEAST, MEAN, MOST, SQUARE, design, polynomials, powers
+from ppr.engine.joint.effects import Sources
+from ppr.engine.joint.splines import design, polynomials
+from ppr.engine.joint.sweep import Tally
 from ppr.engine.joint.terms import Terms
-from ppr.engine.sample import Units
-from ppr.engine.tabulate import extend
+from ppr.engine.tabulate import RISE, extend
 from ppr.model import Curve, Model, Term
+
+LOG_RISE = 0.15  # in place of RISE, where a climb past the data multiplies; it is what a straight line climbs
+LEAST_RUN = 1e-3  # of a piece: rows that reach less far past the last knot get no piece of their own
+
+
+class Errors(NamedTuple):
+    """What is known once a fit has been refitted. Each has an item for each term."""
+
+    curve_df: Floats
+    covariances: Floats  # of its spline
+    excess: Floats  # as in Uncertainty
+    loadings: list[Floats] | None = None  # the covariance of its direction, over the inputs that it holds
 
 
 @dataclass(frozen=True, eq=False)
 class JointFit:
-    units: Units
-    whiten: Floats
-    terms: Terms
-    intercept: Floats
-    error: float
-    sums: Floats  # as in Sweep
-    mass: Floats
-    curve_df: Floats
-    covariances: Floats | None = None  # of each term's splines
+    """It holds nothing of the size of the data, since snapshots keep it."""
 
-    @property
-    def ids(self) -> tuple[int, ...]:
-        return tuple(self.terms.ids.tolist())
+    sources: Sources
+    intercept: Floats
+    terms: Terms | None = None
+    tally: Tally | None = None
+    errors: Errors | None = None
 
     def model(self) -> Model:
-        terms, size = self.terms, self.terms.splines.shape[-1]
-        if not self.ids:
-            return self.units.model(self.intercept, ())
-        total = self.mass.sum(axis=1)
-        means = self.sums[MEAN] / total
-        spreads = np.sqrt(np.maximum(self.sums[SQUARE] / total - means**2, 1e-300))
-        directions = terms.directions @ self.whiten.T
-        # Signs are arbitrary: make the largest loading positive, so that a refit reads as the fit before it did.
-        largest = directions[np.arange(len(directions)), np.abs(directions).argmax(axis=1)]
-        lengths = np.copysign(np.sqrt((directions**2).sum(axis=1)), largest)
-        cubics = polynomials((terms.splines - means[:, None]) / spreads[:, None])
-        curves = [self._curve(m, cubics[m], length) for m, length in enumerate(lengths.tolist())]
-        ends, df = np.sort(self.sums[:2] / lengths, axis=0).T.tolist(), (1 + np.maximum(self.curve_df, 0)).tolist()
-        errors: list[Floats | None] = [None] * len(curves)
-        if self.covariances is not None:
-            centres = self.mass @ (powers(size).mT @ [1, 1 / 2, 1 / 3, 1 / 4]) / total[:, None]
-            for m, curve in enumerate(curves):
-                centred = design((curve.knots * lengths[m] - terms.low[m]) / terms.width[m], size) - centres[m]
-                errors[m] = np.sqrt(np.abs((centred @ self.covariances[m] * centred).sum(axis=1))) / spreads[m]
-        directions, coefficients = directions / lengths[:, None], spreads[:, None] * terms.loadings
-        plain = [
-            Term(term_id, directions[m], curves[m], coefficients[m], ends[m][0], ends[m][1], df[m], errors[m])
-            for m, term_id in enumerate(self.ids)
-        ]
-        return self.units.model(self.intercept + means @ terms.loadings, plain)
+        terms, tally = self.terms, self.tally
+        if terms is None or tally is None:
+            return self.sources.units.model(self.intercept, ())
+        total = tally.mass.sum(axis=1)
+        means = tally.mean / total
+        spreads = np.sqrt(np.maximum(tally.square / total - means**2, 1e-300))
+        cubics = polynomials(terms.bases.table, (terms.splines - means[:, None]) / spreads[:, None])
+        covariances = self.errors and self.errors.loadings
+        plain = self.sources.plain(terms.directions, terms.held, covariances)
+        rise = LOG_RISE if self.sources.units.link == "log" else RISE
+        found = []
+        for m, length in enumerate(plain.lengths.tolist()):
+            curve = _curve(terms.bases.knots[m], cubics[m], tally.least[m], tally.most[m], length, rise)
+            low, high = sorted([float(tally.least[m] / length), float(tally.most[m] / length)])
+            errors = self.errors
+            found.append(
+                Term(
+                    id=int(terms.ids[m]),
+                    direction=plain.directions[m],
+                    curve=curve,
+                    coefficients=spreads[m] * terms.coefficients[m],
+                    low=low,
+                    high=high,
+                    df=float(1 + max(errors.curve_df[m], 0)) if errors else 2.0,
+                    errors=errors and _band(terms, tally, errors, m, curve.knots * length) / spreads[m],
+                    parts=plain.parts[m],
+                    loading_errors=plain.errors[m] if covariances else None,
+                    evidence=errors and float(np.sqrt(max(errors.excess[m], 0))),
+                )
+            )
+        return self.sources.units.model(self.intercept + means @ terms.coefficients, found, plain.effects)
 
-    def _curve(self, m: int, cubics: Floats, length: float) -> Curve:
-        """On the projection by a direction of length one, with knots at the data's ends where those lie outside."""
-        low, width, pieces = self.terms.low[m], self.terms.width[m], len(cubics) - 2
-        before, after = (self.sums[LEAST, m] - low) / width, (self.sums[MOST, m] - low) / width - pieces
-        t, values, slopes = table = np.empty((3, pieces + 3))
-        t[:] = np.arange(-1, pieces + 2)
-        table[1:, :-1], slopes[-1] = cubics[:, :2].T, cubics[-1, 1]
-        t[0], values[0] = before, values[1] + before * slopes[1]
-        t[-1], values[-1] = pieces + after, values[-2] + after * slopes[-2]
-        t, values, slopes = table[:, int(before > -1e-3) : pieces + 2 + int(after > 1e-3)][
-            :, :: 1 if length > 0 else -1
-        ]
-        return extend(Curve((low + width * t) / length, values, slopes * (length / width)))
+
+def _curve(knots: Floats, cubics: Floats, least: float, most: float, length: float, rise: float) -> Curve:
+    """On the projection divided by `length`, with knots at the data's ends where those lie outside."""
+    z = np.concatenate(([least], knots, [most]))
+    values = np.append(cubics[:, 0], cubics[-1, 0])
+    slopes = np.append(cubics[:, 1], cubics[-1, 1])
+    values[0] += (least - knots[0]) * slopes[0]
+    values[-1] += (most - knots[-1]) * slopes[-1]
+    run = LEAST_RUN * (knots[1] - knots[0])
+    keep = np.arange(int(least > knots[0] - run), len(z) - int(most < knots[-1] + run))[:: 1 if length > 0 else -1]
+    return extend(Curve(z[keep] / length, values[keep], slopes[keep] * length), rise)
+
+
+def _band(terms: Terms, tally: Tally, errors: Errors, m: int, z: Floats) -> Floats:
+    """The standard error of a curve at `z`, about its mean over the rows."""
+    knots, table = terms.bases.knots[m], terms.bases.table[m]
+    middles = np.concatenate((knots[:1], (knots[1:] + knots[:-1]) / 2, knots[-1:]))
+    functions = design(np.concatenate((middles, z)), knots, table)
+    centred = functions[len(middles) :] - tally.mass[m] @ functions[: len(middles)] / tally.mass[m].sum()
+    return np.sqrt(np.abs(np.vecdot(centred @ errors.covariances[m], centred)))

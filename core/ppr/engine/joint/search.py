@@ -1,116 +1,165 @@
 """Finding where a new term should start: many cheap candidates, of which the best are refined."""
 
-from functools import reduce
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ppr.arrays import Floats, Ints
-from ppr.engine.joint.cholesky import eliminate
+from ppr.arrays import Bools, Floats, Ints
+from ppr.engine.joint.inputs import Axes
+from ppr.engine.joint.lines import Lines, fit_lines, pull_lines
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.terms import unit
+from ppr.engine.loss import Compared
 from ppr.engine.sample import blocks
-from ppr.jit import kernel
 
-NODES = 10  # a candidate's curve is a broken line through this many even nodes
-REACH = 2.7  # standard deviations that the nodes cover at most
-RANDOM = 8
-ROUNDS = 6
+RANDOM = 8  # directions; more found nothing that the others missed
+ROUNDS = 6  # of refining; the joint descent does the rest better
 SETTLED = 0.03  # the search ends once a round adds less than this share to the best gain
-AXES = 24  # on a wide table, only the predictors most related to the residual are tried by themselves
-FULL_EIGEN = 400  # past this many components, finding all eigenvectors takes too long
+SINGLES = 24  # on a wide table, only the predictors most related to the residual are tried by themselves
+BENDS = 4  # principal Hessian directions: two for a product, and two to spare
+MIXES = 3  # of several sums, those with the largest residuals
+FULL_EIGEN = 400  # past this many axes, finding all eigenvectors takes too long
 DISTINCT = 0.97  # candidates that correlate more than this are one
 
 
 class Start(NamedTuple):
-    direction: Floats
-    loadings: Floats
+    direction: Floats  # over the inputs
+    axes: Axes
+    coefficients: Floats
+    nodes: Floats  # its curve is the broken line through these and `values`
     values: Floats
-    gain: float  # the fall in the squared error
-    least: float
-    most: float
-
-    def curve(self, z: Floats) -> Floats:
-        low, high = max(self.least, -REACH), min(self.most, REACH)
-        return np.interp(z, low + (high - low) / (NODES - 1) * np.arange(NODES), self.values)
+    gain: float  # the fall in the loss
+    rising: bool = False
 
 
-def search(problem: Problem, residuals: Floats, ridge: float, starts: int, rng: np.random.Generator) -> Start:
-    """On the first rows, as many as there are residuals. `ridge` is the weight for each row."""
-    sample, white, rows = problem.sample, problem.white, len(residuals)
-    v, y, w = white.v[:, :rows], sample.y[:rows], sample.w[:rows]
-    r, shrink = np.multiply(residuals.T, w, order="C"), 1 / (1 + ridge * white.cost)
-    directions, loadings = _candidates(problem, v, r, np.sqrt(shrink), rng)
+@dataclass(frozen=True, eq=False)
+class Residual:
+    """What the terms so far leave on the first rows."""
+
+    problem: Problem
+    compared: Compared
+    ridge: float  # the weight for each row
+    term_id: int
+
+    @property
+    def rows(self) -> int:
+        return len(self.compared.losses)
+
+    @cached_property
+    def pulls(self) -> Floats:
+        """Sums by rows: the weighted residuals."""
+        return np.multiply(self.compared.residuals.T, self.problem.w[: self.rows], order="C")
+
+    def along(self, mixes: Floats) -> tuple[Floats, Floats]:
+        """The targets and the weights for lines that move the sums in these mixes."""
+        mixes = mixes if len(self.pulls) > 1 else mixes[:1]
+        w, curvatures = self.problem.w[: self.rows], self.compared.curvatures
+        return np.dot(mixes, self.pulls), w[None] if curvatures is None else w * self.problem.loss.along(
+            curvatures, mixes
+        )
+
+
+def search(residual: Residual, axes: Axes, starts: int) -> Start:
+    """The best direction on these axes."""
+    v = axes.matrix.astype(np.float32) @ residual.problem.inputs.u[:, : residual.rows]
+    shrink = 1 / (1 + residual.ridge * axes.cost)
+    directions, mixes = _candidates(residual, axes, v, np.sqrt(shrink))
     best: Start | None = None
     for turn in range(ROUNDS + 1):
-        problem.task.check()
-        z, mixes = directions.astype(np.float32) @ v, loadings if len(r) > 1 else loadings[:1]
-        targets, weights = np.dot(mixes, r), problem.link.information(y, residuals, mixes, w)
-        lines, curves = np.empty((4, len(z))), np.empty((len(z), NODES))
-        lines[1], lines[2] = z.min(axis=1), z.max(axis=1)
-        _fit_lines(z, targets, weights, lines, curves)
-        gains = lines[0] / (1 + directions**2 @ white.cost * ridge)
+        residual.problem.task.check()
+        z = directions.astype(np.float32) @ v
+        targets, weights = residual.along(mixes)
+        lines = fit_lines(z, targets, weights)
+        gains = lines.gain / (1 + directions**2 @ axes.cost * residual.ridge)
         top = int(gains.argmax())
         settled = best is not None and turn > 1 and gains[top] < (1 + SETTLED) * best.gain
         if best is None or gains[top] > best.gain:
-            best = Start(directions[top], loadings[top], curves[top], gains[top], *lines[1:3, top].tolist())
+            best = _start(directions[top] @ axes.matrix, axes, mixes[top], lines, top)._replace(gain=gains[top])
         if settled or turn == ROUNDS:
             break
         if turn < 2:  # the field narrows as it runs
             keep = _distinct(directions, gains, starts if turn == 0 else (starts + 1) // 2)
-            by_candidate: list[np.ndarray] = [directions, loadings, z, curves, targets, weights]
-            directions, loadings, z, curves, targets, weights = (a[keep] if len(a) > 1 else a for a in by_candidate)
-            lines = lines.take(keep, axis=1)
-        fitted = np.empty_like(z)
-        _pull_lines(z, targets, weights, lines, curves, fitted)
+            directions, mixes, z, lines = directions[keep], mixes[keep], z[keep], lines.take(keep)
+            targets, weights = (rows[keep] if len(rows) > 1 else rows for rows in (targets, weights))
+        fitted, steepness = pull_lines(z, targets, weights, lines)
         # Gauss-Newton with the Hessian taken as the mean squared slope times the identity.
-        directions = unit((z @ v.T / lines[3, :, None] + directions) * shrink)
-        if len(r) > 1:
-            loadings = unit(fitted @ r.T)
+        directions = unit((z @ v.T / steepness[:, None] + directions) * shrink)
+        if len(residual.pulls) > 1:
+            mixes = unit(fitted @ residual.pulls.T)
     assert best is not None
     return best
 
 
-def _candidates(
-    problem: Problem, v: Floats, weighted: Floats, root: Floats, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Least-squares and principal Hessian directions of the residual, the predictors, and random directions."""
-    white = problem.white
-    axes, single = white.axes, weighted.astype(np.float32)
-    linear = single @ v.T * root
+def best_single(residual: Residual, held: Bools) -> Start:
+    """The best term that holds one predictor, out of these inputs."""
+    inputs = residual.problem.inputs
+    mix = _leading_mixes(residual.pulls)[0]
+    directions = _singles(residual, held, mix)
+    directions /= np.sqrt(np.vecdot(directions @ inputs.covariance, directions) + 1e-300)[:, None]
+    lines = fit_lines(directions.astype(np.float32) @ inputs.u[:, : residual.rows], *residual.along(mix[None]))
+    top = int((lines.gain / (1 + (directions**2) @ (1 / inputs.relevance) * residual.ridge)).argmax())
+    return _start(directions[top], inputs.axes(directions[top] != 0), mix, lines, top)
+
+
+def _start(direction: Floats, axes: Axes, mix: Floats, lines: Lines, line: int) -> Start:
+    return Start(direction, axes, mix, nodes=lines.nodes(line), values=lines.values[line], gain=lines.gain[line])
+
+
+def _candidates(residual: Residual, axes: Axes, v: Floats, root: Floats) -> tuple[Floats, Floats]:
+    """Least-squares and principal Hessian directions of the residual, single predictors, and random directions."""
+    task, pulls = residual.problem.task, residual.pulls.astype(np.float32)
+    leading = _leading_mixes(residual.pulls)
+    linear = pulls @ v.T * root
     directions: list[Floats]
-    loadings: list[Floats]
-    if len(weighted) == 1:
-        mixes, directions, loadings = np.ones((1, 1)), [linear * root], [np.ones((1, 1))]
+    if len(pulls) == 1:
+        directions, mixes = [linear * root], [leading]
     else:
         left, _, right = np.linalg.svd(linear, full_matrices=False)
-        mixes = np.linalg.eigh(weighted @ weighted.T)[1].T[:-4:-1]
-        directions, loadings = [right[:3] * root], [left.T[:3]]
-    related = np.zeros(len(axes))
-    for mix in mixes:
-        mixed = np.dot(mix.astype(np.float32), single)
-        moments = reduce(np.add, ((v[:, at] * mixed[at]) @ v[:, at].T for at in blocks(len(mixed), problem.task)))
+        directions, mixes = [right[:MIXES] * root], [left.T[:MIXES]]
+
+    singles = unit(_singles(residual, axes.held, leading[0]) @ axes.dual.T)
+    related = np.zeros(len(singles))
+    for mix in leading:
+        mixed = np.dot(mix.astype(np.float32), pulls)
+        moments = sum((v[:, at] * mixed[at]) @ v[:, at].T for at in blocks(len(mixed), task))
         sizes, vectors = _extremes(root[:, None] * moments * root)
-        directions.append(vectors.T[np.argsort(-np.abs(sizes))[:4]] * root)
-        loadings.append(mix[None].repeat(len(directions[-1]), axis=0))
-        if len(axes) > AXES:
-            related += (axes @ (v @ mixed)) ** 2 + ((axes @ moments) * axes).sum(axis=1) ** 2 / 2
-    # Drawn for the predictors and then rotated, because principal components of equal variance are arbitrary.
-    drawn = rng.standard_normal((min(RANDOM, 4 * len(v)), len(axes))) @ white.rotation
-    directions += [axes[np.argsort(-related, kind="stable")[:AXES]], drawn * root]
-    loadings.append(mixes[np.arange(len(directions[-2]) + len(drawn)) % len(mixes)])
+        directions.append(vectors.T[np.argsort(-np.abs(sizes))[:BENDS]] * root)
+        mixes.append(mix[None].repeat(len(directions[-1]), axis=0))
+        if len(singles) > SINGLES:
+            related += (singles @ (v @ mixed)) ** 2 + np.vecdot(singles @ moments, singles) ** 2 / 2
+    singles = singles[np.argsort(-related, kind="stable")[:SINGLES]]
+
+    # Drawn for the inputs and then turned, because axes of equal variance are arbitrary.
+    rng = np.random.default_rng(residual.term_id)
+    drawn = rng.standard_normal((min(RANDOM, 4 * len(v)), len(axes.held))) @ axes.dual.T * np.sqrt(axes.cost)
+    directions += [singles, drawn * root]
+    mixes.append(leading[np.arange(len(singles) + len(drawn)) % len(leading)])
     found = np.concatenate(directions)
     usable = found.any(axis=1)
-    return unit(found[usable]), np.concatenate(loadings)[usable]
+    return unit(found[usable]), np.concatenate(mixes)[usable]
+
+
+def _leading_mixes(pulls: Floats) -> Floats:
+    return np.ones((1, 1)) if len(pulls) == 1 else np.linalg.eigh(pulls @ pulls.T)[1].T[: -MIXES - 1 : -1]
+
+
+def _singles(residual: Residual, held: Bools, mix: Floats) -> Floats:
+    """A direction for each predictor. One with several inputs weighs each by its own least-squares slope."""
+    inputs = residual.problem.inputs
+    scores = inputs.u[:, : residual.rows] @ np.dot(mix, residual.pulls).astype(np.float32) / residual.rows
+    slopes = (scores + 1e-12) / (inputs.covariance.diagonal() + residual.ridge / inputs.relevance + 1e-12)
+    return unit((np.unique(inputs.blocks[held])[:, None] == inputs.blocks) * (slopes * held))
 
 
 def _extremes(matrix: Floats) -> tuple[Floats, Floats]:
-    """Eigenvalues and vectors that include the four of greatest size."""
+    """Eigenvalues and vectors that include those of greatest size."""
     if len(matrix) <= FULL_EIGEN or not matrix.any():
         return np.linalg.eigh(matrix)
     from scipy.sparse.linalg import eigsh
 
-    return eigsh(matrix, 4, v0=matrix.sum(axis=1), tol=1e-3)
+    return eigsh(matrix, BENDS, v0=matrix.sum(axis=1), tol=1e-3)
 
 
 def _distinct(directions: Floats, gains: Floats, count: int) -> Ints:
@@ -120,68 +169,3 @@ def _distinct(directions: Floats, gains: Floats, count: int) -> Ints:
         if not any(map(alike[candidate].__getitem__, keep)):
             keep.append(candidate)
     return np.array(keep[:count])
-
-
-@kernel
-def _place(z: float, least: float, most: float) -> tuple[int, float, float]:
-    """The node before `z`, how far `z` is towards the next, and the nodes in one standard deviation."""
-    low = max(least, -REACH)
-    scale = (NODES - 1) / max(min(most, REACH) - low, 1e-9)
-    t = (z - low) * scale
-    t = min(t, NODES - 1.0) if t > 0 else 0.0
-    node = min(int(t), NODES - 2)
-    return node, t - node, scale
-
-
-@kernel
-def _fit_lines(z: Floats, targets: Floats, weights: Floats, lines: Floats, curves: Floats) -> None:
-    """Fill `curves`, and the fall in error as the first row of `lines`, whose next two are the extremes of `z`.
-
-    Targets come times their weights. One line of either may stand for all candidates.
-    """
-    matrix, sums = np.empty((NODES, NODES)), np.empty((NODES, 5))
-    for m in range(len(z)):
-        target, w, values = targets[m % len(targets)], weights[m % len(weights)], curves[m]
-        least, most = lines[1, m], lines[2, m]
-        sums.fill(0.0)
-        for i in range(len(w)):
-            node, a, _ = _place(z[m, i], least, most)
-            k = np.uintp(node)
-            sums[k, 0] += w[i]
-            sums[k, 1] += w[i] * a
-            sums[k, 2] += w[i] * a * a
-            sums[k, 3] += target[i]
-            sums[k, 4] += a * target[i]
-        matrix.fill(0.0)
-        values.fill(0.0)
-        for j in range(NODES - 1):
-            matrix[j, j] += sums[j, 0] - 2 * sums[j, 1] + sums[j, 2] + 1e-3
-            matrix[j + 1, j] += sums[j, 1] - sums[j, 2]
-            matrix[j + 1, j + 1] += sums[j, 2] + 1e-3
-            values[j] += sums[j, 3] - sums[j, 4]
-            values[j + 1] += sums[j, 4]
-        for j in range(NODES - 2):  # one row's worth of penalty on second differences bridges empty stretches
-            for row in range(3):
-                for column in range(row + 1):
-                    matrix[j + row, j + column] += (1 - 3 * (row % 2)) * (1 - 3 * (column % 2))
-        lines[0, m] = eliminate(matrix, values)[1]
-        for j in range(NODES - 1, -1, -1):
-            for later in range(j + 1, NODES):
-                values[j] -= matrix[later, j] * values[later]
-            values[j] *= matrix[j, j]
-
-
-@kernel
-def _pull_lines(z: Floats, targets: Floats, weights: Floats, lines: Floats, curves: Floats, fitted: Floats) -> None:
-    """Turn `z` into each row's pull on the projection. Fill the fits, and the squared slopes' sum."""
-    for m in range(len(z)):
-        target, w = targets[m % len(targets)], weights[m % len(weights)]
-        least, most, steep = lines[1, m], lines[2, m], 1e-30
-        for i in range(len(w)):
-            node, a, scale = _place(z[m, i], least, most)
-            left = curves[m, np.uintp(node)]
-            rise = curves[m, np.uintp(node + 1)] - left
-            fitted[m, i] = left + a * rise
-            z[m, i] = rise * scale * (target[i] - w[i] * fitted[m, i])
-            steep += w[i] * (rise * scale) ** 2
-        lines[3, m] = steep

@@ -1,128 +1,154 @@
-"""Growing, refitting and pruning with all parameters at once."""
+"""Growing, refitting, pruning and thinning with all parameters at once."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from ppr.arrays import Floats
-from ppr.engine.joint.descent import converge, visit
-from ppr.engine.joint.links import Softmax, Squares
+from ppr.engine.criteria import find_criteria
+from ppr.engine.joint.descent import descend, visit
+from ppr.engine.joint.influence import first_weights, lowered_weights
+from ppr.engine.joint.inputs import Inputs, find_oddness
+from ppr.engine.joint.lines import NODES
+from ppr.engine.joint.monotone import enforce
 from ppr.engine.joint.problem import Problem
-from ppr.engine.joint.relevance import new_relevance
-from ppr.engine.joint.result import JointFit
-from ppr.engine.joint.search import NODES, Start, search
+from ppr.engine.joint.revise import rescale, revise, widen
+from ppr.engine.joint.search import Residual, Start
+from ppr.engine.joint.selection import drop, hold
 from ppr.engine.joint.space import Space
-from ppr.engine.joint.sweep import Sweep
+from ppr.engine.joint.starts import find_start, start_term
+from ppr.engine.joint.state import State
 from ppr.engine.joint.terms import Terms
-from ppr.engine.joint.uncertainty import Uncertainty
-from ppr.engine.joint.whitening import whiten
+from ppr.engine.joint.wiggles import Waves
+from ppr.engine.loss import Loss
 from ppr.engine.sample import Sample
 from ppr.engine.settings import Settings
 from ppr.engine.smoother import BasisSmoother
 from ppr.engine.solver import Assessment
 from ppr.task import Task
 
-# Rows for each parameter of a new term: to look for it first, and to tell a term worth keeping from noise.
-SEARCH_ROWS, WORK_ROWS = 60, 400
+SEARCH_ROWS = 60  # for each parameter of a new term: enough to see a strong one
+WORK_ROWS = 400  # and to tell one that is worth keeping from noise
+MORE_ROWS = 6  # times as many, when a search finds nothing clear; two such steps reach WORK_ROWS
 CLEAR = 6.0  # a start is clearly real when it gains this many noise variances for each parameter
-FLAT = 0.25  # a curve's degrees of freedom, where an unshrunk line has one
+FIRST_RIDGE = 0.3  # for each input: it suits a direction that explains about three quarters of the variance
 MOST_RIDGE = 0.3  # for each row; a new term starts under no more, or it could never show its worth
+# Steps of a descent. Late ones finish shrinking a weak term, which decides between sizes but hardly changes the fit.
+STEPS = 5  # before the terms are revised, and again after
+GIVEN_STEPS = 3  # the same where the size is given
+HASTY_STEPS = 2  # for a size that is only passed, or a fit that was nearly settled
+LAST_STEPS = 4  # on all rows, after descending on some; two are nearly always enough
+REWEIGHINGS = 3  # far rows hide one another, so that each round may show more
+BARS = (1.0, 3.0, 6.0, 12.0, 30.0)  # Wald statistics at which to thin: from what shrinking would drop to what hurts
 
 
 class JointSolver:
-    """The driver's `Solver`. Each call continues from the fit that the call before it returned."""
+    """The driver's `Solver`. It holds only what never changes; where a fit stands is in its `State`."""
 
     def __init__(self, sample: Sample, smoother: BasisSmoother, settings: Settings, task: Task) -> None:
-        self.n, self.q = sample.y.shape
-        white, link = whiten(sample, task), (Softmax if settings.classes else Squares)(sample)
-        self.problem = Problem(sample, settings, white, link, Space(smoother, self.n, settings.classes), task)
-        self.rng = np.random.default_rng(settings.seed)
-        self.term_size = len(white.cost) + NODES + self.q
-        enough = WORK_ROWS * self.term_size * link.rarity
-        self.work_rows = self.n if self.n < 2 * enough else enough
-        self.ridge = 0.3 * len(white.cost) / max(self.q, 1)
-        self.swept: Sweep
-        self.residuals: Floats
-        self.uncertainty: Uncertainty
-
-    def start(self) -> JointFit:
-        sample, link = self.problem.sample, self.problem.link
-        intercept = link.intercept(sample.y, sample.w)
-        self.residuals = sample.y - intercept
-        error, none = float((sample.w @ self.residuals**2).sum() / self.n), np.zeros(0)
-        return JointFit(link.units, none, Terms._make([none] * len(Terms._fields)), intercept, error, none, none, none)
-
-    def grow(self, fit: JointFit, term_id: int) -> JointFit:
-        start, space = self._search(self.problem.link.dispersion or fit.error / self.q), self.problem.space
-        low, width = space.span(start.least, start.most)
-        spline = start.curve(low + width * np.arange(-1, space.pieces + 2))
-        level, (roughness, fixed) = spline.sum() / len(spline), space.penalties(low, width)
-        new = Terms(
-            ids=np.array([term_id]),
-            directions=start.direction[None],
-            splines=spline[None] - level,
-            loadings=start.loadings[None],
-            low=np.array([low]),
-            width=np.array([width]),
-            roughness=roughness[None],
-            fixed=fixed[None],
-            log_weights=np.array([[np.nan] * len(roughness)]),
-            choice=np.zeros(1, int),
-            ridge=np.array([min(self.ridge, MOST_RIDGE * self.n)]),
-            blur=np.zeros(1),
+        self.settings = settings
+        self.rows = len(sample.w)
+        loss = Loss(sample, settings.response_weights)
+        inputs = Inputs.of(sample, task)
+        self.first = Problem(
+            inputs=inputs,
+            loss=loss,
+            w=first_weights(sample),
+            oddness=find_oddness(inputs, sample.w, task),
+            space=Space(smoother, self.rows, classes=loss.coupled),
+            settings=settings,
+            task=task,
         )
-        terms = fit.terms.plus(new) if fit.ids else new
-        self.swept = visit(self.problem, terms, fit.intercept + level * start.loadings, self.work_rows)
-        if self.problem.white.relevance.min() < 1:  # the new term may need a predictor that the others did not
-            self._reweigh(self.problem.link.dispersion or self.swept.loss / (self.swept.rows * self.q) + 1e-14)
-        return self._fit(np.concatenate((fit.curve_df, [NODES - 1])))
+        self.waves = Waves.of(inputs, sample.w) if settings.transform and len(inputs.u) else None
+        self.n_axes = min(int(inputs.preferred.sum()), self.rows)
+        self.term_size = self.n_axes + NODES + loss.q
+        enough = WORK_ROWS * self.term_size * loss.rarity
+        self.work_rows = self.rows if self.rows < 2 * enough else enough
 
-    def prune(self, fit: JointFit) -> JointFit:
-        position, change = self.uncertainty.weakest()
-        splines = fit.terms.splines + change[self.q :].reshape(fit.terms.splines.shape)
-        terms = fit.terms._replace(splines=splines).without(position)
-        self.swept = visit(self.problem, terms, fit.intercept + change[: self.q], self.work_rows)
-        return self._fit(np.delete(fit.curve_df, position))
+    def start(self) -> State:
+        return State(self.first, ridge=FIRST_RIDGE * self.n_axes / max(self.first.loss.q, 1))
 
-    def refit(self, fit: JointFit, hasty: bool) -> JointFit:
-        self.swept, descent = converge(self.problem, self.swept, hasty)
-        if self._reweigh(descent.tuned.variance):
-            self.swept, descent = converge(self.problem, self.swept, hasty)
-        self.ridge, self.residuals = descent.tuned.ridge, self.swept.residuals
-        self.uncertainty = Uncertainty(self.problem, self.swept, descent)
-        return self._fit(self.uncertainty.curve_df, descent.tuned.variance * self.uncertainty.blocks)
+    def grow(self, state: State, term_id: int) -> State:
+        problem, terms = state.problem, state.swept.terms if state.swept else None
+        start, rows = self._search(state, term_id)
+        rival = start.gain / (rows * state.variance)
+        if self.waves and (wider := widen(state, self.waves, start.coefficients, rival)):
+            problem, terms = wider
+            start, _ = self._search(replace(state, problem=problem), term_id)
+        new, level = start_term(problem, start, term_id, ridge=min(state.ridge, MOST_RIDGE * self.rows))
+        terms = enforce(problem, new if terms is None else terms.plus(new))
+        return self._visit(state, problem, terms, shift=level * start.coefficients)
 
-    def finish(self, fit: JointFit) -> JointFit:
-        return fit
+    def refit(self, state: State, hasty: bool) -> State:
+        if hasty:
+            return self._on_all_rows(self._descend(state, HASTY_STEPS, hasty=True), hasty=True)
+        settings = self.settings
+        given = settings.n_terms != "auto" and settings.refine == "auto" and not settings.every_size
+        steps = GIVEN_STEPS if given else STEPS
+        state = self._descend(state, steps)
+        if revised := revise(state):
+            state = self._descend(self._visit(state, *revised), steps)
+        elif not state.settled:
+            state = self._descend(state, steps)
+        for _ in range(REWEIGHINGS):
+            if (w := lowered_weights(state.uncertainty)) is None:
+                break
+            state = self._descend(self._visit(state, replace(state.problem, w=w), state.terms), GIVEN_STEPS)
+        return self._on_all_rows(state)
 
-    def assess(self, fit: JointFit) -> Assessment:
-        if fit.ids:
-            return Assessment(self.n, self.uncertainty.df, self.uncertainty.held_out(), bool(fit.curve_df.min() < FLAT))
-        w = self.problem.sample.w[: self.problem.sample.n_held_out, None]
-        return Assessment(self.n, 1.0, self.residuals[: len(w)] / np.maximum(1 - w / self.n, 0.1))
+    def prune(self, state: State) -> State:
+        position = int(state.uncertainty.excess.argmin())
+        splines, shift = state.uncertainty.without(position)
+        terms = enforce(state.problem, state.terms._replace(splines=splines).without(position))
+        return self._visit(state, state.problem, terms, shift)
 
-    def _reweigh(self, variance: float) -> bool:
-        """Shrink harder the predictors that the terms do without. Say whether anything changed."""
-        swept = self.swept
-        if (relevance := new_relevance(self.problem.white, swept, variance)) is None:
-            return False
-        white, turn = self.problem.white.under(relevance, self.problem.task)
-        self.problem = replace(self.problem, white=white)
-        terms = swept.terms._replace(directions=swept.terms.directions @ turn)
-        self.swept = visit(self.problem, terms, swept.intercept, swept.rows)
-        return True
+    def thin(self, state: State) -> Iterator[State]:
+        if self.settings.n_average > 1:  # dense members predict better, and nobody reads them one by one
+            return
+        if rescaled := rescale(state):
+            trial = self.refit(self._visit(state, *rescaled), hasty=False)
+            state = min(state, trial, key=lambda own: find_criteria(own.error, own.assess())["blend"])
+        state = replace(state, with_errors=True)
+        yield state
+        for bar in BARS if self.settings.sparse else ():
+            if state.loadings is None:
+                return
+            directions, held = drop(state.problem, state.loadings, bar, among=~state.problem.inputs.in_spectrum)
+            if (held != state.terms.held).any():
+                thinner = self._visit(state, state.problem, hold(state.problem, state.terms, directions, held))
+                state = replace(self._on_all_rows(self._descend(thinner, HASTY_STEPS)), with_errors=True)
+                yield state
 
-    def _search(self, variance: float) -> Start:
-        """On few rows first, and on more while nothing stands out from the noise."""
-        rows, starts = SEARCH_ROWS * self.term_size, self.problem.settings.starts
+    def finish(self, state: State) -> State:
+        return state
+
+    def assess(self, state: State) -> Assessment:
+        return state.assess()
+
+    def _visit(self, state: State, problem: Problem, terms: Terms, shift: Floats | float = 0.0) -> State:
+        """With other terms, on the rows that are worked with. `shift` is added to the intercept."""
+        intercept = state.swept.intercept if state.swept else problem.loss.start
+        return State(problem, state.ridge, visit(problem, terms, intercept + shift, self.work_rows))
+
+    def _descend(self, state: State, steps: int, hasty: bool = False, near: bool = False) -> State:
+        assert state.swept is not None
+        descent = descend(state.problem, state.swept, steps, hasty=hasty, near=near)
+        return State(state.problem, descent.tuned.ridge, descent.swept, descent)
+
+    def _on_all_rows(self, state: State, hasty: bool = False) -> State:
+        assert state.swept is not None
+        if state.swept.rows == self.rows:
+            return state
+        swept = visit(state.problem, state.terms, state.swept.intercept, self.rows)
+        return self._descend(State(state.problem, state.ridge, swept), LAST_STEPS, hasty=hasty, near=True)
+
+    def _search(self, state: State, term_id: int) -> tuple[Start, int]:
+        """On few rows first, and on more while nothing stands out from the noise. Also gives the rows that it took."""
+        rows, starts = SEARCH_ROWS * self.term_size, self.settings.starts
         while True:
             rows = self.work_rows if 2 * rows > self.work_rows else rows
-            start = search(self.problem, self.residuals[:rows], min(self.ridge / rows, MOST_RIDGE), starts, self.rng)
-            if rows == self.work_rows or start.gain > CLEAR * variance * self.term_size:
-                return start
-            rows, starts = 6 * rows, (starts + 1) // 2
-
-    def _fit(self, curve_df: Floats, covariances: Floats | None = None) -> JointFit:
-        swept, frame = self.swept, (self.problem.link.units, self.problem.white.matrix)
-        error = swept.error / swept.rows
-        return JointFit(*frame, swept.terms, swept.intercept, error, swept.sums, swept.mass, curve_df, covariances)
+            compared = state.problem.loss.compare(slice(rows), state.sums(rows))
+            start = find_start(Residual(state.problem, compared, min(state.ridge / rows, MOST_RIDGE), term_id), starts)
+            if rows == self.work_rows or start.gain > CLEAR * state.variance * self.term_size:
+                return start, rows
+            rows *= MORE_ROWS
+            starts = (starts + 1) // 2

@@ -1,80 +1,118 @@
-"""A smoother's basis and penalties, restated for the cubic splines that the solver computes with."""
+"""Where a term's knots lie, and the smoother's penalties restated for the B-splines on them."""
 
 from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ppr.arrays import Floats
-from ppr.engine.joint.bspline import design
-from ppr.engine.joint.terms import Terms
-from ppr.engine.smoother import BasisSmoother
+from ppr.engine.joint.splines import design, padded, power_table, sites
+from ppr.jit import kernel
 
-PIECES, FINE_PIECES = 12, 24
-FINE_ROWS, FINE_CLASS_ROWS = 4000, 100_000  # enough to support finer curves; a class says less than a number
-REACH = 4.0  # standard deviations; further out a curve is straight, so that outliers do not starve the bulk of pieces
+PIECES = 12  # enough for two or three waves, which is all that a few thousand rows can show
+FINE_PIECES = 24
+FINE_ROWS = 4000  # from here on, finer curves measure better
+FINE_CLASS_ROWS = 100_000  # a class says less than a number
+REACH = 4.0  # standard deviations; further out a curve is straight, so that far rows cannot bend it
 PAD = 0.03  # of the range, on each side: room for a curve to keep bending just past the data
-DRIFT = 0.08  # pieces are laid out anew when their ends are off by this share of the range
+BY_RANK = 0.4  # how far knots follow the rows rather than the distance, which the tails need
+MOST_CROWDING = 6.0  # times the mean density; tied rows would otherwise draw all the knots to one point
 STIFF = 1e4  # a penalty this many times the number of rows acts as a constraint
 
 
+class Basis(NamedTuple):
+    """One term's B-splines."""
+
+    knots: Floats
+    table: Floats  # as from `power_table`
+    sites: Floats
+    roughness: Floats  # the smoother's candidate penalties on the coefficients
+    fixed: Floats  # a penalty that keeps the coefficients centred, and within the smoother's own basis
+
+
 class Space:
-    def __init__(self, smoother: BasisSmoother, rows: int, classes: bool) -> None:
-        self.smoother, self.stiff = smoother, STIFF * rows
+    def __init__(self, smoother: Any, rows: int, classes: bool) -> None:
+        self.smoother = smoother
+        self.stiff = STIFF * rows
         wanted = FINE_PIECES if rows >= (FINE_CLASS_ROWS if classes else FINE_ROWS) else PIECES
         own = max(smoother.basis(np.linspace(-2, 2, 4 * wanted + 1)).shape[1] - 3, 1)
         self.pieces = own * -(-wanted // own)  # a multiple, so that a spline basis is represented exactly
         self.size = self.pieces + 3
-        self.grid, self.project = _grid(self.pieces)
+        self.follows_rows = hasattr(smoother, "knot_penalty") and own == self.pieces
 
-    def span(self, least: float, most: float) -> tuple[float, float]:
-        """The start and width of the pieces for a projection with these extremes."""
-        pad = PAD * (most - least)
-        low = max(least - pad, -REACH)
-        return low, max(min(most + pad, REACH) - low, 1e-3) / self.pieces
+    def knots(self, least: Floats, most: Floats, edges: Floats, below: Floats) -> Floats:
+        """For projections with these extremes, and the share of their rows `below` each of some `edges`."""
+        knots = np.empty((len(least), self.pieces + 1))
+        _lay_knots(least, most, edges, below, BY_RANK * self.follows_rows, knots)
+        return knots
 
-    def penalties(self, low: float, width: float) -> tuple[Floats, Floats]:
-        """`Terms.roughness` and `Terms.fixed` for one term."""
-        basis = np.asarray(self.smoother.basis(low + width * self.grid), float)
-        penalty = np.asarray(self.smoother.penalty(basis.shape[1]), float)
-        roughness, outside = _restate(basis.tobytes(), penalty.tobytes(), basis.shape[1], self.pieces)
-        return roughness, 1 + self.stiff * outside
+    def basis(self, knots: Floats) -> Basis:
+        if self.follows_rows:
+            roughness = self.smoother.knot_penalty(padded(knots))
+            roughness = roughness / roughness.max(axis=(1, 2), keepdims=True)
+            outside = np.zeros(roughness.shape[1:])
+        else:
+            functions = np.asarray(self.smoother.basis(quarters(knots)), float)
+            penalty = np.asarray(self.smoother.penalty(functions.shape[1]), float)
+            roughness, outside = _restate(functions.tobytes(), penalty.tobytes(), functions.shape[1], self.pieces)
+        # The ones penalise the square of the coefficients' sum, since the intercept carries each curve's level.
+        return Basis(knots, power_table(knots), sites(knots), roughness, fixed=1 + self.stiff * outside)
 
-    def follow(self, terms: Terms, least: Floats, most: Floats) -> tuple[Terms, Floats] | None:
-        """Lay out new pieces under projections that have drifted. Also gives the shift that the intercept needs."""
-        spans, moved = list(zip(terms.low.tolist(), terms.width.tolist(), strict=True)), []
-        for m, extremes in enumerate(zip(least.tolist(), most.tolist(), strict=True)):
-            (start, step), (old_start, old_step) = self.span(*extremes), spans[m]
-            shift = start - old_start
-            if abs(shift) + abs(shift + (step - old_step) * self.pieces) > DRIFT * step * self.pieces:
-                spans[m] = start, step
-                moved.append(m)
-        if not moved:
-            return None
-        low, width = np.array(spans).T.copy()
-        t = ((low - terms.low)[:, None] + width[:, None] * self.grid) / terms.width[:, None]
-        splines = (design(t, self.size) @ terms.splines[:, :, None])[:, :, 0] @ self.project.T
-        level = splines.mean(axis=1)
-        roughness, fixed = terms.roughness.copy(), terms.fixed.copy()
-        for m in moved:
-            roughness[m], fixed[m] = self.penalties(low[m], width[m])
-        laid = terms._replace(splines=splines - level[:, None], low=low, width=width, roughness=roughness, fixed=fixed)
-        return laid, level @ terms.loadings
+
+def quarters(knots: Floats) -> Floats:
+    """The knots, and three points between each two."""
+    pieces = len(knots) - 1
+    return np.interp(_unit_grid(4 * pieces), _unit_grid(pieces), knots)
+
+
+def respline(spline: Floats, old: Basis, new: Basis) -> Floats:
+    """The coefficients on new knots that come nearest to the same curve."""
+    grid = quarters(new.knots)
+    functions = design(grid, new.knots, new.table)
+    return np.linalg.solve(functions.T @ functions, design(grid, old.knots, old.table) @ spline @ functions)
+
+
+@kernel
+def _lay_knots(least: Floats, most: Floats, edges: Floats, below: Floats, by_rank: float, knots: Floats) -> None:
+    """Knots are even in a place that mixes the distance covered with the share of the rows passed."""
+    pieces = knots.shape[1] - 1
+    place = np.zeros(pieces + 1)
+    for m in range(len(knots)):
+        pad = PAD * (most[m] - least[m])
+        low = max(least[m] - pad, -REACH)
+        width = max(min(most[m] + pad, REACH) - low, 1e-3) / pieces
+        edge, passed = 0, 0.0
+        for k in range(pieces + 1):
+            z = low + k * width
+            while edge < edges.shape[1] - 2 and edges[m, edge + 1] < z:
+                edge += 1
+            into = min(max((z - edges[m, edge]) / (edges[m, edge + 1] - edges[m, edge] + 1e-300), 0.0), 1.0)
+            share = below[m, edge] + into * (below[m, edge + 1] - below[m, edge])
+            if k:
+                place[k] = place[k - 1] + 1 - by_rank + by_rank * min((share - passed) * pieces, MOST_CROWDING)
+            passed = share
+        cell = 0
+        for k in range(pieces + 1):
+            wanted = k * place[pieces] / pieces
+            while cell < pieces - 1 and place[cell + 1] < wanted:
+                cell += 1
+            knots[m, k] = low + width * (cell + (wanted - place[cell]) / (place[cell + 1] - place[cell]))
 
 
 @cache
-def _grid(pieces: int) -> tuple[Floats, Floats]:
-    """Even positions, and the matrix that turns a function's values there into B-spline coefficients."""
-    grid = np.linspace(0, pieces, 4 * pieces + 1)
-    return grid, np.linalg.pinv(design(grid, pieces + 3))
+def _unit_grid(steps: int) -> Floats:
+    return np.linspace(0, 1, steps + 1)
 
 
 @lru_cache(maxsize=8)
 def _restate(basis: bytes, penalty: bytes, count: int, pieces: int) -> tuple[Floats, Floats]:
-    """The penalties on B-spline coefficients, and the projection onto what the basis cannot make.
+    """The penalties on the coefficients of even B-splines, and the projection onto what the basis cannot make.
 
-    The arrays come as bytes to serve as a key: a spline's are the same for every term of every fit.
+    The arrays come as bytes to serve as a key: many smoothers' are the same for every term of every fit.
     """
-    size, functions = pieces + 3, _grid(pieces)[1] @ np.frombuffer(basis).reshape(-1, count)
+    size, knots = pieces + 3, _unit_grid(pieces)
+    splines = design(quarters(knots), knots, power_table(knots))
+    functions = np.linalg.lstsq(splines, np.frombuffer(basis).reshape(-1, count))[0]
     penalties = np.frombuffer(penalty).reshape(-1, count, count)
     # The intercept carries each curve's level, so a constant is always allowed and never counts as rough.
     centre = np.eye(size) - 1 / size

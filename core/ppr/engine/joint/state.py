@@ -1,0 +1,120 @@
+"""Where a joint fit stands. Each of the solver's calls takes one of these and gives another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ppr.arrays import Floats, Ints
+from ppr.engine.joint.descent import Descent
+from ppr.engine.joint.effects import Sources
+from ppr.engine.joint.problem import Problem
+from ppr.engine.joint.result import Errors, JointFit
+from ppr.engine.joint.selection import Loadings, find_loadings, search_df
+from ppr.engine.joint.sweep import Sweep
+from ppr.engine.joint.terms import Terms
+from ppr.engine.joint.uncertainty import MOST_LEVERAGE, Uncertainty
+from ppr.engine.solver import Assessment
+from ppr.model import Model
+
+FLAT = 0.25  # a curve's degrees of freedom, where an unshrunk line has one
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    problem: Problem
+    ridge: float  # the weight from which a new term starts
+    swept: Sweep | None = None  # None before the first term
+    descent: Descent | None = None  # None from adding or dropping a term until the refit
+    with_errors: bool = False  # its model is to give the loadings' standard errors
+
+    @property
+    def ids(self) -> tuple[int, ...]:
+        return tuple(self.swept.terms.ids.tolist()) if self.swept else ()
+
+    @property
+    def terms(self) -> Terms:
+        assert self.swept is not None
+        return self.swept.terms
+
+    @property
+    def settled(self) -> bool:
+        return self.descent is not None and self.descent.settled
+
+    def sums(self, rows: int) -> Floats:
+        return self.swept.sums[:rows] if self.swept else np.tile(self.problem.loss.start, (rows, 1))
+
+    @cached_property
+    def influential(self) -> Ints:
+        """The rows that have lost some of their weight."""
+        w, given = self.problem.w, self.problem.loss.sample.w
+        return np.zeros(0, int) if w is given else np.flatnonzero(w < given)
+
+    @cached_property
+    def error(self) -> float:
+        """With every row at its full weight."""
+        loss, w = self.problem.loss, self.problem.loss.sample.w
+        if self.swept is None:
+            return float(w @ loss.compare(slice(None), self.sums(len(w))).losses / len(w))
+        rows = self.influential[self.influential < self.swept.rows]
+        lost = (w[rows] - self.problem.w[rows]) @ loss.compare(rows, self.swept.sums[rows]).losses if len(rows) else 0
+        return float(self.swept.loss + lost) / self.swept.rows
+
+    @property
+    def variance(self) -> float:
+        """Of the noise in one sum."""
+        loss = self.problem.loss
+        return self.descent.tuned.variance if self.descent else loss.dispersion or self.error / loss.q + 1e-14
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        assert self.descent is not None
+        return Uncertainty(self.problem, self.descent)
+
+    @cached_property
+    def loadings(self) -> Loadings | None:
+        assert self.descent is not None
+        return find_loadings(self.problem, self.descent)
+
+    def assess(self) -> Assessment:
+        inputs, loss = self.problem.inputs, self.problem.loss
+        rows, held_out = len(self.problem.w), slice(loss.sample.n_held_out)
+        if self.descent is None:
+            sums, leverages = self.sums(held_out.stop), np.minimum(self.problem.w[held_out, None] / rows, MOST_LEVERAGE)
+            sums = sums - loss.compare(held_out, sums).residuals * leverages / (1 - leverages)
+            return Assessment.of(loss, rows, df=1.0, sums=sums)
+
+        # Leaving a row out cannot undo its part in choosing the inputs, so that is paid for as AIC would.
+        known = self.uncertainty
+        searched = search_df(inputs, self.terms)
+        assessment = Assessment.of(loss, rows, df=known.df + searched / loss.q, sums=known.held_out())
+        noise = loss.dispersion or assessment.loo / loss.q
+        features = Sources(loss.units, inputs.wiggles, inputs.covariance).features
+        return replace(
+            assessment,
+            loo=assessment.loo + 2 * searched * noise / rows,
+            idle=bool(known.curve_df.min() < FLAT),
+            converged=self.descent.converged,
+            choices=sum(len(set(inputs.groups[axes.held].tolist())) for axes in self.terms.axes),
+            loadings=sum(len(set(features[direction != 0].tolist())) for direction in self.terms.directions),
+            influential=tuple(loss.sample.rows[self.influential].tolist()),
+        )
+
+    @property
+    def model(self) -> Callable[[], Model]:
+        """It builds the model, and does not keep the rows alive."""
+        inputs, swept = self.problem.inputs, self.swept
+        sources = Sources(self.problem.loss.units, inputs.wiggles, inputs.covariance)
+        if swept is None:
+            return JointFit(sources, self.problem.loss.start).model
+        return JointFit(sources, swept.intercept, swept.terms, swept.tally, self.descent and self._errors()).model
+
+    def _errors(self) -> Errors:
+        known = self.uncertainty
+        errors = Errors(known.curve_df, self.variance * known.covariances, known.excess)
+        if not self.with_errors or (loadings := self.loadings) is None:
+            return errors
+        own = [np.flatnonzero(loadings.terms == m) for m in range(len(self.ids))]
+        own = [at[np.argsort(loadings.inputs[at])] for at in own]
+        return errors._replace(loadings=[loadings.covariance[at[:, None], at] for at in own])
