@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from ppr.plugin import hookimpl
 
-PATIENCE = 120
+PATIENCE = 300  # seconds; a first launch compiles, and a shared machine may be slow
 
 
 class Robot:
