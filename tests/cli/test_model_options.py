@@ -44,7 +44,7 @@ def test_a_quantile_implies_its_family(ppr):
 
 
 def test_a_constraint_follows_the_order_of_levels(ppr):
-    ppr(f"""{FIT} --learner linear --order 'size=small, "medium, or so", large' --increasing size --decreasing age""")
+    ppr(f"""{FIT} --order 'size=small, "medium, or so", large' --increasing size --decreasing age""")
     rows = 'years,age,size\n9,0.2,small\n9,0.2,"medium, or so"\n9,0.2,large\n9,0.9,large\n'
     small, medium, large, older = scored(ppr, rows)["prediction"]
     assert small < medium < large and older <= large
