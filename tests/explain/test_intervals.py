@@ -93,7 +93,7 @@ FAMILIES = {
 }
 
 
-@pytest.mark.parametrize("learner", ["linear"])
+@pytest.mark.parametrize("learner", ["ppr", "linear"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family_in_both_halves_and_within_its_range(registry, family, learner):
     old, new = table(FAMILIES[family])

@@ -177,6 +177,16 @@ def test_a_model_of_a_rare_class_beats_the_baseline(rare, comparison, registry):
     assert compare(rare, costly, ["logistic", "baseline"], PLAN, registry, nested=False).metric == "expected_cost"
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_fifty_cases_are_enough_to_tell_a_model_of_them_from_noise(registry, seed):
+    rng = np.random.default_rng(seed)
+    columns, positive = noise(rng, 1000), np.arange(1000) < 50
+    for shift in (0, 1):  # an AUC of 0.5, and of 0.76
+        frame = pl.DataFrame({**columns, "y": positive}).with_columns(pl.col("x0") + shift * pl.col("y"))
+        result = compare(frame, suggested(frame, "logistic"), ["logistic", "baseline"], PLAN, registry, nested=False)
+        assert result.verdict.startswith("Logistic" if shift else "No method")
+
+
 def test_gains_count_the_positives_among_the_likeliest_rows(rare, registry):
     result = validate(rare, suggested(rare, "logistic"), PLAN, registry)
     held = result.predictions

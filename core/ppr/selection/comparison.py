@@ -27,6 +27,7 @@ class Standing:
     labels: dict[str, str] = field(default_factory=dict)  # and their labels
     seconds: float = 0.0  # summed over folds, tuning included
     margins: dict[str, float] = field(default_factory=dict)  # by rival: half the 95% interval of the difference
+    beats_chance: bool = False  # for classes: its AUC is clearly above the baseline's
 
     @property
     def name(self) -> str:
@@ -113,7 +114,9 @@ class Comparison:
         if not rest:
             return f"Only {best.title} was scored, with {self._word} {show(best.metrics[self.metric])}"
         baseline = next((row for row in self.ranked if row.name == "baseline"), None)
-        if baseline and not any(self.differs(row, baseline) for row in self.ranked[: self.ranked.index(baseline)]):
+        ahead = self.ranked[: self.ranked.index(baseline)] if baseline else []
+        # Few rows of a rare class can show that a model ranks them well long before they pin down its gain in loss.
+        if baseline and not any(self.differs(row, baseline) or row.beats_chance for row in ahead):
             leader = rest[0] if best is baseline else best
             gap = self._gap(leader, baseline)
             return f"No method predicts clearly better than ignoring the predictors, not even {leader.title} ({gap})"
@@ -121,6 +124,11 @@ class Comparison:
         gap = self._gap(best, rival)
         if best.metrics[self.metric] == rival.metrics[self.metric]:
             return f"{best.title} and {rival.title} predict equally well ({gap})"
+        if rival is baseline and not self.differs(best, rival):
+            auc = show(best.metrics["auc"])
+            return (
+                f"{best.title} ranks the rows clearly better than chance (AUC {auc}), but its gain is uncertain ({gap})"
+            )
         if not self.differs(best, rival):
             return f"{best.title} scores best, but its lead over {rival.title} could be chance ({gap})"
         if rival.name == "ppr":

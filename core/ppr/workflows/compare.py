@@ -12,7 +12,7 @@ from ppr.data.wording import listing
 from ppr.errors import Cancelled, InputError, PPRError
 from ppr.pipeline import Recipe, check_recipe, learners_for
 from ppr.plugin.registry import Registry
-from ppr.selection import Comparison, Plan, Predictions, Standing
+from ppr.selection import Comparison, Plan, Predictions, Score, Standing
 from ppr.selection.fold import Fold, Yardstick
 from ppr.selection.grid import setting_labels
 from ppr.selection.nested import Search, needs_search, searches
@@ -179,5 +179,13 @@ def _ranked(rows: Sequence[Standing], study: Study) -> tuple[Standing, ...]:
     for name in sorted(scores, key=lambda name: scores[name].loss(study.metric)):
         margins = {rival: scores[name].margin(study.metric, study.design.overlap, scores[rival]) for rival in scores}
         known = {rival: margin for rival, margin in margins.items() if margin is not None}
-        ranked += [replace(row, margins=known) for row in rows if row.name == name]
+        beats = "baseline" in scores and _ranks_better(scores[name], scores["baseline"], study.design.overlap)
+        ranked += [replace(row, margins=known, beats_chance=beats) for row in rows if row.name == name]
     return (*ranked, *sorted((row for row in rows if row.name not in scores), key=lambda row: bool(row.error)))
+
+
+def _ranks_better(score: Score, baseline: Score, overlap: float) -> bool:
+    if "auc" not in score.metrics or "auc" not in baseline.metrics:
+        return False
+    margin = score.margin("auc", overlap, baseline)
+    return margin is not None and score.metrics["auc"] - max(baseline.metrics["auc"], 0.5) > margin
