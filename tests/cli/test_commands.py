@@ -148,10 +148,10 @@ def test_ctrl_c_keeps_the_best_model_but_replaces_no_file(ppr, monkeypatch):
             signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr("ppr.task.Task.partial", interrupt)
-    assert "best model so far" in ppr(f"{FIT} --terms 3", 130).err
+    assert "best model so far" in ppr(f"{FIT} --family gaussian --terms 3", 130).err
     assert load_entry("m.ppr").trained.path.stopped
     saved = Path("m.ppr").read_bytes()
-    assert "Nothing was saved" in ppr(f"{FIT} --terms 4", 130).err
+    assert "Nothing was saved" in ppr(f"{FIT} --family gaussian --terms 4", 130).err
     assert Path("m.ppr").read_bytes() == saved
 
 
