@@ -72,7 +72,7 @@ class BlockList(QScrollArea):
             pass
         for row in range(self._grid.rowCount()):
             self._grid.setRowStretch(row, 0)
-        across = max(min(self._columns, self.width() // self._narrowest), min(self._columns, 2))
+        across = max(min(self._columns, len(self.views), self.width() // self._narrowest), min(self._columns, 2))
         for column in range(self._columns):
             self._grid.setColumnStretch(column, column < across)
         waiting = list(self.views)

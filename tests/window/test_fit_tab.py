@@ -136,6 +136,28 @@ def test_clicking_a_size_selects_that_model(user, player):
     assert len(user.session.project.entries) == 1
 
 
+def test_predictors_leave_on_the_timeline_and_sliding_brings_them_back(user, player):
+    path, view = user.session.entry.trained.path, player.scores.loadings
+    thinning = [at + 1 for at, step in enumerate(path.steps) if step.phase == "thin"]
+    assert thinning in [each.x.tolist() for each in player.scores.steps.block.layers]
+    richest = path.thinned[0].n_loadings
+    assert view.content.mark == path.chosen.n_loadings < richest
+    view.content.area.swept.emit(QPointF(), QPointF(richest + 1, 0), False, False)
+    settle(user, player)
+    assert user.session.entry.trained.path.model.n_loadings == view.content.mark == richest
+    assert sum(len(card.loadings.block.names) for card in player.board.shown.values()) == richest
+
+
+def test_a_skewed_predictors_transform_is_shown_in_its_own_units(user):
+    frame = ridges(400).with_columns(pl.col("a").mul(1.5).exp())
+    open_table(user, frame)
+    player = watch_fit(user)
+    player.pages.open(player.transforms)
+    settle(user, player)
+    chart = next(view.block for view in player.transforms.views if view.block.x_label == "a")
+    assert layer(chart, Line).x.max() == pytest.approx(frame["a"].max())
+
+
 def test_a_clicked_point_is_selected_in_the_table_and_in_every_card(user, player):
     points = layer(player.fitted.block, Points)
     top = points.y.argmax()

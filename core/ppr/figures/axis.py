@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ppr.arrays import Floats
-from ppr.figures import MINUTES_A_DAY, Band, Bars, Chart, Kind, Rug, Rule, show, show_as
+from ppr.figures import MINUTES_A_DAY, Band, Bars, Chart, Kind, Points, Rug, Rule, show, show_as
 
 MINUS = "\N{MINUS SIGN}"
+MARGIN = 0.04  # of the range, at each end
+WIDE_MARGIN = 0.08  # where a rug or a ring needs room
 # Steps along a calendar, finest first: numpy's unit, its length in days, and how many of it may lie between ticks.
 _CALENDAR = (
     ("m", 1 / MINUTES_A_DAY, (1, 5, 15, 30)),
@@ -33,7 +35,7 @@ class Axis:
 
     @classmethod
     def around(
-        cls, values: Iterable[ArrayLike], margin: float = 0.04, log: bool = False, kind: Kind = "number"
+        cls, values: Iterable[ArrayLike], margin: float = MARGIN, log: bool = False, kind: Kind = "number"
     ) -> "Axis":
         log = log or kind == "factor"
         low, high = math.inf, -math.inf
@@ -88,9 +90,10 @@ def chart_axes(chart: Chart) -> tuple[Axis, Axis]:
                 ys += [layer.low, layer.high] if isinstance(layer, Band) else [layer.y]
     if len(chart.y_range):
         ys = [np.array(chart.y_range)]
+    ringed = any(isinstance(layer, Points) and layer.marked for layer in chart.layers)
     has_rug = any(isinstance(layer, Rug) for layer in chart.layers)
-    x = Axis.around(xs, log=chart.log_x, kind=chart.x_kind)
-    return x, Axis.around(ys, 0.09 if has_rug else 0.04, chart.log_y, chart.y_kind)  # a rug needs room of its own
+    x = Axis.around(xs, WIDE_MARGIN if ringed else MARGIN, chart.log_x, chart.x_kind)
+    return x, Axis.around(ys, WIDE_MARGIN if ringed or has_rug else MARGIN, chart.log_y, chart.y_kind)
 
 
 def bars_axis(bars: Bars) -> Axis:

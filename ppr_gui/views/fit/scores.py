@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy
 
 from ppr.explain.progress import criteria_chart, loadings_chart, steps_chart
-from ppr.figures import Chart, Line
+from ppr.figures import Chart, Line, Points
 from ppr.model import CRITERIA
 from ppr_gui.plots import BlockView
 from ppr_gui.views.fit.recording import Recording
@@ -15,7 +15,8 @@ from ppr_gui.views.fit.recording import Recording
 STEEP = 30  # errors that fall this many times are drawn on a log scale, or all but the first would look like zero
 STEPS = (
     "How much of the target's variation was left in the training rows after each step. A refit can raise it, by "
-    "smoothing away what looks like noise. Click a step, or drag along, to see it."
+    "smoothing away what looks like noise. The dots mark where it grew a term, pruned one, or dropped predictors. "
+    "Click a step, or drag along, to see it."
 )
 SIZES = (
     "How well each number of terms should do on new rows; lower is better. A larger size is chosen only when it is "
@@ -85,7 +86,12 @@ class Scores(QHBoxLayout):
         if not recording.steps:
             return self.steps.set_message("No steps were taken." if recording.trained else "")
         steps = [replace(step, step=at + 1) for at, step in enumerate(recording.steps)]
-        self.steps.set_block(_scaled(steps_chart(steps, recording.rows.encoder, link)))
+        chart = steps_chart(steps, recording.rows.encoder, link)
+        # The legend has one short line, so "Grew a term" becomes "Grew".
+        layers = [
+            replace(each, label=each.label.split(" ")[0]) if isinstance(each, Points) else each for each in chart.layers
+        ]
+        self.steps.set_block(_scaled(replace(chart, layers=layers)))
 
     def draw_sizes(self, recording: Recording) -> None:
         self._recording = recording
