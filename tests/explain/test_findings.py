@@ -131,3 +131,13 @@ def test_a_real_term_survives_and_one_forced_on_noise_does_not(registry):
     real, forced = sorted(explainer.cards(), key=lambda card: -card.share)
     (text,) = explainer.stability()
     assert f"{real.number} should survive" in text.text and f"{forced.number} should" not in text.text
+
+
+def test_a_term_that_rises_and_falls_says_where(registry):
+    rng = np.random.default_rng(0)
+    hour, working = rng.integers(0, 24, 1500), rng.integers(0, 2, 1500)
+    y = np.exp(-((hour + 4 * working - 12) ** 2) / 8) + 0.03 * (hour + 4 * working) + rng.normal(0, 0.05, 1500)
+    frame = pl.DataFrame({"hour": hour, "working": working, "y": y})
+    recipe = Recipe(Roles("y", ("hour", "working")), options={"n_terms": 1}, family="gaussian")
+    text = Explainer(train(frame, recipe, registry), frame, registry).term_findings()[0].text
+    assert re.search(r"most where hour is near (8 and working is 1|12 and working is 0)", text)

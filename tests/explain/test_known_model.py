@@ -143,7 +143,7 @@ def test_a_term_survives_if_other_fits_have_its_like(trained, table):
         directions[1], loadings=directions[1].loadings + 0.05 * np.eye(12)[0], predictors=("rooms", "age", "idle")
     )
     text = survival_text(find_survivals(trained, model, [padded], refits, table)).text
-    assert "firm for rooms and age. idle could drop out" in text
+    assert "firm for rooms and age, but idle could drop out" in text
 
 
 def test_transforms_are_drawn_in_the_predictors_units(explainer):
@@ -203,3 +203,17 @@ def test_the_charts_of_sizes_and_loadings_say_why_the_minimum_was_passed_over(tr
     rich = size_of(replace(model, terms=(model.terms[0], term(2, np.arange(13) < 12, 0.3))), 0.99)
     chart = loadings_chart(replace(path, thinned=(rich, two)))
     assert layer(chart, Line).x.tolist() == [3, 13] and chart.note.startswith("13 loadings: 1.0% better")
+
+
+def test_a_term_that_is_nearly_one_predictor_is_drawn_in_its_units_and_shapes_are_told_apart(trained, table, registry):
+    model, inputs = trained.path.model, np.eye(14)
+    shapes = tuple(replace(model.shapes[0], kind="effect") for _ in range(2))
+    terms = [term(0, 0.05 * inputs[3] - inputs[2], 0.3)]
+    terms += [term(k, inputs[11 + k], 0.2, parts=np.eye(12)[1]) for k in (1, 2)]
+    size = size_of(replace(model, terms=tuple(terms), shapes=shapes), 1.0)
+    explainer = Explainer(replace(trained, state={"path": replace(trained.path, chosen=size)}), table, registry)
+    ridge = explainer.cards()[0].ridge
+    line = layer(ridge, Line)
+    assert ridge.x_label == "rooms, slightly adjusted" and np.log(line.y) == pytest.approx(-0.3 * line.x, abs=0.01)
+    assert [each.label for each in explainer.transforms()[0].layers[1:]] == ["shape1(area)", "shape2(area)"]
+    assert "z3 = 1 shape2(area)" in explainer.equation().text

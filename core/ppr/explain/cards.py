@@ -10,7 +10,7 @@ from ppr.data import Encoder
 from ppr.data.wording import count
 from ppr.explain.directions import Direction, find_directions, multiplied, output_label
 from ppr.explain.facets import find_facets
-from ppr.explain.loadings import Z_95, channel_chart, find_channels, loading_bars
+from ppr.explain.loadings import Z_95, channel_chart, correlations, find_channels, loading_bars
 from ppr.explain.meaning import term_meaning
 from ppr.explain.partials import Partials
 from ppr.explain.predictors import Predictor
@@ -27,6 +27,7 @@ MOST_TOLD = 8  # terms that get a sentence
 SLIGHT = 0.005  # a term with a smaller share gets none
 FLAT = 0.2  # a curve that spans less than this many standard deviations of its points adds next to nothing
 CHANCE = 6.0  # a term was searched for, so noise alone can stand several standard errors out
+ALONE = 0.99  # a projection that follows one predictor this closely reads best in that predictor's units
 AXIS_LEVELS = 6  # a factor with more levels has no room for their names under a card
 
 
@@ -93,6 +94,11 @@ class _Axis:
     grid: Floats
     z: Floats  # the projection at each place of the grid
     predictor: Predictor | None = None
+    adjusted: bool = False  # the projection is only nearly that predictor, and is rescaled to its units
+
+    @property
+    def label(self) -> str:
+        return self.predictor.name + ", slightly adjusted" * self.adjusted if self.predictor else "Projection"
 
 
 class _Drawer:
@@ -157,7 +163,13 @@ class _Drawer:
             grid = predictor.grid(rows, GRID)
             return _Axis(rows, grid, self._projected(lead, predictor, grid), predictor)
         grid = np.linspace(lead.low, lead.high, GRID)
-        return _Axis(self.z[:, direction.terms[0]], grid, grid)
+        z = self.z[:, direction.terms[0]]
+        values = predictor.decode(self.sample.x)
+        if is_number and np.isfinite(values).all() and abs(correlations(values[:, None], z[:, None])[0, 0]) >= ALONE:
+            slope, level = np.polyfit(z, values, 1)
+            order = slice(None, None, 1 if slope > 0 else -1)
+            return _Axis(level + slope * z, (level + slope * grid)[order], grid[order], predictor, adjusted=True)
+        return _Axis(z, grid, grid)
 
     def _projected(self, term: Term, predictor: Predictor, positions: Floats) -> Floats:
         return self.model.inputs(predictor.vary(self.sample.x[0], positions)) @ term.direction
@@ -193,7 +205,7 @@ class _Drawer:
         found = f", found in {direction.fits} of {direction.members} fits" if direction.members > 1 else ""
         return Chart(
             title=f"{direction.number}: {direction.name} ({_percent(direction.share)}{found})",
-            x_label=axis.predictor.name if axis.predictor else "Projection",
+            x_label=axis.label,
             y_label=self._effect_label(k),
             layers=layers,
             x_names=levels,

@@ -16,6 +16,9 @@ from ppr.pipeline.term_names import count_main, predictor_loadings
 NAMED = 3  # predictors in one sentence
 LEADING = 0.25  # if those hold less than this share of the squared loadings, naming them would mislead
 HUGE = 1000  # where classes separate, the odds can be anything
+CELLS = 30, 5  # into which the first and the second predictor are cut
+CELL_ROWS = 5  # the fewest whose mean is trusted
+DECIDED = 0.7  # the share of a term's variance that such cells must hold
 STEPS = 41
 TAIL = 0.01  # of the rows at each end, where a curve is least sure and would mislead
 ONE_WAY = 0.7  # a curve whose ends differ by this share of its range is read as rising or falling
@@ -51,7 +54,8 @@ def term_meaning(
         return f"Moves {subject} by a blend of {len(held):,} predictors, with no few that stand out. {size}."
     rising = 1 if curve[-1] >= curve[0] else -1
     if abs(curve[-1] - curve[0]) < ONE_WAY * span or np.abs(np.diff(curve)).sum() > WAVES * span:
-        return f"{_bent(curve, subject, _where(held, sweeps, 1))}. {size}."
+        bent = _by_cells(held[: min(len(sweeps), len(CELLS))], x, added, subject)
+        return f"{bent or _bent(curve, subject, _where(held, sweeps, 1))}. {size}."
     for sign, verb in ((1, "Raises"), (-1, "Lowers")):
         untouched = np.mean(sign * added < (sign * curve).min() + NEAR * span)
         if untouched > MOST:
@@ -111,6 +115,30 @@ def _alone(
     if np.isfinite(grid).sum() > 2 and (predictor.levels or " near " in highest.removeprefix(predictor.name)):
         return f"Raises {subject} most where {highest}, and lowers it most where {lowest}"
     return f"Raises {subject} where {highest}"
+
+
+def _by_cells(main: Sequence[Predictor], x: Floats, added: Floats, subject: str) -> str | None:
+    """Where a term that rises and falls is highest and lowest, if its `main` one or two predictors mostly decide it."""
+    places = []
+    for predictor, steps in zip(main, CELLS, strict=False):
+        positions = predictor.decode(x)
+        grid = predictor.grid(positions, steps) if predictor.levels else predictor.usual(positions, steps, TAIL)
+        places.append(grid[np.abs(np.nan_to_num(positions, nan=grid[0])[:, None] - grid).argmin(axis=1)])
+    cells, cell, rows = np.unique(np.transpose(places), axis=0, return_inverse=True, return_counts=True)
+    means = np.bincount(cell.ravel(), added) / rows
+    filled = np.flatnonzero(rows >= CELL_ROWS)
+    if rows[filled] @ (means[filled] - added.mean()) ** 2 < DECIDED * len(added) * added.var():
+        return None
+    highest, lowest = (
+        listing([_at(predictor, at) for predictor, at in zip(main, cells[filled[end]], strict=True)])
+        for end in (means[filled].argmax(), means[filled].argmin())
+    )
+    return f"Raises {subject} most where {highest}, and lowers it most where {lowest}"
+
+
+def _at(predictor: Predictor, position: float) -> str:
+    is_exact = predictor.levels or ((predictor.low, predictor.high) == (0, 1) and position % 1 == 0)
+    return f"{predictor.name} is {'' if is_exact else 'near '}{predictor.label_at(position)}"
 
 
 def _bent(curve: Floats, subject: str, high_end: str) -> str:

@@ -14,7 +14,7 @@ from ppr.arrays import Floats
 from ppr.data import Encoder
 from ppr.data.wording import listing
 from ppr.explain.directions import Direction
-from ppr.explain.loadings import correlations
+from ppr.explain.loadings import Z_95, correlations
 from ppr.figures import Text
 from ppr.model import Model
 from ppr.model.recurrence import ALIKE
@@ -70,7 +70,9 @@ def _steady(direction: Direction, likes: Sequence[Floats], encoder: Encoder) -> 
     owners = np.array([facet_name(feature) for feature in encoder.features])
     agreement = np.array(likes) * direction.loadings
     kept = {name: np.mean(agreement[:, owners == name].sum(axis=1) > 0) for name in direction.predictors}
-    return tuple(name for name, share in kept.items() if share >= MOST)
+    errors = 0.0 if direction.errors is None else direction.errors
+    clear = set(owners[np.abs(direction.loadings) > Z_95 * errors])  # halves share their rows' luck with the whole
+    return tuple(name for name, share in kept.items() if share >= MOST and name in clear)
 
 
 def survival_text(survivals: Sequence[Survival], most_rows: int | None = None) -> Text:
@@ -97,8 +99,8 @@ def _of_a_survivor(survival: Survival) -> str:
     unsure = [name for name in direction.predictors if name not in survival.steady]
     if not unsure:
         return f"{text}, with the same signs." if len(direction.predictors) > 1 else f"{text}."
-    firm = f" The sign is firm for {listing(survival.steady)}." if survival.steady else ""
-    return f"{text}.{firm} {listing(unsure)} could drop out or turn round."
+    firm = f"The sign is firm for {listing(survival.steady)}, but" if survival.steady else "But"
+    return f"{text}. {firm} {listing(unsure)} could drop out or turn round."
 
 
 def recurrence_text(directions: Sequence[Direction]) -> Text:
