@@ -147,7 +147,7 @@ def test_tecator_is_fitted_well_and_its_collinear_columns_are_pointed_out(user):
     explain = user.tab("Explain")
     explain.sections.open(explain.effects)
     user.wait()
-    assert explain.caution.isVisible() and explain.caution.text().startswith("100 predictors")
+    assert explain.caution.isVisible() and "move almost in step" in explain.caution.text()
     explain.sections.open(explain.profiler)
     user.wait()
     assert explain.profiler.dials[0].predictor.name == explain.effects.importance.block.names[0]

@@ -46,7 +46,7 @@ def test_whole_pweights_are_not_counts(name):
 
 def test_what_the_user_says_stands():
     assert settle_roles(TABLE, replace(ROLES, weight="w", automatic=False)).roles.count is None
-    assert settle_roles(TABLE.rename({"w": "pweight"}), replace(ROLES, weight="survey_weight")).roles.count is None
+    assert settle_roles(TABLE.rename({"w": "pweight"}), replace(ROLES, weight="pweight")).roles.count is None
     settled = settle_roles(TABLE, replace(ROLES, weight="w"))
     assert settle_roles(TABLE, settled.roles).roles == settled.roles
 

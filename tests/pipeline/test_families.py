@@ -38,6 +38,13 @@ def test_no_learner_predicts_below_zero_for_a_target_that_never_is(registry):
         assert trained.predict(far, registry).min() >= 0 and trained.held_out.outputs.min() >= 0
 
 
+def test_terms_that_multiply_stay_near_the_largest_response(registry):
+    frame = FRAME.with_columns(y=(pl.col("a").abs() + pl.col("b").abs()).exp())
+    trained = train(frame, Recipe(Roles("y", ("a", "b")), family="gamma"), registry)
+    (corner,) = trained.predict(pl.DataFrame({"a": [9.0], "b": [9.0]}), registry)
+    assert corner == pytest.approx(1.5 * frame["y"].max())
+
+
 def test_a_logarithm_may_be_negative(registry):
     frame = FRAME.with_columns(y=(pl.col("a") + 5).exp())
     trained = train(frame, Recipe(Roles("y", "a", transforms={"y": "log"}), "linear"), registry)

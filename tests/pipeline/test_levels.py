@@ -39,7 +39,7 @@ def test_scores_do_not_give_the_target_away(repeats):
 
 
 def test_scores_serve_classes_and_ignore_the_order_of_rows(registry):
-    frame = towns(300, 3000, 3.0).with_columns(y=pl.col("y").cut([-2, 2]).cast(pl.String))
+    frame = towns(300, 3000, 3.0).with_columns(y=(pl.col("y") / 4).round().clip(-1, 1).cast(pl.Int8).cast(pl.String))
     shuffled = frame.sample(fraction=1, shuffle=True, seed=0)
     first, second = (train(each, Recipe(ROLES, "lda"), registry) for each in (frame, shuffled))
     assert len(first.encoder.features) == 4

@@ -36,7 +36,7 @@ def with_visits(frame: pl.DataFrame) -> pl.DataFrame:
     rate = np.exp(1 + day / 1000 + 0.4 * (day % 7 == 2) + 0.3 * np.sin(day / 58.13) + 0.1 * np.sin(nest))
     visits = rng.poisson(hours * rate)
     visits[7] = -999
-    dates = np.datetime64("2020-01-01") + day
+    dates = np.datetime64("2020-01-01") + day.astype("m8[D]")
     return frame.with_columns(day=dates, nest=pl.Series([f"nest {k}" for k in nest]), hours=hours, visits=visits)
 
 

@@ -14,6 +14,7 @@ MONTHS = (
     *("July", "August", "September", "October", "November", "December"),
 )
 _WEEKS = ("first", "second", "third", "fourth", "fifth")
+_MONTH = np.timedelta64(1, "M")
 _FARTHEST = 3e6  # days from 1970, past the year 9999
 
 
@@ -30,7 +31,7 @@ class Days:
     def of(cls, days: Floats) -> "Days":
         whole = np.floor(np.clip(days, -_FARTHEST, _FARTHEST)).astype(np.int64)
         months = whole.astype("M8[D]").astype("M8[M]")
-        first, following = (month.astype("M8[D]").astype(np.int64) for month in (months, months + 1))
+        first, following = (month.astype("M8[D]").astype(np.int64) for month in (months, months + _MONTH))
         weekday = (whole + 3) % 7  # 1970 began on a Thursday
         return cls(months.astype(np.int64) % 12 + 1, whole - first + 1, weekday, following - first)
 

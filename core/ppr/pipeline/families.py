@@ -10,12 +10,14 @@ from ppr.data import Encoder, Number
 from ppr.errors import InputError
 from ppr.family import Family
 from ppr.pipeline.family_choice import choose_family
-from ppr.pipeline.fitting import backfits, takes_family
+from ppr.pipeline.fitting import as_rates, backfits, takes_family
 from ppr.pipeline.recipe import Recipe
 from ppr.plugin import Problem
 from ppr.plugin.registry import Registry
+from ppr.task import Task
 
 LEAST_SQUARES = ("auto", "gaussian")  # the families that every learner and every task accepts
+HEADROOM = 1.5  # times the largest response; the mean of a new row is very seldom above that
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def check_family(recipe: Recipe, learner: Any, registry: Registry) -> None:
         raise InputError(f"{registry.title('learner', recipe.learner)} predicts the mean, and cannot fit a quantile.")
 
 
-def settle_family(problem: Problem, recipe: Recipe, registry: Registry) -> SettledFamily:
+def settle_family(problem: Problem, recipe: Recipe, registry: Registry, task: Task | None = None) -> SettledFamily:
     """The recipe's family, with "auto" replaced by a choice."""
     if problem.classes:
         return SettledFamily(problem.family)
@@ -72,7 +74,7 @@ def settle_family(problem: Problem, recipe: Recipe, registry: Registry) -> Settl
         else:
             if problem.offset is not None and problem.y.min() < 0:
                 raise InputError(f"With an exposure the target cannot be negative, but it has {problem.y.min():g}.")
-            choice = choose_family(problem, registry)
+            choice = choose_family(problem, registry, task)
             name, reason = choice.name, choice.reason
     family = registry.create("family", name, recipe.family_options)
     family.check(problem.y)
@@ -91,3 +93,8 @@ def find_bounds(encoder: Encoder, problem: Problem) -> tuple[Floats | None, Floa
     lower = np.maximum(np.where((problem.y.min(axis=0) >= 0) & ~logged, 0.0, -np.inf), problem.family.lower)
     upper = np.full(len(lower), float(problem.family.upper))
     return (lower if np.isfinite(lower).any() else None), (upper if np.isfinite(upper).any() else None)
+
+
+def find_ceiling(problem: Problem) -> Floats:
+    """Under a log link terms multiply, so a row that is high on several at once could get a wild prediction."""
+    return np.minimum(HEADROOM * as_rates(problem).y.max(axis=0), problem.family.upper)

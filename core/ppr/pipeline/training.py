@@ -13,7 +13,7 @@ from ppr.pipeline.constraints import check_constraints, constraint_notes, signs_
 from ppr.pipeline.copies import merge_copies
 from ppr.pipeline.counts import repeat_counted
 from ppr.pipeline.encoding import encode, select
-from ppr.pipeline.families import check_family, find_bounds, settle_family
+from ppr.pipeline.families import check_family, find_bounds, find_ceiling, settle_family
 from ppr.pipeline.fitting import fit_learner
 from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
@@ -102,7 +102,7 @@ def train_encoded(
     if len(strays):
         kept = np.delete(np.arange(len(rows)), strays)
         problem, rows = subset(problem, kept), rows[kept]
-    family = settle_family(problem, recipe, registry)
+    family = settle_family(problem, recipe, registry, task)
     whole = replace(problem, family=family.family, monotone=signs_for(problem, recipe, shares))
     problem = _in_order(whole if recipe.roles.count else merge_copies(whole))
 
@@ -130,6 +130,8 @@ def train_encoded(
     )
     if trends := find_trends(encoder, problem, lambda x: trained.outputs_at(x, registry)):
         trained = replace(trained, trends=trends, notes=(*notes, *trend_notes(trends, encoder)))
+    if trained.path is not None and trained.path.model.link == "log" and not any(trend.slopes for trend in trends):
+        trained = replace(trained, upper=find_ceiling(problem))
     if trained.path is not None and trained.path.members > 1:
         trained = replace(trained, sample=problem.x[trained.path.held_out_rows[:SAMPLE_ROWS]])
 

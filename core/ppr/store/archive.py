@@ -78,7 +78,7 @@ class Reader:
     def __init__(self, archive: zipfile.ZipFile, name: str, task: Task) -> None:
         self._archive, self._task = archive, task
         _check_size(archive, f"'{name}'")
-        manifest = json.load(self._member(MANIFEST)) if MANIFEST in archive.namelist() else {}
+        manifest = json.loads(self._member(MANIFEST)) if MANIFEST in archive.namelist() else {}
         if manifest.get("format") != FORMAT:
             raise InputError(f"'{name}' is not a PPR Workbench project.")
         self._version = manifest["version"]
@@ -92,11 +92,11 @@ class Reader:
         self._digests = manifest["parts"]
 
     def part(self, name: str, record: str) -> Any:
-        document = self._member(f"{name}.json").getvalue()
+        document = self._member(f"{name}.json")
         if hashlib.sha256(document).hexdigest() != self._digests[name]:
             raise ValueError(f"{name}.json was changed after it was saved")
-        data = self._member(f"{name}.bin") if f"{name}.bin" in self._archive.namelist() else io.BytesIO()
-        value = unpack(migrate(name, json.loads(document), self._version), data.getbuffer(), self._task)
+        data = self._member(f"{name}.bin") if f"{name}.bin" in self._archive.namelist() else bytearray()
+        value = unpack(migrate(name, json.loads(document), self._version), memoryview(data), self._task)
         if not isinstance(value, class_of(record)):
             raise TypeError(f"{name}.json holds no {record}")
         return value
@@ -106,19 +106,18 @@ class Reader:
         return self.part(name, record) if present else None
 
     def table(self) -> pl.DataFrame:
-        scan = pl.scan_parquet(self._member(TABLE))
+        scan = pl.scan_parquet(io.BytesIO(self._member(TABLE)))
         check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
         return scan.collect().rechunk()
 
-    def _member(self, name: str) -> io.BytesIO:
+    def _member(self, name: str) -> bytearray:
         if self._archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError("it is packed in an unknown way")  # zipfile bounds the output of only these two
-        data = io.BytesIO()
+        data = bytearray()
         with self._archive.open(name) as member:
             while piece := member.read(_PIECE):
                 self._task.check()
-                data.write(piece)
-        data.seek(0)
+                data += piece
         return data
 
 

@@ -110,6 +110,8 @@ def _checks(name: str) -> dict[str, Check]:
 def _checker(hint: Any) -> Check:
     """A test that a value is of the annotated sort. Exports write fields into code, so a number must be a number."""
     origin, args = get_origin(hint) or hint, get_args(hint)
+    if hasattr(origin, "__value__"):  # an alias made by `type`, as NDArray is from numpy 2.5
+        return _checker(origin.__value__)
     if origin is Literal:
         return lambda value: value in args
     if origin in (Union, UnionType):
