@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 import pytest
@@ -97,3 +99,11 @@ def test_fold_models_vote(fit, frame, registry, target):
     each = np.mean([model.predict(frame, registry) for model in validation.models], axis=0)
     voted = predict(trained, frame, registry, vote=validation)["prediction"].to_numpy()
     assert voted.astype(float) == pytest.approx(each if target == "y" else (each > 0.5).astype(float))
+
+
+def test_a_duration_is_predicted_as_one(registry):
+    frame = pl.DataFrame({"laps": range(1, 41), "took": [timedelta(seconds=90 * laps) for laps in range(1, 41)]})
+    trained = train(frame, Recipe(Roles("took", ("laps",)), "linear", family="gaussian"), registry)
+    last = predict(trained, frame, registry, reasons=1).row(-1, named=True)
+    assert abs(last["prediction"] - timedelta(hours=1)) < timedelta(seconds=1)
+    assert last["reason_1"] == "laps = 40: +1,800 seconds"

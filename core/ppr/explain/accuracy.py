@@ -28,7 +28,7 @@ def accuracy_sentence(trained: Trained, rows: HeldOut, unseen: bool, scale: Scal
         aim = trained.family_options.get("quantile", 0.5)
         return f"{where}, {under:.0%} lie at or under the prediction, where the aim is {aim:.0%}."
     errors = np.abs(predicted - observed)
-    size = rough(_quantile(errors, rows.w, 0.5))
+    size = scale.with_unit(rough(_quantile(errors, rows.w, 0.5)))
     if trained.encoder.exposure is not None:
         size += f" per unit of {trained.encoder.exposure}"
     if scale.kind == "factor" and (observed > 0).all():

@@ -14,7 +14,7 @@ from ppr.pipeline.summary import error_label
 _MARKS = {
     "grow": ("Grew a term", 2),
     "prune": ("Pruned a term", 5),
-    "thin": ("Dropped predictors", 1),
+    "thin": ("Dropped predictors", 7),
     "average": ("Added a fit", 3),
 }
 SLIGHT = 0.05  # a larger gain in the score is not called too little

@@ -13,6 +13,7 @@ from ppr.pipeline import Trained
 from ppr.plugin.registry import Registry
 
 TIMES = "\N{MULTIPLICATION SIGN}"
+UNITS = {"date": "days", "time": "seconds", "duration": "seconds"}
 DOUBLE = np.log(2)  # past a doubling, a percentage says less than the factor
 
 
@@ -21,6 +22,7 @@ class Scale:
     """Effects are amounts in the target's units, points of probability, or factors, whose logarithms add up."""
 
     kind: Literal["amount", "points", "factor"]
+    unit: str = ""  # of a target that is a date, a time or a duration
 
     @classmethod
     def of(cls, trained: Trained, registry: Registry, output: int) -> "Scale":
@@ -31,7 +33,8 @@ class Scale:
         told = trained.path is not None or getattr(
             registry.get("learner", trained.recipe.learner), "takes_family", False
         )
-        return cls("factor" if target.transform == "log" or (told and trained.link == "log") else "amount")
+        multiplies = target.transform == "log" or (told and trained.link == "log")
+        return cls("factor" if multiplies else "amount", UNITS.get(target.type, ""))
 
     @property
     def axis(self) -> Kind:
@@ -57,7 +60,7 @@ class Scale:
             close = abs(number - 1) < 0.005 and number != 1  # two decimals would show no effect at all
             return TIMES + (f"{number:.3f}" if close else f"{number:.2f}" if 0.1 <= number < 10 else rough(number, 3))
         signed = _signed(number, digits)
-        return f"{signed} points" if self.kind == "points" else signed
+        return f"{signed} points" if self.kind == "points" else self.with_unit(signed)
 
     def in_words(self, effect: float) -> str:
         """Roughly, for a sentence."""
@@ -69,7 +72,10 @@ class Scale:
 
     def write_prediction(self, value: float) -> str:
         """A prediction in the target's own units."""
-        return f"{rough(100 * value, 3)}%" if self.kind == "points" else amount(value)
+        return f"{rough(100 * value, 3)}%" if self.kind == "points" else self.with_unit(amount(value))
+
+    def with_unit(self, number: str) -> str:
+        return f"{number} {self.unit}".rstrip()
 
 
 def _signed(value: float, digits: int) -> str:

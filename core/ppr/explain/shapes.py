@@ -52,7 +52,7 @@ def shape_charts(model: Model, encoder: Encoder, x: Floats) -> list[Chart]:
         if isinstance(predictor.variable, Number) and j == predictor.columns.start:
             name, kind = predictor.name, predictor.kind
             rows = predictor.decode(x)
-            along = predictor.grid(rows, GRID)
+            along = np.union1d(predictor.grid(rows, GRID), np.linspace(predictor.low, predictor.high, GRID))
             encoded = transforms.apply(along, predictor.variable.transform)
         else:  # a feature made from the predictor, such as a date's hour
             name, rows = encoder.features[j].name, x[:, j]

@@ -71,7 +71,10 @@ def _steady(direction: Direction, likes: Sequence[Floats], encoder: Encoder) -> 
     agreement = np.array(likes) * direction.loadings
     kept = {name: np.mean(agreement[:, owners == name].sum(axis=1) > 0) for name in direction.predictors}
     errors = 0.0 if direction.errors is None else direction.errors
-    clear = set(owners[np.abs(direction.loadings) > Z_95 * errors])  # halves share their rows' luck with the whole
+    # Halves share their rows' luck with the whole, so a number must also be clear of zero. A level's loading means
+    # something only beside those of the other levels.
+    is_level = np.array([feature.kind not in ("value", "score") for feature in encoder.features])
+    clear = set(owners[(np.abs(direction.loadings) > Z_95 * errors) | is_level])
     return tuple(name for name, share in kept.items() if share >= MOST and name in clear)
 
 

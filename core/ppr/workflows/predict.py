@@ -9,6 +9,8 @@ import polars as pl
 
 from ppr.arrays import Floats
 from ppr.data import Encoder, unique_names
+from ppr.data.clock import from_seconds
+from ppr.data.table import ColumnType
 from ppr.data.wording import count
 from ppr.errors import InputError
 from ppr.explain.extrapolation import outside_projections
@@ -123,10 +125,15 @@ def _response_columns(
         kinds[f"lower_{percent}"], kinds[f"upper_{percent}"] = intervals.around(outputs, part, x)
     restored = {kind: encoder.restore(values) for kind, values in kinds.items()}
     return [
-        pl.Series(kind if len(encoder.targets) == 1 else f"{kind}_{target.name}", values[:, k])
+        _typed(pl.Series(kind if len(encoder.targets) == 1 else f"{kind}_{target.name}", values[:, k]), target.type)
         for k, target in enumerate(encoder.targets)
         for kind, values in restored.items()
     ]
+
+
+def _typed(numbers: pl.Series, kind: ColumnType) -> pl.Series:
+    """A time of day is predicted as the time since midnight, since a limit may fall on another day."""
+    return from_seconds(numbers.round(3), "duration") if kind in ("time", "duration") else numbers
 
 
 def _check_reasons(reasons: int, vote: "Validation | None") -> None:
