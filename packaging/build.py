@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from contents import ROOT
+from shrink import shrink
 
 from ppr import __version__
 
@@ -29,12 +30,6 @@ def draw_icons() -> None:
             QSvgRenderer(str(ICON)).render(painter)
         if not image.save(str(BUILD / f"{NAME}.{suffix}")):
             sys.exit(f"Qt could not write the {suffix} icon.")
-
-
-def strip(folder: Path) -> None:
-    """Remove debugging symbols. Libraries that a wheel's maker patched into `*.libs` would break, so keep theirs."""
-    libraries = [path for path in folder.rglob("*.so*") if not path.is_symlink() and path.parent.suffix != ".libs"]
-    subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)
 
 
 def add_desktop_files(folder: Path) -> None:
@@ -66,7 +61,7 @@ def main() -> None:
     subprocess.run([sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", spec], cwd=ROOT, check=True)
     folder = DIST / NAME
     if sys.platform == "linux":
-        strip(folder)
+        shrink(folder)
         (folder / "ppr").symlink_to("ppr-gui")
     add_desktop_files(folder)
     megabytes = sum(path.lstat().st_size for path in folder.rglob("*")) / 1e6

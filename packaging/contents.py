@@ -33,6 +33,7 @@ _UNUSED_FILES = re.compile(
     | PySide6/opengl32sw
     | pyqtgraph/icons/peegee/
     | lib(stdc\+\+|gcc_s)\.so  # every Linux has these, and its graphics driver may need the newer ones
+    | lib(X11|dbus-1)\.so  # every desktop has these
     | sklearn/datasets/(data|descr|images|tests)/.*\.(csv|gz|jpg|rst|txt)$
     | .*\.(pyi|pyx|pxd|pxi|tp|h|hpp|c|cpp|lib|a)$
     """,

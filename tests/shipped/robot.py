@@ -10,7 +10,7 @@ import traceback
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QCollator, QEventLoop, QLocale, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from ppr.plugin import hookimpl
@@ -124,6 +124,8 @@ def everything(robot):
         robot.write("Save report", report)
     robot.settle()
     found |= plugins(robot)
+    # As Qt's file dialog sorts. On Linux it takes ICU's data, which the build trims.
+    found["sorts accents"] = QCollator(QLocale("fr_FR")).compare("été", "hiver") < 0
     for name in Path("plugin-imports.txt").read_text().split():
         import_module(name)
     return found

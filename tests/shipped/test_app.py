@@ -68,6 +68,7 @@ def test_the_window(stage, registry):
     assert set(found["learners"]) == set(registry.names("learner"))
     assert found["smoother"] == "kernel"
     assert found["manual"] > 3
+    assert found["sorts accents"]
     assert found["family"] == "from_template"
     assert found["wheel replaced and removed"]
     assert_good_predictions(stage.folder / "after.csv")

@@ -30,6 +30,7 @@ class Guard:
     def __init__(self, cls: Any, options: Mapping[str, Any]) -> None:
         self._cls = cls
         self.plugin = self._run(partial(cls, **options))
+        self._names = frozenset(dir(self.plugin))
         # Real attributes, because isinstance() on a protocol does not consult __getattr__.
         for name in dir(cls):
             if not name.startswith("_") and callable(getattr(cls, name, None)):
@@ -37,7 +38,7 @@ class Guard:
                 setattr(self, name, checked or partial(self._run, getattr(self.plugin, name)))
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in dir(self.plugin):
+        if name.startswith("_") or name not in self._names:
             raise AttributeError(name)
         return self._run(getattr, self.plugin, name)
 
@@ -120,6 +121,10 @@ class SmootherGuard(Guard):
         shape = self._run(np.shape, result)
         return self._numbers(result, (None, size, size) if len(shape) == 3 else (size, size), "the penalty")
 
+    def _checked_knot_penalty(self, knots: Floats) -> Floats:
+        size = len(knots) - 4  # the number of cubic B-splines on those knots
+        return self._numbers(self._run(self.plugin.knot_penalty, knots), (None, size, size), "the knot penalty")
+
     def _curve(self, curve: Any) -> Curve:
         if not isinstance(curve, Curve):
             raise self._fault(f"returned {type(curve).__name__} as its curve, not a Curve")
@@ -201,9 +206,10 @@ class FamilyGuard(Guard):
 
     def _cells(self, method: str, y: Floats, mean: Floats) -> Floats:
         """One number for each response. Infinity passes: it tells the solver that a trial step went too far."""
-        y, mean = np.broadcast_arrays(y, mean)
+        if np.shape(y) != np.shape(mean):
+            y, mean = np.broadcast_arrays(y, mean)
         result = self._run(getattr(self.plugin, method), y, mean)
-        return self._numbers(result, y.shape, f"the {method}", allow_infinity=True)
+        return self._numbers(result, np.shape(y), f"the {method}", allow_infinity=True)
 
 
 GUARDS: dict[Kind, type[Guard]] = {
