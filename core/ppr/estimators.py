@@ -94,7 +94,8 @@ class _PPR(BaseEstimator):
 
     def _forget(self) -> None:
         """So that a fit that fails leaves no half of an earlier one."""
-        vars(self).pop("trained_", None)
+        if self.__sklearn_is_fitted__():
+            del self.trained_
 
     def _fit(
         self,

@@ -38,7 +38,7 @@ def test_the_summary_has_sizes_coefficients_and_directions(trained, registry):
     assert lead.text.startswith("PPR, 2 terms, for log(y), on 200 rows")
     assert sizes.rows[sizes.highlight][0] == 2
     assert terms.columns[2:4] == ["Coefficient", "Degrees of freedom"]
-    loadings = np.array([row[1:] for row in directions.rows])
+    loadings = np.array([[value or 0 for value in row[1:]] for row in directions.rows])
     assert np.abs(loadings[2]).max() > 0.95
 
 
