@@ -57,6 +57,8 @@ def test_a_repeating_identifier_becomes_the_group_and_the_user_is_told(name, val
         ("store_id", LEVEL, "category"),
         ("school_id", LEVEL % 6, "category"),
         ("f", [f"L{k:03}" for k in LEVEL], None),
+        ("District", LEVEL % 4 + 1, "category"),
+        ("district_size", LEVEL, None),
         ("postcode", ZIPS, "category"),
         ("ZIP5", ZIPS, "category"),
         ("Postal Code", ZIPS.astype(float), "category"),

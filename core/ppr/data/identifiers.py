@@ -34,6 +34,8 @@ _CLUSTERS = {"hospital", "clinic", "school", "site", "firm", "company", "cluster
 _OCCASIONS = {"year", "quarter", "month", "week", "day", "date", "hour", "time", "period", "wave", "level", "grade"}
 _POSTCODES = {"zip", "zipcode", "postcode", "postalcode", "postal", "plz", "pincode", "postleitzahl", "cep", "zcta"}
 _CODES = _POSTCODES | {"code", "cd", "fips", "naics", "sic", "nace", "mcc", "isco", "drg", "tract"}
+# As a whole name, these head the numbers of places. With another word, as in `district_size`, they need not.
+_PLACES = {"district", "region", "county", "state", "country", "province", "department", "store", "branch", "ward"}
 # subj-17, ID0042 or a hash. Not P001, which is as likely a product as a patient.
 _SPELLING = rf"(?i)^(({'|'.join(sorted(_INDIVIDUALS))}|id)[\W_]*\d+|[0-9a-f-]{{16,}})$"
 
@@ -134,7 +136,7 @@ def _why_code(column: pl.Series, target: pl.Series | None) -> str | None:
     # `zip_income` and `lines_of_code` are quantities; `zip5`, `zip_code` and `home_zip` are codes.
     stem = [word for word in words if not word.isdigit()]
     named = bool(stem) and "of" not in stem and (stem[-1] in _CODES or _names_identifier(words))
-    if named and not _OCCASIONS & set(words):
+    if (named or " ".join(words) in _PLACES) and not _OCCASIONS & set(words):
         distinct = len(np.unique(values))
         if 2 < distinct <= REPEATING * len(values):
             return "its name says that its numbers are codes"
