@@ -118,7 +118,7 @@ class BandItems(LayerItems):
         colour = setting.style.colour(layer.colour)
         self.fill.setBrush(faded(colour, BAND_OPACITY))
         self.fill.setVisible(not layer.bars)
-        self._pen = setting.style.pen(faded(colour, 0.7), width=1.2)
+        self._pen = setting.style.pen(faded(colour, 0.8), width=1)
         self.whiskers.setVisible(layer.bars)
 
     def move(self, layer: Band) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
@@ -12,6 +12,7 @@ from ppr.figures import Bars, Block, Chart, Surface, Table, Text, Tree
 from ppr_gui.plots.view import BlockView
 from ppr_gui.theme import GAP
 
+AT_ONCE = 8  # new views, after which the window gets a turn: spectra have a hundred transforms
 FRAME = 42  # the height of a panel's title and margins
 TALL = 720
 TALLEST = 4000  # pixels: about a screen, and a few hundred bars
@@ -29,6 +30,9 @@ class BlockList(QScrollArea):
         self._lowest = lowest
         self._columns = columns if pairs else 1
         self.views: list[BlockView] = []
+        self._blocks: Sequence[Block] = ()
+        self._more = QTimer(self, singleShot=True, interval=20)
+        self._more.timeout.connect(lambda: self.set_blocks(self._blocks))
         self._selected: Ints | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         page = QWidget()
@@ -42,14 +46,18 @@ class BlockList(QScrollArea):
             view = self.views.pop()
             view.hide()
             view.deleteLater()
-        while len(self.views) < len(blocks):
+        self._blocks = blocks
+        for _ in range(min(len(blocks) - len(self.views), AT_ONCE)):
             view = BlockView()
             view.set_selected(self._selected)
             view.rows_selected.connect(self.rows_selected)
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self.views.append(view)
-        for view, block in zip(self.views, blocks, strict=True):
-            view.set_block(block)
+        for view, block in zip(self.views, blocks, strict=False):
+            if view.block is not block:
+                view.set_block(block)
+        if len(self.views) < len(blocks):
+            self._more.start()
         self._arrange()
 
     def set_message(self, text: str) -> None:

@@ -165,3 +165,12 @@ def test_a_marked_point_is_ringed_even_in_a_crowd(shown):
 def test_a_list_keeps_its_text_as_typed(shown):
     view = shown(Text(f"• {NAME}\nplain"))
     assert QTextDocumentFragment.fromHtml(view.content.text()).toPlainText() == f"• {NAME}\nplain"
+
+
+def test_a_long_page_fills_by_turns_with_its_newest_blocks(qtbot):
+    page = BlockList()
+    qtbot.addWidget(page)
+    page.set_blocks([Text("old")] * 30)
+    assert len(page.views) < 30
+    page.set_blocks(blocks := [Text(str(k)) for k in range(25)])
+    qtbot.waitUntil(lambda: [view.block for view in page.views] == blocks)

@@ -13,6 +13,7 @@ from ppr_gui.plots.panel import Panel
 from ppr_gui.views.fit.recording import FitRows
 from ppr_gui.widgets import Choice, EmptyState, describe, label
 
+TOO_FEW = "This view needs two terms. Choose a larger model under Score by size, or another step of the fit."
 HINT = (
     "Each row, placed by where it falls along two terms' directions. "
     "Where the colour changes across the plot, those terms predict the target."
@@ -30,7 +31,7 @@ class ProjectionPair(Panel):
         super().__init__()
         self.plot = ChartPlot()
         self.across, self.up = Choice(), Choice()
-        self._empty = EmptyState("", "This view needs two terms, and the model has fewer at this step.")
+        self._empty = EmptyState("", TOO_FEW)
         self._cards: dict[int, TermCard] = {}
         self._unusual: Sequence[Unusual] = ()
         self._wanted: list[int] = []  # the user's choice, kept while the timeline passes steps without those terms
@@ -73,6 +74,7 @@ class ProjectionPair(Panel):
         self._empty.setVisible(len(shown) < 2)
         self.heading.set_text("Two projections")
         for choice in (self.across, self.up):
+            choice.setEnabled(len(shown) == 2)
             choice.offer((card.id, f"{card.number}: {card.title}") for card in cards)
         if len(shown) == 2:
             if shown != self.shown:
