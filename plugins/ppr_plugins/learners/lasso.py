@@ -14,8 +14,8 @@ from ppr_plugins.learners.glm import Glm
 from ppr_plugins.learners.stopping import error_chart, find_stop
 
 PENALTIES = np.logspace(0, -4, 33)  # the held-out error is flat enough that eight to a decade find its minimum
-PATIENCE = 4
-ENOUGH_ROWS = 1500
+PATIENCE = 4  # half a decade of penalties
+ENOUGH_ROWS = 600  # neighbouring penalties are compared on the same rows, so few tell them apart
 UNTESTED = 0.1  # the penalty where no row can be spared to choose one
 PATH_TOLERANCE = 1e-2  # each fit along the path starts close to its answer, so one step nearly always does
 TOLERANCE = 1e-6
