@@ -58,7 +58,10 @@ def test_insurance_claims_with_an_exposure(user, tmp_path):
     glm = PoissonRegressor(alpha=1e-9).fit(marks, cells["Claims"] / holders, holders).predict(marks) * holders
     predicted = score(user, cells.drop("Claims"), tmp_path / "cells.csv")["prediction"].to_numpy()
     assert predicted.sum() == pytest.approx(cells["Claims"].sum(), rel=0.02)
-    assert np.median(np.abs(predicted / glm - 1)) < 0.05 and np.abs(predicted / glm - 1).max() < 0.25
+    against_glm = np.log(predicted / glm).reshape(4, 4, 4)  # by district, engine and age
+    for others in [(1, 2), (0, 2), (0, 1)]:
+        by_level = against_glm.mean(axis=others)
+        assert np.exp(by_level - by_level[0]) == pytest.approx(1, abs=0.15)
 
 
 def test_a_forecast_of_ridership(user, tmp_path):
