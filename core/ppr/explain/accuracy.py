@@ -1,11 +1,20 @@
 """How far off a model typically is, in a sentence and in the target's own units."""
 
+from typing import Literal
+
 import numpy as np
 
 from ppr.arrays import Floats
 from ppr.data.wording import quote
 from ppr.explain.scales import Scale, rough
 from ppr.pipeline import HeldOut, Trained
+
+Source = Literal["validation", "held out", "training"]
+_SOURCES = {
+    "validation": "On rows it has not seen",
+    "held out": "By its own estimate for new rows",
+    "training": "On the rows it learned from, which flatter it",
+}
 
 
 def ranked_right(is_positive: Floats, scores: Floats, w: Floats) -> float | None:
@@ -16,9 +25,8 @@ def ranked_right(is_positive: Floats, scores: Floats, w: Floats) -> float | None
     return float(positive @ (negative.cumsum() - negative / 2) / pairs) if pairs else None
 
 
-def accuracy_sentence(trained: Trained, rows: HeldOut, unseen: bool, scale: Scale, output: int) -> str:
-    """`rows` are `unseen` by the model that predicted them, or else its own training rows."""
-    where = "On rows it has not seen" if unseen else "On the rows it learned from, which flatter it"
+def accuracy_sentence(trained: Trained, rows: HeldOut, source: Source, scale: Scale, output: int) -> str:
+    where = _SOURCES[source]
     if trained.classes:
         return f"{where}, {_of_classes(trained, rows, output)}."
     restore = trained.encoder.restore

@@ -101,8 +101,9 @@ def _change(predictor: Predictor, grid: Floats, curve: Floats, subject: str) -> 
         )
     net, span = curve[-1] - curve[0], float(np.ptp(curve))
     if predictor.levels or abs(net) < ONE_WAY * span:
+        aside = ", leaving rare levels aside" if len(grid) < len(predictor.levels) else ""
         lowest, highest = label(grid[curve.argmin()]), label(grid[curve.argmax()])
-        return f"{name} from {lowest}, where {subject} is lowest, to {highest}, where it is highest", span, ""
+        return f"{name} from {lowest}, where {subject} is lowest, to {highest}, where it is highest", span, aside
     width = grid[-1] - grid[0]
     done = (curve - curve[0]) / net
     widths = np.where(done - done[:, None] >= BULK, np.abs(grid - grid[:, None]), np.inf)

@@ -12,7 +12,7 @@ from ppr.arrays import Floats
 from ppr.data import with_derived
 from ppr.data.wording import count, listing, quote
 from ppr.errors import InputError
-from ppr.explain.accuracy import accuracy_sentence
+from ppr.explain.accuracy import Source, accuracy_sentence
 from ppr.explain.cards import TermCard, term_cards, term_sentences
 from ppr.explain.cautions import fit_cautions, unusual_table
 from ppr.explain.directions import Direction, find_directions, share_bars
@@ -351,11 +351,17 @@ class Explainer:
 
     def _accuracy(self, validation: "Validation | None") -> str:
         """By the best evidence at hand: the validation, the fit's own held-out rows, or else the training rows."""
-        unseen = self.trained.held_out
-        if validation is not None and validation.predictions.names == self.outputs:
-            held = validation.predictions
-            indicators = np.eye(len(self.outputs))[held.observed] if self.trained.classes else None
-            unseen = held.held_out() if indicators is None else HeldOut(held.rows, held.outputs, indicators, held.w)
-        x, y, w, rows, _ = self._sample
-        known = unseen or HeldOut(rows, self.trained.outputs_at(x, self.registry), y, w)
-        return accuracy_sentence(self.trained, known, unseen is not None, self.scale, self.output)
+        trained = self.trained
+        source: Source
+        if validation is not None and (held := validation.predictions).names == self.outputs:
+            source = "validation"
+            if trained.classes:
+                known = HeldOut(held.rows, held.outputs, np.eye(len(self.outputs))[held.observed], held.w)
+            else:
+                known = held.held_out()
+        elif trained.held_out is not None:
+            source, known = "held out", trained.held_out
+        else:
+            x, y, w, rows, _ = self._sample
+            source, known = "training", HeldOut(rows, trained.outputs_at(x, self.registry), y, w)
+        return accuracy_sentence(trained, known, source, self.scale, self.output)

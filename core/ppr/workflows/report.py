@@ -96,7 +96,7 @@ def _validation(project: Project, entry: Entry, registry: Registry, task: Task, 
     stopped = entry.trained.path is not None and entry.trained.path.stopped  # folds would score the finished fit
     own = entry.validation and entry.validation.for_recipe(entry.trained.recipe)
     if own or stopped or not validating:
-        return own or Text("The model has not been validated, so its error on new rows is unknown.")
+        return own or Text("The model has not been validated, so its error on new rows may be larger than said above.")
     quiet = Task(on_progress=task.on_progress, parent=task)
     try:
         validation = validate(
