@@ -163,3 +163,18 @@ def test_changing_the_smoother_drops_the_old_ones_options():
     recipe = Recipe(ROLES, options={"smoother": "hermite"}).with_options({"smoother_options.order": 3})
     assert recipe.options["smoother_options"] == {"order": 3}
     assert recipe.with_options({"smoother": "spline"}).options == {"smoother": "spline"}
+
+
+@pytest.mark.parametrize("learner", ["ppr", "additive"])
+def test_other_sizes_and_numbers_of_loadings_need_no_new_fit(learner, registry):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 8))
+    frame = pl.DataFrame(x).with_columns(y=np.sin(x[:, 0] + x[:, 1]) + x[:, 2] ** 2 + 0.2 * rng.normal(size=300))
+    trained = train(frame, Recipe(Roles("y", frame.columns[:-1]), learner), registry)
+    one = trained.with_terms(1, registry)
+    assert one.path.chosen.n_terms == 1 and np.isfinite(one.predict(frame, registry)).all()
+    if learner == "ppr":
+        richer = one.with_loadings(100, registry)
+        assert richer.path.chosen.n_loadings > trained.path.chosen.n_loadings
+        again = train(frame, richer.recipe, registry)
+        assert np.allclose(again.predict(frame, registry), richer.predict(frame, registry), atol=0.02)

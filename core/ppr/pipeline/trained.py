@@ -1,5 +1,6 @@
 """A fitted model with all it needs to predict on a table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.summary import path_blocks, size_text
 from ppr.pipeline.trend import Trend, carry_on, held_at_last
 from ppr.pipeline.unusual import Unusual
+from ppr.plugin.options import describe_options
 from ppr.plugin.registry import Registry
 
 
@@ -116,19 +118,25 @@ class Trained:
         if path.solver == "joint" and path.members == 1 and not self.recipe.options.get("every_size"):
             mixed = any(size.hasty for size in path.sizes)
             options["refine"] = "none" if path.chosen.hasty else "auto" if mixed else "all"
-        others = {name: value for name, value in self.recipe.options.items() if name != "n_loadings"}
-        recipe = replace(self.recipe, options=others).with_options(options if n_terms else {})
-        return self._with_path(path, recipe, registry)
+        if path.solver == "joint" and path.members == 1:  # only one size of a path was thinned
+            options["sparse"] = any(size.n_terms == n_terms for size in path.thinned)
+        return self._with_path(path, options if n_terms else {}, registry)
 
     def with_loadings(self, n_loadings: int, registry: Registry) -> "Trained":
         """A simpler or a richer model of the same terms, without a new fit."""
         if self.path is None:
             raise InputError(f"{self.method} has no number of loadings to choose.")
         path = self.path.choose_loadings(n_loadings)
-        recipe = self.recipe.with_options({"n_loadings": path.chosen.n_loadings})
-        return self._with_path(path, recipe, registry)
+        # The thinned models have their own number of terms, which may not be the one picked last.
+        n_terms = path.chosen.n_terms
+        sized = self if n_terms == self.path.chosen.n_terms else self.with_terms(n_terms, registry)
+        return sized._with_path(path, {"n_loadings": path.chosen.n_loadings}, registry)
 
-    def _with_path(self, path: FitPath, recipe: Recipe, registry: Registry) -> "Trained":
+    def _with_path(self, path: FitPath, options: Mapping[str, Any], registry: Registry) -> "Trained":
+        """The recipe gets those of the `options` that its learner has."""
+        known = {option.name for option in describe_options(registry.get("learner", self.recipe.learner))}
+        kept = {name: value for name, value in self.recipe.options.items() if name != "n_loadings"}
+        recipe = replace(self.recipe, options=kept | {name: options[name] for name in options if name in known})
         held_out = self.held_out and replace(self.held_out, outputs=self.bounded(path.chosen.held_out))
         resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
         return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)
