@@ -1,4 +1,4 @@
-"""The mean of several fits, each on its own subsample."""
+"""The mean of several fits. They differ in their rows, their predictors' scales, and whether those have shapes."""
 
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,8 +19,10 @@ from ppr.model import FitPath, Model, Size, Snapshot
 from ppr.task import Task
 from ppr.threads import thread_count
 
-SHARE = 0.85  # of the rows, for each member
-SCARCE = 0.15  # degrees of freedom for each row
+SHARE = 0.85  # of the rows, for each member; fewer make the members differ more, but weaken each by as much
+SCARCE = 0.15  # degrees of freedom for each row, from which spare terms add more noise than an average removes
+PLAIN = 3  # one member in this many does without shapes, and so spends its terms differently
+TAME = 10.0  # standard deviations; a scale with values further out is tried by no member
 
 Steps = Generator[Snapshot, None, FitPath]
 Run = Callable[[Sample, Settings, Task], Steps]
@@ -42,8 +44,9 @@ def average(run: Run, x: Floats, sample: Sample, settings: Settings, task: Task)
     def member(number: int) -> tuple[Ints, Steps]:
         rng, n = np.random.default_rng([settings.seed, number]), len(sample.w)
         keep = np.sort(rng.choice(n, round(SHARE * n), replace=False, shuffle=False))
-        own = replace(settings, seed=int(rng.integers(2**31)))
-        return keep[keep < sample.n_held_out], run(sample.take(keep), own, inner)
+        own = replace(settings, seed=int(rng.integers(2**31)), transform=settings.transform and number % PLAIN != PLAIN - 1)
+        rows = sample.take(keep)
+        return keep[keep < sample.n_held_out], run(_rescaled(rows, rng) if number % 2 else rows, own, inner)
 
     def whole(number: int) -> tuple[Ints, FitPath]:
         inner.check()
@@ -80,6 +83,16 @@ def average(run: Run, x: Floats, sample: Sample, settings: Settings, task: Task)
     return FitPath(
         sizes, sizes[mean.best()[0]], tuple(shown), rows, first.solver, first.criterion, members, task.cancelled
     )
+
+
+def _rescaled(sample: Sample, rng: np.random.Generator) -> Sample:
+    """With about half of the features that have two scales on their other one."""
+    features, preferred = sample.units.features, sample.preferred.copy()
+    for feature in np.flatnonzero(np.bincount(features) == 2):
+        pair = features == feature
+        if rng.random() < 0.5 and np.abs(sample.u[:, pair]).max() < TAME:
+            preferred[pair] = ~preferred[pair]
+    return replace(sample, preferred=preferred)
 
 
 @dataclass

@@ -12,7 +12,7 @@ LUCK = 4.0  # and this much more, over the number of rows, since on few rows the
 GCV_COST = 2.0  # each parameter counts this many times, because directions are searched for
 KNOWN_COST = 1.5  # the same where the noise is known, and so cannot be underestimated
 LOADING_PRICE = 4.0  # over the number of rows: what a predictor must gain, beyond the criterion, to stay in a term
-MOST_LOADING_PRICE = 0.001  # on few rows, shrinking a doubtful loading predicts better than dropping it
+MOST_LOADING_PRICE = 0.0005  # on few rows, shrinking a doubtful loading predicts better than dropping it
 
 
 def find_criteria(error: float, assessment: Assessment) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 from typing import Generic
 
 from ppr.engine.criteria import find_criteria, loading_price, make_size, score
@@ -104,7 +105,7 @@ class Driver(Generic[F]):
     def _thin_rank(self, kept: _Kept[F]) -> float:
         if self.settings.n_loadings is not None:
             return abs(kept.assessment.loadings - self.settings.n_loadings)
-        return kept.score + loading_price(kept.assessment)
+        return inf if kept.assessment.overthinned else kept.score + loading_price(kept.assessment)
 
     @property
     def _class_terms(self) -> int:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ppr.arrays import Bools, Floats
-from ppr.engine.joint.uncertainty import Uncertainty
+from ppr.engine.joint.uncertainty import MOST_LEVERAGE, Uncertainty
 from ppr.engine.sample import Sample
 
 SWAY = 2.0  # standard errors by which a row may move its own fitted value
 SURPRISE = 4.0  # noise deviations; an honest row is rarely missed by more
 LEAST_MISS = 1.0  # of the target's spread; where noise is slight, a smaller miss is the model's own fault
 LEVERAGE = 0.2  # a row with less cannot hide its miss by drawing the fit to itself
+KEPT_ODDS = 0.2  # the say that such a row keeps, against all others, in its own fitted value: it may flatten a curve
 MOST_HIDING = 10  # rows that are left out together
 MOST_SHARE = 0.01  # of the rows; more than this are no accident
 STRAY_WEIGHT = 0.01  # not zero, so that the curves still reach the row
@@ -32,20 +33,21 @@ def lowered_weights(uncertainty: Uncertainty) -> Floats | None:
     misses = np.sqrt(np.abs(uncertainty.compared.losses))
     sway = w * np.sqrt(uncertainty.spreads * uncertainty.bends) * misses / noise
     # Down to half the limit, so that the refit does not take the row straight past it again.
-    factors = np.where((sway > SWAY) & (misses > least), (SWAY / 2 / (sway + 1e-300)) ** 2, 1.0)
+    factors = np.where((sway > SWAY) & (misses > least) & (w == given), (SWAY / 2 / (sway + 1e-300)) ** 2, 1.0)
     if problem.loss.q == 1:
-        factors[_turning(uncertainty, least) & (w == given)] = STRAY_WEIGHT
+        leverages = np.minimum(uncertainty.spreads * uncertainty.bends * w, MOST_LEVERAGE)
+        turning = _turning(uncertainty, leverages, least) & (w == given)
+        factors[turning] = KEPT_ODDS * (1 - leverages[turning]) / leverages[turning]
     if factors.min() == 1 or np.count_nonzero(factors * w < given) > max(MOST_SHARE * rows, 1):
         return None
     return np.concatenate((factors * w, problem.w[rows:]))
 
 
-def _turning(uncertainty: Uncertainty, least: Floats) -> Bools:
+def _turning(uncertainty: Uncertainty, leverages: Floats, least: Floats) -> Bools:
     """Far rows that the fit reaches only by turning back from where all other rows lead.
 
     Each hides the others' misses, so they are left out together. A far row that leads further out is believed.
     """
-    leverages = uncertainty.spreads * uncertainty.bends * uncertainty.problem.w[: len(least)]
     turning = np.zeros(len(least), bool)
     rows = np.flatnonzero(leverages > max(LEVERAGE, 3 * leverages.mean()))
     rows = rows[np.argsort(-leverages[rows])[:MOST_HIDING]]

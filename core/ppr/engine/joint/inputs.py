@@ -73,7 +73,7 @@ class Inputs:
 
     @cached_property
     def start_axes(self) -> Axes:
-        return self._find_axes(self.preferred)
+        return self._find_axes(self.preferred & ~self.is_wiggle)
 
     @property
     def is_wiggle(self) -> Bools:
@@ -95,7 +95,7 @@ class Inputs:
         return np.isin(np.arange(len(self.u)), at[np.bincount(runs)[runs] >= CHANNELS])
 
     def axes(self, held: Bools) -> Axes:
-        return self.start_axes if (held == self.preferred).all() else self._find_axes(held)
+        return self.start_axes if (held == self.preferred & ~self.is_wiggle).all() else self._find_axes(held)
 
     def with_wiggles(self, wiggles: list[Wiggle], sizes: Floats, w: Floats, task: Task) -> "Inputs":
         """With these as further inputs, a group for each parent. `sizes` are their relevances."""

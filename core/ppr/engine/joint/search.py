@@ -41,6 +41,7 @@ class Residual:
     problem: Problem
     compared: Compared
     ridge: float  # the weight for each row
+    variance: float  # of the noise
     term_id: int
 
     @property

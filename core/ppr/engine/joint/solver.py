@@ -115,7 +115,7 @@ class JointSolver:
             directions, held = drop(state.problem, state.loadings, bar, among=~state.problem.inputs.in_spectrum)
             if (held != state.terms.held).any():
                 thinner = self._visit(state, state.problem, hold(state.problem, state.terms, directions, held))
-                state = replace(self._on_all_rows(self._descend(thinner, HASTY_STEPS)), with_errors=True)
+                state = replace(self._on_all_rows(self._descend(thinner, HASTY_STEPS)), with_errors=True, bar=bar)
                 yield state
 
     def finish(self, state: State) -> State:
@@ -147,7 +147,7 @@ class JointSolver:
         while True:
             rows = self.work_rows if 2 * rows > self.work_rows else rows
             compared = state.problem.loss.compare(slice(rows), state.sums(rows))
-            start = find_start(Residual(state.problem, compared, min(state.ridge / rows, MOST_RIDGE), term_id), starts)
+            start = find_start(Residual(state.problem, compared, min(state.ridge / rows, MOST_RIDGE), state.variance, term_id), starts)
             if rows == self.work_rows or start.gain > CLEAR * state.variance * self.term_size:
                 return start, rows
             rows *= MORE_ROWS

@@ -9,6 +9,7 @@ from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.search import Residual, Start, best_single, search
 from ppr.engine.joint.terms import Bases, Terms, Weights
 
+ALONE = 0.05  # a single predictor that gains less than this share of the noise starts a term with no others in it
 KNOT_ROWS = 1000  # from which a new term's knots are first placed
 RISING_ALONE = 8  # of many monotone predictors, only those that the residual most runs with are tried by themselves
 
@@ -63,15 +64,26 @@ def start_term(problem: Problem, start: Start, term_id: int, ridge: float) -> tu
 
 def _within_cap(residual: Residual, held: Bools, starts: int) -> Start:
     inputs, cap = residual.problem.inputs, residual.problem.settings.max_predictors
-    if cap is None or len(np.unique(inputs.blocks[held])) <= cap:
-        return search(residual, inputs.axes(held), starts)
     single = best_single(residual, held)
     if cap == 1:
         return single
+    held = held & ~inputs.is_wiggle  # so many inputs would drown a new term in noise; those that it needs join later
     dense = search(residual, inputs.axes(held), starts)
-    parts = np.bincount(inputs.blocks, dense.direction**2 * inputs.covariance.diagonal())
-    largest = held & np.isin(inputs.blocks, np.argsort(-parts)[:cap])
-    return max(single, search(residual, inputs.axes(largest), starts), key=lambda start: start.gain)
+    if cap is not None and len(np.unique(inputs.blocks[held])) > cap:
+        parts = np.bincount(inputs.blocks, dense.direction**2 * inputs.covariance.diagonal())
+        dense = search(residual, inputs.axes(held & np.isin(inputs.blocks, np.argsort(-parts)[:cap])), starts)
+
+    def worth(start: Start) -> float:
+        """Its gain, less what its direction would gain on noise."""
+        df = (1 / (1 + residual.ridge * start.axes.cost)).sum()
+        return start.gain - residual.variance * df
+
+    if worth(dense) >= worth(single):
+        return dense
+    strong = single.gain > ALONE * residual.variance * residual.rows
+    if cap is None and (strong or not residual.problem.settings.sparse):
+        return single._replace(axes=inputs.axes(held | single.axes.held))
+    return single
 
 
 def _rising(residual: Residual, direction: Floats, held: Bools) -> Start | None:

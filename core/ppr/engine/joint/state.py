@@ -19,6 +19,8 @@ from ppr.engine.solver import Assessment
 from ppr.model import Model
 
 FLAT = 0.25  # a curve's degrees of freedom, where an unshrunk line has one
+# On few rows a higher bar than this drops real loadings, and the criterion, flattered by the choosing, cannot tell.
+ROWS_FOR_A_BAR = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class State:
     ridge: float  # the weight from which a new term starts
     swept: Sweep | None = None  # None before the first term
     descent: Descent | None = None  # None from adding or dropping a term until the refit
+    bar: float = 0.0  # the Wald statistic under which loadings were dropped
     with_errors: bool = False  # its model is to give the loadings' standard errors
 
     @property
@@ -95,6 +98,7 @@ class State:
             assessment,
             loo=assessment.loo + 2 * searched * noise / rows,
             idle=bool(known.curve_df.min() < FLAT),
+            overthinned=self.bar > max(1.0, rows / ROWS_FOR_A_BAR),
             converged=self.descent.converged,
             choices=sum(len(set(inputs.groups[axes.held].tolist())) for axes in self.terms.axes),
             loadings=sum(len(set(features[direction != 0].tolist())) for direction in self.terms.directions),
