@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 T = TypeVar("T")
 R = TypeVar("R")
 
+BATCHES = 8  # for each thread: few enough to cost nothing to hand out, and enough to end together
 MOST_THREADS = 8  # past this, they mostly wait for memory or the GIL
 
 
@@ -64,5 +65,8 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], worthwhile: bool = 
     if not worthwhile or (threads := thread_count()) == 1:
         return [work(item) for item in items]
     # Not joblib's Parallel: a surrounding backend would send the work to other processes, which Stop cannot reach.
+    every = list(items)
+    step = max(len(every) // (BATCHES * threads), 1)
+    batches = (every[start : start + step] for start in range(0, len(every), step))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+        return [result for batch in pool.map(lambda batch: list(map(work, batch)), batches) for result in batch]

@@ -12,7 +12,8 @@ LUCK = 4.0  # and this much more, over the number of rows, since on few rows the
 GCV_COST = 2.0  # each parameter counts this many times, because directions are searched for
 KNOWN_COST = 1.5  # the same where the noise is known, and so cannot be underestimated
 LOADING_PRICE = 4.0  # over the number of rows: what a predictor must gain, beyond the criterion, to stay in a term
-MOST_LOADING_PRICE = 0.0005  # on few rows, shrinking a doubtful loading predicts better than dropping it
+ROWS_FOR_A_BAR = 100  # so that a loading is never dropped by default if it explains 1% of the error
+MOST_LOADING_PRICE = 0.001  # on few rows, shrinking a doubtful loading predicts better than dropping it
 
 
 def find_criteria(error: float, assessment: Assessment) -> dict[str, float]:
@@ -46,6 +47,11 @@ def score(criteria: Mapping[str, float], criterion: Criterion, rows: int, n_term
     value = criteria[criterion]
     price = GAIN * n_terms + LUCK * max(n_terms - 1, 0) / rows
     return (value / rows if criterion in ("aic", "bic") else float(np.log(value))) + price
+
+
+def highest_bar(assessment: Assessment) -> float:
+    """On few rows a higher one drops real loadings, and the criterion, flattered by the choosing, cannot tell."""
+    return max(1.0, assessment.rows / ROWS_FOR_A_BAR)
 
 
 def loading_price(assessment: Assessment) -> float:

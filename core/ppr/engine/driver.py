@@ -3,10 +3,9 @@
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import inf
 from typing import Generic
 
-from ppr.engine.criteria import find_criteria, loading_price, make_size, score
+from ppr.engine.criteria import find_criteria, highest_bar, loading_price, make_size, score
 from ppr.engine.sample import Sample
 from ppr.engine.settings import MAX_TERMS, Settings
 from ppr.engine.solver import Assessment, F, Solver
@@ -100,12 +99,17 @@ class Driver(Generic[F]):
             if self.thinned and self.thinned[-1].assessment.loadings <= kept.assessment.loadings:
                 self.thinned.pop()  # it lost only shapes, and a user chooses by loadings
             self.thinned.append(kept)
-            self.best[size] = min(self.thinned, key=self._thin_rank)
+            self.best[size] = self._choose_thinned()
 
-    def _thin_rank(self, kept: _Kept[F]) -> float:
-        if self.settings.n_loadings is not None:
-            return abs(kept.assessment.loadings - self.settings.n_loadings)
-        return inf if kept.assessment.overthinned else kept.score + loading_price(kept.assessment)
+    def _choose_thinned(self) -> _Kept[F]:
+        if (wanted := self.settings.n_loadings) is not None:
+            return min(self.thinned, key=lambda kept: abs(kept.assessment.loadings - wanted))
+        # The first thinning drops only loadings under their own standard error, which no reader would miss.
+        eligible = [kept for kept in self.thinned if kept.assessment.bar]
+        eligible = [kept for kept in eligible if kept.assessment.bar <= highest_bar(kept.assessment)]
+        if not eligible or eligible[0].assessment.bar > 1:
+            eligible.append(self.thinned[0])
+        return min(eligible, key=lambda kept: kept.score + loading_price(kept.assessment))
 
     @property
     def _class_terms(self) -> int:
@@ -138,12 +142,12 @@ class Driver(Generic[F]):
 
     def _hasty(self, size: int, growing_on: bool) -> bool:
         settings = self.settings
+        if growing_on and size < self._class_terms:
+            return True
         if settings.refine != "auto":
             return settings.refine == "none"
         if settings.n_terms != "auto" and not settings.every_size:
             return growing_on or size != settings.n_terms
-        if growing_on and size < self._class_terms:
-            return True
         return size > max(self._best_size(), self._class_terms) + SPARE_TERMS + 1
 
     def _judge(self, fit: F, hasty: bool) -> _Kept[F]:

@@ -36,7 +36,7 @@ class Loss:
         self.link = LINKS[family.link]
         self.coupled = family.link == "softmax"  # a row's curvature is then diag(p) - p p'
         self.rarity = 1  # how many times more rows than usual a subsample needs
-        # Least squares does not care about units or axes, so it works on the standardised responses.
+        # Constant curvature is least squares, which cares for neither units nor axes: it gets the standardised responses.
         self.standardised = family.constant_curvature and family.link == "identity"
         if self.standardised:
             self.units = sample.units
@@ -71,8 +71,8 @@ class Loss:
 
     def compare(self, rows: Rows, sums: Floats) -> Compared:
         if self.standardised:
-            y = self.sample.y[rows]
-            return Compared(_row_sums(self.family.deviance(y, sums)), -self.family.gradient(y, sums), None)
+            residuals = self.sample.y[rows] - sums
+            return Compared(_row_sums(residuals * residuals), residuals, None)
         back = self.units.back
         deviance, gradient, curvature = self._cells(rows, self.units.level + np.dot(sums, back))
         return Compared(np.dot(deviance, self.weights), np.dot(gradient, (-self.weights * back).T), curvature)
@@ -136,4 +136,5 @@ class Loss:
 
 
 def _row_sums(cells: Floats) -> Floats:
-    return np.dot(cells, np.ones(cells.shape[1]))  # numpy reduces short rows slowly
+    # numpy reduces short rows slowly
+    return cells[:, 0] if cells.shape[1] == 1 else cells @ np.ones(cells.shape[1])

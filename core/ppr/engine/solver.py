@@ -32,7 +32,7 @@ class Assessment:
     loo: float  # their deviance, in the units of `Fit.error`
     noise: float | None = None  # in those units, the deviance of a parameter that fits noise, if the family knows it
     idle: bool = False  # a term has shrunk to a flat line, so the model is really a smaller one
-    overthinned: bool = False  # it is on offer to the user, but not to the criterion
+    bar: float = 0.0  # the Wald statistic under which loadings were dropped
     converged: bool = True
     loadings: int = 0  # as Model.n_loadings
     choices: int = 0  # how many times a term holds a predictor or its shape

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ppr.plugin import (
-    Cancelled,
     Context,
     FitPath,
     Floats,
@@ -22,37 +21,55 @@ from ppr.plugin import (
 )
 
 FOLDS = 5
+MOST_HELD = 20_000  # rows of one fold; these measure an error to about 1%
+CAPS = (4, 10, 20)  # each is tried only if the one before was nearly used up
+MOST_TERMS = 50
+SPARE = 2  # terms past the best, as the engine grows
+GAIN = 0.004  # that a further term must bring, as in the engine
 TIME_FOLDS = 3  # the latest ones; earlier folds have too few rows to speak for a fit on all
 TITLES = {"by_group": "Cross-validation by group", "by_time": "Validation forward in time"}
 
 
 def fit_and_size(problem: Problem, smoother: Any, settings: Settings, context: Context) -> State:
-    path = _fit(problem, smoother, settings, context)
-    if (problem.groups is None and problem.time is None) or path.stopped or len(path.sizes) == 1:
-        return {"path": path}
+    """Leaving out one row says little when its group or its neighbours in time stay in, so those are validated."""
+    dependent = problem.groups is not None or problem.time is not None
+    splits = inner_folds(problem, FOLDS, context.seed) if dependent else []
+    if problem.time is not None:
+        splits = splits[:TIME_FOLDS]
+    if not problem.classes:  # counts that are all zero, for one, cannot be fitted
+        splits = [(kept, held) for kept, held in splits if np.ptp(problem.y[kept], axis=0).all()]
+    if not splits:
+        return {"path": _fit(problem, smoother, settings, context)}
 
-    # Leaving out one row says little when its group or its neighbours in time stay in.
-    held, predicted = _validate(path, problem, smoother, settings, context)
-    if not len(held):
-        return {"path": replace(path, stopped=context.task.cancelled)}
-    errors = _errors(subset(problem, held), predicted)
-    table = [[size.n_terms, float(error)] for size, error in zip(path.sizes, errors, strict=True)]
-    by_size = {size.n_terms: own for size, own in zip(path.sizes, predicted, strict=True)}
-    n_terms = path.sizes[errors.argmin()].n_terms if settings.n_terms == "auto" else path.chosen.n_terms
-    if n_terms and n_terms != path.chosen.n_terms and path.thinned and not context.task.cancelled:
-        wanted = replace(settings, n_terms=n_terms, max_terms=path.sizes[-1].n_terms, refine="all")
-        path = _fit(problem, smoother, wanted, replace(context, task=context.task.quiet()))  # to thin that size
-        n_terms = path.chosen.n_terms
+    # Few terms first: on such rows the criterion would go on growing terms that follow the groups or the drift.
+    rng = np.random.default_rng(context.seed)
+    splits = [(kept, rng.permutation(held)[:MOST_HELD]) for kept, held in splits]
+    held = np.concatenate([rows for _, rows in splits])
+    for most in _caps(settings):
+        predicted = _validate(problem, splits, smoother, replace(settings, max_terms=most, n_terms="auto"), context)
+        errors = _errors(subset(problem, held), predicted)
+        best = int((errors * (1 + GAIN) ** np.arange(len(errors))).argmin())
+        if best + SPARE <= most:
+            break
 
-    sizes = {size: replace(size, held_out=by_size[size.n_terms]) for size in (*path.sizes, *path.thinned)}
+    if settings.n_terms == "auto":
+        top = most if settings.every_size else min(best + SPARE, most)
+        refine = "all" if settings.refine == "auto" else settings.refine
+        path = _fit(problem, smoother, replace(settings, n_terms=max(best, 1), max_terms=top, refine=refine), context)
+    else:
+        path = _fit(problem, smoother, settings, context)
+    sizes = {size: replace(size, held_out=predicted[size.n_terms]) for size in (*path.sizes, *path.thinned)}
     path = replace(
         path,
         sizes=tuple(sizes[size] for size in path.sizes),
-        thinned=tuple(sizes[size] for size in path.thinned if size.n_terms == n_terms),
+        thinned=tuple(sizes[size] for size in path.thinned),
+        chosen=sizes[path.chosen],
         held_out_rows=held,
-        stopped=context.task.cancelled,
     )
-    return {"path": path.choose(n_terms), "by_group" if problem.time is None else "by_time": table}
+    if settings.n_terms == "auto" and not best:
+        path = replace(path, chosen=path.sizes[0], thinned=())
+    table = [[size.n_terms, float(errors[size.n_terms])] for size in path.sizes]
+    return {"path": path, "by_group" if problem.time is None else "by_time": table}
 
 
 def size_blocks(state: State) -> list[figures.Block]:
@@ -66,30 +83,29 @@ def _fit(problem: Problem, smoother: Any, settings: Settings, context: Context) 
     return fit_path(problem.x, problem.y, problem.w, smoother, settings, context.task, structure=structure)
 
 
+def _caps(settings: Settings) -> list[int]:
+    """How many terms to validate, and how many more if the best is near that."""
+    if settings.n_terms != "auto":
+        return [settings.max_terms or min(settings.n_terms + SPARE, MOST_TERMS)]
+    most = settings.max_terms or (MOST_TERMS if settings.max_predictors else CAPS[-1])
+    return [most] if settings.every_size else [*(cap for cap in CAPS if cap < most), most]
+
+
 def _validate(
-    path: FitPath, problem: Problem, smoother: Any, settings: Settings, context: Context
-) -> tuple[Ints, Floats]:
-    """Held-out rows, and their predictions at each of the path's sizes."""
-    every = replace(settings, n_terms="auto", max_terms=path.sizes[-1].n_terms, every_size=True)
-    splits = inner_folds(problem, FOLDS, context.seed)[: FOLDS if problem.time is None else TIME_FOLDS]
+    problem: Problem, splits: list[tuple[Ints, Ints]], smoother: Any, settings: Settings, context: Context
+) -> Floats:
+    """Sizes by held-out rows by outputs: the predictions with none to `settings.max_terms` terms."""
+    assert settings.max_terms is not None
+    every = replace(settings, n_terms=settings.max_terms, refine="all", sparse=False, n_average=1, every_size=False)
     quiet = replace(context, task=context.task.quiet())
-    rows = [np.zeros(0, int)]
-    outputs = [np.zeros((len(path.sizes), 0, problem.y.shape[1]))]
+    outputs = []
     for k, (kept, held) in enumerate(splits):
         context.task.progress(k / len(splits), "Validating each size")
-        training = subset(problem, kept)
-        if not problem.classes and not np.ptp(training.y, axis=0).all():
-            continue  # such as counts that are all zero
-        try:
-            inner = _fit(training, smoother, every, quiet)
-        except Cancelled:
-            break
-        if inner.stopped:
-            break
-        rows.append(np.random.default_rng(context.seed).permutation(held)[: len(path.held_out_rows)])
-        nearest = [min(inner.sizes, key=lambda own: abs(own.n_terms - size.n_terms)) for size in path.sizes]
-        outputs.append(np.array([own.model.predict(problem.x[rows[-1]]) for own in nearest]))
-    return np.concatenate(rows), np.concatenate(outputs, axis=1)
+        sizes = _fit(subset(problem, kept), smoother, every, quiet).sizes
+        context.task.check()
+        reached = [size.model.predict(problem.x[held]) for size in sizes]
+        outputs.append(np.take(reached, np.arange(settings.max_terms + 1), axis=0, mode="clip"))
+    return np.concatenate(outputs, axis=1)
 
 
 def _errors(held: Problem, predicted: Floats) -> Floats:

@@ -1,12 +1,12 @@
 """A penalised cubic spline."""
 
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Literal
 
 import numpy as np
 
 from ppr.plugin import Floats, Smoothed, hookimpl, option
-from ppr_plugins.smoothers.spline_basis import difference_penalties, even_basis, knot_penalties
 
 PIECES = 18
 _WEIGHTS = np.logspace(-8, 7, 46)[:, None, None]  # the smoothing weights tried, against a penalty scaled to the data
@@ -43,13 +43,13 @@ class Spline:
         return self.df is None and self.smoothness == "auto"
 
     def basis(self, z: Floats) -> Floats:
-        return even_basis(len(z), self.pieces or (len(z) - 1) // 4)
+        return _joint().even_basis(len(z), self.pieces or (len(z) - 1) // 4)
 
     def penalty(self, size: int) -> Floats:
-        return difference_penalties(size - 3)
+        return _joint().difference_penalties(size - 3)
 
     def knot_penalty(self, knots: Floats) -> Floats:
-        return knot_penalties(knots)
+        return _joint().knot_penalties(knots)
 
     def smooth(self, z: Floats, y: Floats, w: Floats) -> Smoothed:
         mean = w @ y / w.sum()
@@ -84,6 +84,13 @@ class Spline:
         score = error / np.maximum(1 - cost * df / n, 1e-9 / df) ** 2
         weight, order = np.unravel_index(score.argmin(), score.shape)
         return float(_WEIGHTS.ravel()[weight]), int(order)
+
+
+def _joint() -> ModuleType:
+    """Imported late, since it brings numba, which predicting does without."""
+    from ppr_plugins.smoothers import spline_basis
+
+    return spline_basis
 
 
 def _knots(t: Floats, pieces: int) -> Floats:

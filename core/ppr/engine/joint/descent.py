@@ -68,7 +68,7 @@ def descend(problem: Problem, swept: Sweep, steps: int, hasty: bool, near: bool)
     damping = LEAST_DAMPING if near else FIRST_DAMPING
     for iteration in range(steps):
         # 1. Stand a quadratic in for the loss, and retune the penalty weights on it.
-        linear = linearise(problem, _follow(problem, swept) if iteration else swept, momentum)
+        linear = linearise(problem, _follow(problem, swept) if iteration else swept, momentum, rough=hasty)
         refitted = solve(problem, linear, damping, splines_only=True)
         tuned = tune(problem, linear, refitted)
         linear = linear._replace(terms=linear.terms._replace(weights=tuned.weights))

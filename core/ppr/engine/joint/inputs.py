@@ -100,14 +100,21 @@ class Inputs:
     def with_wiggles(self, wiggles: list[Wiggle], sizes: Floats, w: Floats, task: Task) -> "Inputs":
         """With these as further inputs, a group for each parent. `sizes` are their relevances."""
         parents = np.array([wiggle.parent for wiggle in wiggles])
-        columns = np.array([wiggle.curve(self.u[wiggle.parent].astype(float)) for wiggle in wiggles])
-        means = columns @ w / w.sum()
+        u = np.concatenate((self.u, np.empty((len(wiggles), len(w)), np.float32)))
+        columns = u[len(self.u) :]
+
+        def fill(block: slice) -> Floats:
+            task.check()
+            columns[:, block] = [wiggle.curve(self.u[wiggle.parent, block].astype(float)) for wiggle in wiggles]
+            return columns[:, block] @ w[block]
+
+        means = np.sum(side_by_side(fill, blocks(len(w), task), u.size >= MANY_CELLS), axis=0) / w.sum()
+        columns -= means[:, None].astype(np.float32)
         centred = [
             Wiggle(wiggle.parent, replace(wiggle.curve, values=wiggle.curve.values - mean))
             for wiggle, mean in zip(wiggles, means, strict=True)
         ]
-        u = np.concatenate((self.u, columns - means[:, None]), dtype=np.float32)
-        new = _covariance(u[len(self.u) :], u, w, task)
+        new = _covariance(columns, u, w, task)
         return replace(
             self,
             u=u,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppr.arrays import Floats, Ints
+from ppr.arrays import Bools, Floats, Ints
 from ppr.engine.joint.inputs import Axes
 from ppr.engine.joint.layout import Layout, make_layout, vectors
 from ppr.engine.joint.penalties import slope_energy, slope_weights
@@ -18,11 +18,14 @@ from ppr.task import Task
 EXACT = 200  # with more direction parameters than this, a step in a subspace gains more for its time
 WIDE = 30  # a term with fewer axes than this keeps them all
 HESSIAN_ROWS = 400  # at least; the gradient is exact, so a rough Hessian costs steps and not accuracy
-HESSIAN_ROWS_EACH = 8  # for each parameter
-HESSIAN_SHARE = 1 / 25  # of many rows: a pass over them is so dear that a better Hessian pays
-HESSIAN_FREE = 30_000_000  # products, which take no longer than the rest of a step
+HESSIAN_ROWS_EACH = 8  # for each parameter; the penalty weights and the Wald statistics are read from it too
+ROUGH_ROWS_EACH = 4  # with fewer, most steps would have to be shortened
+HESSIAN_SHARE = 25  # one in so many of many rows: a pass over them is so dear that a better Hessian pays
+AMPLE_EACH = 60  # rows for each parameter, from which one step leaves about 2% of what there was to gain
+HESSIAN_FREE = 5_000_000  # products, which take no longer than the rest of a step
 FACTORS_EACH = 2  # of a row's curvature among several classes; most rows are in doubt between only two or three
 HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
+ODD = 3  # a row so much odder than usual may have much leverage, however many the rows
 PER_PIECE = 12  # rows that the Hessian takes from each piece of each curve, however sparse the piece is
 GRAM_WORK = 3 * 10**9  # products between two looks at Stop, which take some 40 ms
 
@@ -30,6 +33,7 @@ GRAM_WORK = 3 * 10**9  # products between two looks at Stop, which take some 40 
 class Jacobian(NamedTuple):
     rows: Ints  # the first `few`, and then unusual ones
     few: int
+    odd: Bools  # those that are ODD times as likely to be chosen as an ordinary row; all, if all rows are used
     roots: Floats  # the square roots of their weights, under which they stand in for all rows
     functions: Floats  # as in Layout, by rows, times `roots`
 
@@ -49,8 +53,11 @@ class Linear(NamedTuple):
     energy: Floats  # each term's mean squared slope
 
 
-def linearise(problem: Problem, swept: Sweep, momentum: Floats | None = None, exact: bool = False) -> Linear:
-    """With `exact`, every direction keeps all its axes. `momentum` is the directions' last step."""
+def linearise(problem: Problem, swept: Sweep, momentum: Floats | None = None, exact: bool = False, rough: bool = False) -> Linear:
+    """With `exact`, every direction keeps all its axes. A `rough` Hessian is from fewer rows.
+
+    `momentum` is the directions' last step.
+    """
     terms, loss = swept.terms, problem.loss
     steps = slope_weights(terms, swept.tally.mass / swept.rows)
     energy = slope_energy(terms.splines, steps)
@@ -59,7 +66,7 @@ def linearise(problem: Problem, swept: Sweep, momentum: Floats | None = None, ex
     matrix = np.concatenate([own.matrix for own in axes])
     dual = np.concatenate([own.dual for own in axes])
     by_axes = np.vecdot(matrix, swept.gradient.directions[layout.axis_terms])
-    jacobian = _jacobian(problem, swept, layout, matrix)
+    jacobian = _jacobian(problem, swept, layout, matrix, _hessian_rows(problem, layout.size, swept.rows, rough))
     return Linear(
         terms=terms,
         swept=swept,
@@ -105,9 +112,8 @@ def _narrow(swept: Sweep, energy: Floats, momentum: Floats | None) -> tuple[Axes
     return tuple(narrowed.get(id(axes), axes) for axes in terms.axes)
 
 
-def _jacobian(problem: Problem, swept: Sweep, layout: Layout, matrix: Floats) -> Jacobian:
+def _jacobian(problem: Problem, swept: Sweep, layout: Layout, matrix: Floats, few: int) -> Jacobian:
     terms = swept.terms
-    few = _hessian_rows(problem, layout.size, swept.rows)
     if few < swept.rows:
         # The rows are in random order, so taking row i if i < reach takes it with the chance reach / rows.
         reach = few * problem.oddness[: swept.rows]
@@ -115,10 +121,12 @@ def _jacobian(problem: Problem, swept: Sweep, layout: Layout, matrix: Floats) ->
             reach *= np.maximum(swept.bends / swept.bends.mean(), 1)
         _reach_sparse_pieces(swept.pieces, PER_PIECE * swept.rows / (swept.tally.mass + 1e-300), reach)
         rows = np.flatnonzero(np.arange(swept.rows) < reach)
+        odd = reach[rows] > ODD * few
         u = problem.inputs.u.take(rows, axis=1)
         weights = problem.w[rows] * np.maximum(swept.rows / reach[rows], 1)
     else:
-        rows, u, weights = np.arange(few), problem.inputs.u[:, :few], problem.w[:few]
+        rows, odd = np.arange(few), np.ones(few, bool)
+        u, weights = problem.inputs.u[:, :few], problem.w[:few]
     if swept.bends is not None and problem.loss.q == 1:
         weights = weights * swept.bends[rows]
     roots = np.sqrt(weights).astype(np.float32)
@@ -127,15 +135,13 @@ def _jacobian(problem: Problem, swept: Sweep, layout: Layout, matrix: Floats) ->
     functions = np.zeros((layout.curve_row[-1], len(rows)), np.float32)
     np.matmul(matrix.astype(np.float32), u, out=functions[layout.direction_row[0] : layout.direction_row[-1]])
     _fill_jacobian(curves, terms.bases.table, roots, layout, functions)
-    return Jacobian(rows, few, roots, functions)
+    return Jacobian(rows=rows, few=few, odd=odd, roots=roots, functions=functions)
 
 
-def _hessian_rows(problem: Problem, parameters: int, rows: int) -> int:
-    usual = max(HESSIAN_ROWS, HESSIAN_ROWS_EACH * parameters)
-    affordable = min(
-        max(int(rows * HESSIAN_SHARE), HESSIAN_FREE // parameters**2, usual * problem.loss.rarity),
-        HESSIAN_WORK // parameters**2,
-    )
+def _hessian_rows(problem: Problem, parameters: int, rows: int, rough: bool) -> int:
+    usual = max(HESSIAN_ROWS, (ROUGH_ROWS_EACH if rough else HESSIAN_ROWS_EACH) * parameters)
+    wanted = max(min(rows // HESSIAN_SHARE, AMPLE_EACH * parameters), usual * problem.loss.rarity)
+    affordable = min(max(wanted, HESSIAN_FREE // parameters**2), HESSIAN_WORK // parameters**2)
     few = max(usual, affordable)
     return rows if rows < 1.5 * few else few  # choosing rows has its own cost
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.problem import Problem
-from ppr.engine.joint.selection import better_scales, drop, hold, new_relevance, wanted
+from ppr.engine.joint.selection import better_scales, drop, find_loadings, hold, new_relevance, wanted
 from ppr.engine.joint.state import State
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.wiggles import Waves
 
 AMPLE_ROWS = 80  # for each input; with this many, an idle one costs little and shrinking it gains nothing
 FEWEST_INPUTS = 3  # two say nothing of how large loadings tend to be
-STAY = 2.0  # what a wiggle must be worth to stay in a term: as much as AIC asks
-JOIN = 3.0  # and anything to join one; it is higher, so that a group does not come and go
+STAY = 4.0  # what a wiggle must be worth to stay in a term; less lets shapes follow noise
+JOIN = 5.0  # and anything to join one; it is higher, so that a group does not come and go
 
 
 def revise(state: State) -> tuple[Problem, Terms] | None:
@@ -25,9 +25,9 @@ def revise(state: State) -> tuple[Problem, Terms] | None:
 
     # 1. Wiggles that a term does without leave it, and each group's relevance follows its loadings.
     scarce = len(inputs.u) >= FEWEST_INPUTS and len(problem.w) < AMPLE_ROWS * inputs.preferred.sum()
-    if (scarce or inputs.wiggles or inputs.has_factors) and (loadings := state.loadings):
+    if (scarce or inputs.wiggles or inputs.has_factors) and (loadings := find_loadings(problem, state.descent)):
         if inputs.wiggles:
-            directions, held = drop(problem, loadings, STAY, among=inputs.is_wiggle)
+            directions, held = drop(inputs, loadings, STAY, among=inputs.is_wiggle).spread_out(len(inputs.u))
         inputs = replace(inputs, relevance=new_relevance(inputs, loadings))
 
     # 2. Inputs that a term would gain by join it.

@@ -98,6 +98,10 @@ def best_single(residual: Residual, held: Bools) -> Start:
     inputs = residual.problem.inputs
     mix = _leading_mixes(residual.pulls)[0]
     directions = _singles(residual, held, mix)
+    if len(directions) > SINGLES and residual.problem.settings.max_predictors is None:
+        z = directions.astype(np.float32) @ inputs.u[:, : residual.rows]
+        pulls = np.dot(mix, residual.pulls).astype(np.float32)
+        directions = directions[np.argsort(-np.abs(z @ pulls) / np.linalg.norm(z, axis=1).clip(1e-30))[:SINGLES]]
     directions /= np.sqrt(np.vecdot(directions @ inputs.covariance, directions) + 1e-300)[:, None]
     lines = fit_lines(directions.astype(np.float32) @ inputs.u[:, : residual.rows], *residual.along(mix[None]))
     top = int((lines.gain / (1 + (directions**2) @ (1 / inputs.relevance) * residual.ridge)).argmax())

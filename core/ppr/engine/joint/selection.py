@@ -41,6 +41,14 @@ class Loadings(NamedTuple):
         """How far the data, and not the prior, settle each: from 0 to 1."""
         return np.clip(1 - self.covariance.diagonal() * self.precision, 0, 1)
 
+    def spread_out(self, n_inputs: int) -> tuple[Floats, Bools]:
+        """Terms by inputs: the directions, and the inputs that they hold."""
+        directions = np.zeros((self.terms[-1] + 1, n_inputs))
+        held = np.zeros(directions.shape, bool)
+        directions[self.terms, self.inputs] = self.values
+        held[self.terms, self.inputs] = True
+        return directions, held
+
 
 class _Groups(NamedTuple):
     starts: Ints  # among the loadings, and the end
@@ -77,24 +85,25 @@ def find_loadings(problem: Problem, descent: Descent) -> Loadings | None:
     return Loadings(owners, columns, terms.directions[owners, columns], variance * covariance, precision / variance)
 
 
-def drop(problem: Problem, loadings: Loadings, bar: float, among: Bools) -> tuple[Floats, Bools]:
-    """Drop the groups `among` these inputs that are worth less than `bar`, the least first.
+def drop(inputs: Inputs, loadings: Loadings, bar: float, among: Bools) -> Loadings:
+    """What is left once the groups `among` these inputs that are worth less than `bar` are dropped, the least first.
 
-    The other loadings make up for each. Gives the directions, and the inputs that they still hold.
+    The other loadings make up for each.
     """
-    keys = loadings.terms * len(problem.inputs.groups) + problem.inputs.groups[loadings.inputs]
+    keys = loadings.terms * len(inputs.groups) + inputs.groups[loadings.inputs]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    df = np.add.reduceat(loadings.determined, starts)
-    allowance = ALLOWANCE * np.maximum(df - 1, 0)
+    allowance = ALLOWANCE * np.maximum(np.add.reduceat(loadings.determined, starts) - 1, 0)
     allowance[~among[loadings.inputs[starts]]] = -np.inf
-    groups = _Groups(np.append(starts, len(keys)), loadings.terms[starts], allowance)
-    values, kept = loadings.values.copy(), np.ones(len(keys), bool)
-    _drop(values, loadings.covariance.copy(), groups, bar, kept)
-    directions = np.zeros((loadings.terms[-1] + 1, len(problem.inputs.groups)))
-    held = np.zeros(directions.shape, bool)
-    directions[loadings.terms, loadings.inputs] = values * kept
-    held[loadings.terms, loadings.inputs] = kept
-    return directions, held
+    groups = _Groups(starts=np.append(starts, len(keys)), terms=loadings.terms[starts], allowance=allowance)
+    values, covariance, kept = loadings.values.copy(), loadings.covariance.copy(), np.ones(len(keys), bool)
+    _drop(values, covariance, groups, bar, kept)
+    return Loadings(
+        terms=loadings.terms[kept],
+        inputs=loadings.inputs[kept],
+        values=values[kept],
+        covariance=covariance[kept][:, kept].copy(),
+        precision=loadings.precision[kept],
+    )
 
 
 def wanted(problem: Problem, descent: Descent, bar: float) -> Bools:

@@ -13,7 +13,7 @@ from ppr.engine.joint.monotone import enforce
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.revise import rescale, revise, widen
 from ppr.engine.joint.search import Residual, Start
-from ppr.engine.joint.selection import drop, hold
+from ppr.engine.joint.selection import drop, find_loadings, hold
 from ppr.engine.joint.space import Space
 from ppr.engine.joint.starts import find_start, start_term
 from ppr.engine.joint.state import State
@@ -36,9 +36,12 @@ MOST_RIDGE = 0.3  # for each row; a new term starts under no more, or it could n
 STEPS = 5  # before the terms are revised, and again after
 GIVEN_STEPS = 3  # the same where the size is given
 HASTY_STEPS = 2  # for a size that is only passed, or a fit that was nearly settled
+THIN_STEPS = 1  # after dropping loadings, for which the others have been moved already
 LAST_STEPS = 4  # on all rows, after descending on some; two are nearly always enough
 REWEIGHINGS = 3  # far rows hide one another, so that each round may show more
-BARS = (1.0, 3.0, 6.0, 12.0, 30.0)  # Wald statistics at which to thin: from what shrinking would drop to what hurts
+CHANCE = 12.0  # a Wald statistic that one idle loading in 2,000 reaches
+WORTH_A_STEP = 0.1  # a bar that drops a smaller share of the loadings is passed over
+BARS = (1.0, 3.0, 6.0, CHANCE, 30.0)  # Wald statistics at which to thin: from what shrinking would drop to what hurts
 
 
 class JointSolver:
@@ -104,19 +107,23 @@ class JointSolver:
     def thin(self, state: State) -> Iterator[State]:
         if self.settings.n_average > 1:  # dense members predict better, and nobody reads them one by one
             return
-        if rescaled := rescale(state):
+        if self.settings.sparse and (rescaled := rescale(state)):
             trial = self.refit(self._visit(state, *rescaled), hasty=False)
             state = min(state, trial, key=lambda own: find_criteria(own.error, own.assess())["blend"])
-        state = replace(state, with_errors=True)
-        yield state
-        for bar in BARS if self.settings.sparse else ():
-            if state.loadings is None:
-                return
-            directions, held = drop(state.problem, state.loadings, bar, among=~state.problem.inputs.in_spectrum)
-            if (held != state.terms.held).any():
-                thinner = self._visit(state, state.problem, hold(state.problem, state.terms, directions, held))
-                state = replace(self._on_all_rows(self._descend(thinner, HASTY_STEPS)), with_errors=True, bar=bar)
-                yield state
+        assert state.descent is not None
+        problem, inputs = state.problem, state.problem.inputs
+        loadings = find_loadings(problem, state.descent)
+        yield replace(state, loadings=loadings)
+        if loadings is None or not self.settings.sparse:
+            return
+        droppable = ~inputs.in_spectrum
+        for bar in BARS:
+            fewer = drop(inputs, loadings, bar, among=droppable)
+            dropped = len(loadings.values) - len(fewer.values)
+            if dropped > (0 if bar in (BARS[0], CHANCE) else WORTH_A_STEP * len(loadings.values)):
+                loadings, terms = fewer, hold(problem, state.terms, *fewer.spread_out(len(inputs.u)))
+                state = self._descend(self._visit(state, problem, terms, rows=self.rows), THIN_STEPS)
+                yield replace(state, loadings=loadings, bar=bar)
 
     def finish(self, state: State) -> State:
         return state
@@ -124,10 +131,10 @@ class JointSolver:
     def assess(self, state: State) -> Assessment:
         return state.assess()
 
-    def _visit(self, state: State, problem: Problem, terms: Terms, shift: Floats | float = 0.0) -> State:
-        """With other terms, on the rows that are worked with. `shift` is added to the intercept."""
+    def _visit(self, state: State, problem: Problem, terms: Terms, shift: Floats | float = 0.0, rows: int = 0) -> State:
+        """With other terms, on `rows` or else those that are worked with. `shift` is added to the intercept."""
         intercept = state.swept.intercept if state.swept else problem.loss.start
-        return State(problem, state.ridge, visit(problem, terms, intercept + shift, self.work_rows))
+        return State(problem, state.ridge, visit(problem, terms, intercept + shift, rows or self.work_rows))
 
     def _descend(self, state: State, steps: int, hasty: bool = False, near: bool = False) -> State:
         assert state.swept is not None
@@ -135,11 +142,10 @@ class JointSolver:
         return State(state.problem, descent.tuned.ridge, descent.swept, descent)
 
     def _on_all_rows(self, state: State, hasty: bool = False) -> State:
-        assert state.swept is not None
-        if state.swept.rows == self.rows:
+        if self.work_rows == self.rows:
             return state
-        swept = visit(state.problem, state.terms, state.swept.intercept, self.rows)
-        return self._descend(State(state.problem, state.ridge, swept), LAST_STEPS, hasty=hasty, near=True)
+        state = self._visit(state, state.problem, state.terms, rows=self.rows)
+        return self._descend(state, 1 if hasty else LAST_STEPS, hasty=hasty, near=True)
 
     def _search(self, state: State, term_id: int) -> tuple[Start, int]:
         """On few rows first, and on more while nothing stands out from the noise. Also gives the rows that it took."""

@@ -64,11 +64,14 @@ def start_term(problem: Problem, start: Start, term_id: int, ridge: float) -> tu
 
 def _within_cap(residual: Residual, held: Bools, starts: int) -> Start:
     inputs, cap = residual.problem.inputs, residual.problem.settings.max_predictors
-    single = best_single(residual, held)
     if cap == 1:
-        return single
-    held = held & ~inputs.is_wiggle  # so many inputs would drown a new term in noise; those that it needs join later
+        return best_single(residual, held)
+    # Wiggles are so many that they would drown a new term in noise. Those that it needs join it later.
+    offered, held = held, held & ~inputs.is_wiggle
     dense = search(residual, inputs.axes(held), starts)
+    if cap is None and not inputs.wiggles and dense.gain > ALONE * residual.variance * residual.rows:
+        return dense  # the search has tried the single predictors too
+    single = best_single(residual, offered)
     if cap is not None and len(np.unique(inputs.blocks[held])) > cap:
         parts = np.bincount(inputs.blocks, dense.direction**2 * inputs.covariance.diagonal())
         dense = search(residual, inputs.axes(held & np.isin(inputs.blocks, np.argsort(-parts)[:cap])), starts)
@@ -81,7 +84,7 @@ def _within_cap(residual: Residual, held: Bools, starts: int) -> Start:
     if worth(dense) >= worth(single):
         return dense
     strong = single.gain > ALONE * residual.variance * residual.rows
-    if cap is None and (strong or not residual.problem.settings.sparse):
+    if cap is None and strong:
         return single._replace(axes=inputs.axes(held | single.axes.held))
     return single
 

@@ -11,7 +11,7 @@ from ppr.engine.joint.descent import Descent
 from ppr.engine.joint.effects import Sources
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.result import Errors, JointFit
-from ppr.engine.joint.selection import Loadings, find_loadings, search_df
+from ppr.engine.joint.selection import Loadings, search_df
 from ppr.engine.joint.sweep import Sweep
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.uncertainty import MOST_LEVERAGE, Uncertainty
@@ -19,8 +19,6 @@ from ppr.engine.solver import Assessment
 from ppr.model import Model
 
 FLAT = 0.25  # a curve's degrees of freedom, where an unshrunk line has one
-# On few rows a higher bar than this drops real loadings, and the criterion, flattered by the choosing, cannot tell.
-ROWS_FOR_A_BAR = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +27,8 @@ class State:
     ridge: float  # the weight from which a new term starts
     swept: Sweep | None = None  # None before the first term
     descent: Descent | None = None  # None from adding or dropping a term until the refit
-    bar: float = 0.0  # the Wald statistic under which loadings were dropped
-    with_errors: bool = False  # its model is to give the loadings' standard errors
+    bar: float = 0.0  # as in Assessment
+    loadings: Loadings | None = None  # found only for the size that is chosen, since they are dear
 
     @property
     def ids(self) -> tuple[int, ...]:
@@ -75,11 +73,6 @@ class State:
         assert self.descent is not None
         return Uncertainty(self.problem, self.descent)
 
-    @cached_property
-    def loadings(self) -> Loadings | None:
-        assert self.descent is not None
-        return find_loadings(self.problem, self.descent)
-
     def assess(self) -> Assessment:
         inputs, loss = self.problem.inputs, self.problem.loss
         rows, held_out = len(self.problem.w), slice(loss.sample.n_held_out)
@@ -98,7 +91,7 @@ class State:
             assessment,
             loo=assessment.loo + 2 * searched * noise / rows,
             idle=bool(known.curve_df.min() < FLAT),
-            overthinned=self.bar > max(1.0, rows / ROWS_FOR_A_BAR),
+            bar=self.bar,
             converged=self.descent.converged,
             choices=sum(len(set(inputs.groups[axes.held].tolist())) for axes in self.terms.axes),
             loadings=sum(len(set(features[direction != 0].tolist())) for direction in self.terms.directions),
@@ -117,8 +110,12 @@ class State:
     def _errors(self) -> Errors:
         known = self.uncertainty
         errors = Errors(known.curve_df, self.variance * known.covariances, known.excess)
-        if not self.with_errors or (loadings := self.loadings) is None:
+        if (loadings := self.loadings) is None:
             return errors
-        own = [np.flatnonzero(loadings.terms == m) for m in range(len(self.ids))]
-        own = [at[np.argsort(loadings.inputs[at])] for at in own]
-        return errors._replace(loadings=[loadings.covariance[at[:, None], at] for at in own])
+        covariances = []
+        for m, axes in enumerate(self.terms.axes):
+            # Through the axes, since a shift that changes no projection, such as of all a factor's levels, is no error.
+            own = loadings.terms == m
+            through = axes.matrix[:, axes.held].T @ axes.dual[:, loadings.inputs[own]]
+            covariances.append(through @ loadings.covariance[own][:, own] @ through.T)
+        return errors._replace(loadings=covariances)

@@ -15,7 +15,7 @@ from ppr.engine.loss import Compared
 
 MOST_LEVERAGE = 0.9  # past this, one Newton step says nothing of where the fit would go without the row
 TRUSTED = 0.98  # of a leverage, which keeps rows that decide a parameter by themselves from dividing by zero
-LEVERAGE_ROWS = 2000  # ordinary rows past these, or past the Hessian's, get the mean leverage: by then it is small
+SLIGHT = 0.02  # under this mean leverage, all ordinary rows may as well have it
 
 
 class Uncertainty:
@@ -70,10 +70,10 @@ class Uncertainty:
         spreads = np.full(
             rows, self.df * rows / self.descent.swept.rows / (self.bends @ self.problem.w[:rows] + 1e-300)
         )
-        known = np.flatnonzero(
-            (jacobian.rows < rows) & ((jacobian.rows < LEVERAGE_ROWS) | (jacobian.rows >= jacobian.few))
-        )
-        spreads[jacobian.rows[known]] = self._spreads(known)
+        ordinary = jacobian.few if self.df > SLIGHT * self.descent.swept.rows else 0
+        known = np.flatnonzero((jacobian.rows < rows) & (jacobian.odd | (jacobian.rows < ordinary)))
+        if len(known):
+            spreads[jacobian.rows[known]] = self._spreads(known)
         return spreads
 
     def held_out(self) -> Floats:

@@ -12,11 +12,11 @@ from ppr.model import Curve
 NODES = 25  # an effect passes through this many points: enough for the hours of a day
 FEWEST_ROWS = 50  # on fewer, the noise that an effect is judged against is itself too uncertain
 MOST_ROWS = 20_000  # an effect that these do not show is too slight to matter
-MOST_CELLS = 2_000_000  # rows by predictors, which bounds the time on a wide table
+MOST_CELLS = 400_000  # rows by predictors, which bounds the time on a wide table
 BY_RANK, BY_VALUE, BY_DISTANCE = 0.5, 0.3, 0.2  # nodes follow the rows, the distinct values, and for the tails distance
 DECAY = 3.0  # the prior variance of a wave falls with this power of its frequency
 SIGNALS = np.geomspace(0.5, 1e6, 15)  # the ratios of signal to noise that are weighed, for the longest wave
-PROOF = 4.0  # the log evidence that it takes to give a predictor an effect
+PROOF = 5.0  # the log evidence that it takes to give a predictor an effect
 STRONG = 0.05  # while a new term gains this share of the noise, it may be the cause, so an effect must beat it
 KEPT = 0.3  # a wave becomes an input if the data would leave this share of it unshrunk
 FLATTEN = 0.7  # the power of a wave's prior that it keeps as an input; under one, since its straight part is gone
@@ -35,7 +35,7 @@ class Waves:
 
     @classmethod
     def of(cls, inputs: Inputs, w: Floats) -> "Waves | None":
-        rows = min(len(w), MOST_ROWS, max(MOST_CELLS // len(inputs.u), 1000))
+        rows = min(len(w), MOST_ROWS, max(MOST_CELLS // len(inputs.u), 4000))
         ordered = np.sort(inputs.u[:, :rows], axis=1)
         distinct = 1 + np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
         parents = np.flatnonzero(inputs.preferred & (inputs.signs == 0) & (distinct > 2))
