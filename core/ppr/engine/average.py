@@ -44,7 +44,9 @@ def average(run: Run, x: Floats, sample: Sample, settings: Settings, task: Task)
     def member(number: int) -> tuple[Ints, Steps]:
         rng, n = np.random.default_rng([settings.seed, number]), len(sample.w)
         keep = np.sort(rng.choice(n, round(SHARE * n), replace=False, shuffle=False))
-        own = replace(settings, seed=int(rng.integers(2**31)), transform=settings.transform and number % PLAIN != PLAIN - 1)
+        own = replace(
+            settings, seed=int(rng.integers(2**31)), transform=settings.transform and number % PLAIN != PLAIN - 1
+        )
         rows = sample.take(keep)
         return keep[keep < sample.n_held_out], run(_rescaled(rows, rng) if number % 2 else rows, own, inner)
 

@@ -36,7 +36,7 @@ class Loss:
         self.link = LINKS[family.link]
         self.coupled = family.link == "softmax"  # a row's curvature is then diag(p) - p p'
         self.rarity = 1  # how many times more rows than usual a subsample needs
-        # Constant curvature is least squares, which cares for neither units nor axes: it gets the standardised responses.
+        # Constant curvature is least squares, to which units and axes are nothing, so it gets standardised responses.
         self.standardised = family.constant_curvature and family.link == "identity"
         if self.standardised:
             self.units = sample.units

@@ -53,7 +53,9 @@ class Linear(NamedTuple):
     energy: Floats  # each term's mean squared slope
 
 
-def linearise(problem: Problem, swept: Sweep, momentum: Floats | None = None, exact: bool = False, rough: bool = False) -> Linear:
+def linearise(
+    problem: Problem, swept: Sweep, momentum: Floats | None = None, exact: bool = False, rough: bool = False
+) -> Linear:
     """With `exact`, every direction keeps all its axes. A `rough` Hessian is from fewer rows.
 
     `momentum` is the directions' last step.

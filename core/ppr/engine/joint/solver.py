@@ -153,7 +153,9 @@ class JointSolver:
         while True:
             rows = self.work_rows if 2 * rows > self.work_rows else rows
             compared = state.problem.loss.compare(slice(rows), state.sums(rows))
-            start = find_start(Residual(state.problem, compared, min(state.ridge / rows, MOST_RIDGE), state.variance, term_id), starts)
+            start = find_start(
+                Residual(state.problem, compared, min(state.ridge / rows, MOST_RIDGE), state.variance, term_id), starts
+            )
             if rows == self.work_rows or start.gain > CLEAR * state.variance * self.term_size:
                 return start, rows
             rows *= MORE_ROWS
