@@ -6,10 +6,10 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.pipeline import HeldOut
-from ppr.pipeline.held_out import FOLDS
+from ppr.pipeline.held_out import CAP
 
 NEAREST = 0.1  # of the mean squared error: a line fitted to a few periods must not promise less for the next row
-FEW_ERRORS = 2.5  # the intervals of simulated random walks then cover about what they claim
+DRIFT = 1.0  # the lingering part of the squared error is counted so many times more; set on simulated random walks
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Horizon:
 
     @classmethod
     def fit(cls, lead: Floats, errors: Floats) -> "Horizon":
-        squares = errors**2
+        squares = np.minimum(errors**2, np.quantile(errors**2, CAP))  # or a few holidays would set the slope
         if not (squares.any() and np.ptp(lead)):
             return cls()
         slope = np.cov(lead, squares / squares.mean())[0, 1] / lead.var(ddof=1)
@@ -34,9 +34,8 @@ class Horizon:
 
 
 def few_periods_allowance(held_out: HeldOut) -> float:
-    """Errors that linger are worth few independent ones, and a few seldom show how large the next can be."""
-    independent = len(held_out.w) * (1 - held_out.memory) / (1 + held_out.memory)
-    return 1 + FEW_ERRORS / max(independent, FOLDS) if held_out.memory else 1.0
+    """A few periods seldom show how far the next can drift, so the part of the error that lingers counts for more."""
+    return float(np.sqrt(1 + DRIFT * held_out.memory))
 
 
 def with_trend(held_out: HeldOut) -> HeldOut:

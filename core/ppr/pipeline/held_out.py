@@ -15,6 +15,8 @@ FOLDS = 5
 ENOUGH_ROWS = 2_000  # this many errors fix a 90% interval's coverage to within about 0.7%
 ENOUGH_OF_CLASS = 100  # fix a class's calibrated odds to within about a tenth
 KEPT_CELLS = 600_000  # of the predictors, which are saved with the model: 2,000 rows of 300 features
+STRETCHES = 6  # of the held-out time; each is about as long as a forecast reaches
+CAP = 0.95  # with a time, errors count only up to this quantile in a mean
 MOST_ROWS = 20_000
 MOST_FITTED = 200_000  # a fit on more rows would hardly narrow an interval
 
@@ -29,7 +31,7 @@ class HeldOut:
     x: Floats | None = None  # the encoded predictors of `sample()`, to see what it costs not to know one
     lead: Floats | None = None  # with a time: how long after the last row that its fold learned from each row came
     last_time: float | None = None  # of all the rows fitted
-    memory: float = 0.0  # with a time: the correlation of each error with the next
+    memory: float = 0.0  # with a time: the share of the squared error that lingers for a whole stretch
 
     def take(self, keep: Ints) -> "HeldOut":
         by_row = {name: getattr(self, name) for name in ("rows", "outputs", "y", "w", "exposure", "lead")}
@@ -73,9 +75,12 @@ def _leads(problem: Problem, time: Floats, seed: int) -> Floats:
 
 
 def _memory(errors: Floats) -> float:
-    """Of the response whose errors are most alike."""
-    squares = np.maximum((errors**2).sum(axis=0), 1e-300)
-    return float(np.max((errors[1:] * errors[:-1]).sum(axis=0) / squares, initial=0.0))
+    """Of the response whose errors linger most. The largest are capped, or a few holidays would hide a drift."""
+    cap = np.quantile(np.abs(errors), CAP, axis=0)
+    errors = np.clip(errors, -cap, cap)
+    means = np.array([stretch.mean(axis=0) for stretch in np.array_split(errors, min(STRETCHES, len(errors)))])
+    shares = (means**2).mean(axis=0) / np.maximum((errors**2).mean(axis=0), 1e-300)
+    return float(np.max(shares - len(means) / len(errors), initial=0.0))  # less what independent errors would show
 
 
 def _offered(learner: Any, state: State, problem: Problem) -> tuple[Ints, Floats]:

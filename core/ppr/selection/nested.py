@@ -24,6 +24,7 @@ from ppr.task import Task
 
 INNER_FOLDS = 3
 ENOUGH_ROWS = 1000  # once this many have been held out, the leading settings differ by little
+TIE = 0.005  # settings whose losses differ by less than this share are not worth telling apart
 SEARCH_ROWS = 6000  # with more, a search uses this many of them
 # Folds that share a search leave it fewer rows, so a small table has more searches. Each entry is the rows from which
 # it applies, and the least share of one fold's training rows that a search must keep.
@@ -62,7 +63,8 @@ class Search:
             runners = sorted((runner for runner in runners if runner.runs(recipe, fold)), key=loss)
             runners = runners[: max(ceil(len(runners) / 2), 2)]
             rows += len(fold.held_out)
-            if rows >= ENOUGH_ROWS:
+            losses = [loss(runner) for runner in runners]
+            if rows >= ENOUGH_ROWS or (losses and losses[-1] - losses[0] <= TIE * abs(losses[0])):
                 break
         return runners[0].options if runners else {}
 
