@@ -17,7 +17,7 @@ def wheel_entry_points(wheel: bytes) -> list[tuple[str, str]]:
     """The package's name and the module, for each entry point in the group `ppr`. A damaged wheel has none."""
     try:
         folders = zipfile.Path(BytesIO(wheel)).iterdir()
-        packages = [PathDistribution(folder) for folder in folders if folder.name.endswith(".dist-info")]  # type: ignore[arg-type]
+        packages = [PathDistribution(folder) for folder in folders if folder.name.endswith(".dist-info")]
         return [(each.name, point.value) for each in packages for point in each.entry_points.select(group="ppr")]
     except Exception:  # a damaged archive can raise nearly anything
         return []
