@@ -34,6 +34,7 @@ _UNUSED_FILES = re.compile(
     | pyqtgraph/icons/peegee/
     | lib(stdc\+\+|gcc_s)\.so  # every Linux has these, and its graphics driver may need the newer ones
     | lib(X11|dbus-1)\.so  # every desktop has these
+    | lib(systemd|gcrypt|gpg-error|lz4|cap)\.so  # only libdbus needs these, and the system's has its own
     | sklearn/datasets/(data|descr|images|tests)/.*\.(csv|gz|jpg|rst|txt)$
     | .*\.(pyi|pyx|pxd|pxi|tp|h|hpp|c|cpp|lib|a)$
     """,
