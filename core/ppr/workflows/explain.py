@@ -39,7 +39,7 @@ from ppr.pipeline.term_names import facet_name
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 from ppr.workflows.predict import encoded_parts
-from ppr.workflows.refits import MOST_ROWS, refit_on_halves
+from ppr.workflows.refits import most_rows, refit_on_halves
 
 if TYPE_CHECKING:
     from ppr.selection import Validation
@@ -108,7 +108,8 @@ class Explainer:
         refits = refit_on_halves(self.trained, self.frame, self.registry, task or Task())
         by_share = sorted(self._directions, key=lambda direction: -direction.share)
         survivals = find_survivals(self.trained, path.model, by_share, refits, self.frame[self._sample.rows])
-        return [survival_text(survivals, MOST_ROWS if self._sample.n_rows > 2 * MOST_ROWS else None)]
+        most = most_rows(self.trained)
+        return [survival_text(survivals, most if self._sample.n_rows > 2 * most else None)]
 
     def cautions(self) -> list[str]:
         return fit_cautions(self.trained)

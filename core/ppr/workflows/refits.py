@@ -15,7 +15,15 @@ from ppr.selection.parallel import run_jobs
 from ppr.task import Task
 
 SPLITS = 3  # each gives two halves; six fits to half the rows take about as long as three to all
-MOST_ROWS = 20_000  # in a half, so that a huge table does not wait for six huge fits
+# A large table must not wait for six large fits, so a half holds at most so many rows times features times outputs.
+MOST_CELLS = 500_000
+FEWEST_ROWS, MOST_ROWS = 1000, 20_000
+
+
+def most_rows(trained: Trained) -> int:
+    """In one half."""
+    width = len(trained.encoder.features) * max(len(trained.encoder.outputs) - bool(trained.classes), 1)
+    return int(np.clip(round(MOST_CELLS / width, -2), FEWEST_ROWS, MOST_ROWS))
 
 
 def refit_on_halves(trained: Trained, frame: pl.DataFrame, registry: Registry, task: Task) -> list[Trained]:
@@ -47,5 +55,5 @@ def _halves(trained: Trained, frame: pl.DataFrame) -> list[Ints]:
         ranks = random.permutation(units.max() + 1)[units]
         for side in (0, 1):
             own = np.flatnonzero(ranks % 2 == side)
-            halves.append(np.sort(rows[own[np.argsort(ranks[own], kind="stable")[:MOST_ROWS]]]))
+            halves.append(np.sort(rows[own[np.argsort(ranks[own], kind="stable")[: most_rows(trained)]]]))
     return halves
