@@ -36,7 +36,7 @@ def test_a_repeating_identifier_is_the_group_and_the_user_is_told(ppr, rng):
     patient = np.arange(480) // 8
     values = rng.normal(size=(60, 4))[patient] + 0.05 * rng.normal(size=(480, 4))
     pl.DataFrame(values, ["a", "b", "c", "y"]).with_columns(patient_id=patient + 100).write_csv("t.csv")
-    said = ppr("validate t.csv --target y --folds 4 --json")
+    said = ppr("validate t.csv --target y --learner tree --folds 4 --json")
     found = json.loads(said.out)
     assert found["metrics"]["r2"] < 0.1 and "grouped by patient_id" in found["validation"]
     assert "patient_id" in said.err + " ".join(found["notes"])
