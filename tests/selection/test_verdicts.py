@@ -283,6 +283,8 @@ def test_a_stray_response_is_named_and_not_scored(table, recipe, registry):
 
 def test_error_by_size_stops_soon_after_terms_stop_helping(table, recipe, registry):
     assert len(validate(table, recipe("line", "ppr"), Plan(folds=3), registry).curve.sizes) <= 6
-    held_back = recipe("bowl", "ppr", options={"n_terms": 1, "max_terms": 1})
-    curve = validate(table, held_back, Plan(folds=3), registry).curve
-    assert curve.enough >= 2 and 3 < len(curve.sizes) < 20
+    x = np.random.default_rng(0).normal(size=(400, 4))
+    frame = pl.DataFrame(x, list("abcd")).with_columns(y=(x**2).sum(axis=1))
+    held_back = Recipe(Roles("y", tuple("abcd")), options={"n_terms": 1, "max_terms": 1, "transform": False})
+    curve = validate(frame, held_back, Plan(folds=3), registry).curve
+    assert curve.enough >= 4 and len(curve.sizes) < 12

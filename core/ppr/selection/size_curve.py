@@ -35,11 +35,11 @@ class SizeCurve:
 
     @property
     def still_falling(self) -> bool:
-        """Whether the last two sizes gain, fold by fold, more than the standard error of that gain."""
-        if len(self.sizes) < 3 or self.best < len(self.sizes) - 1:
+        """Whether the last size is the best, and gains on the one before by two standard errors, fold by fold."""
+        if self.best < max(len(self.sizes), 2):
             return False
-        gains = METRICS[self.metric].sign * (self.held_out[:, -3] - self.held_out[:, self.best - 1])
-        return bool(gains.mean() > (standard_error(gains, self.repeats) if len(gains) > 1 else 0.0))
+        gains = METRICS[self.metric].sign * (self.held_out[:, -2] - self.held_out[:, -1])
+        return bool(gains.mean() > (2 * standard_error(gains, self.repeats) if len(gains) > 1 else 0.0))
 
     def chart(self) -> Chart:
         x, layers = self.sizes.astype(float), list[Layer]()

@@ -29,7 +29,7 @@ R = TypeVar("R")
 UPDATES = 20  # half-filled results in each stage, at most
 FIRST_STAGE = 0.6  # of the progress bar, when error by size follows
 SURE_SIZES = 8  # a limit up to this is cheap, so it is reached even when further terms do not help
-SPARE_SIZES = 2  # are shown past the size that most folds chose, and past the best
+FEWEST_SIZES = 3  # fewer cannot show whether the error still falls
 
 
 @dataclass(frozen=True)
@@ -124,8 +124,10 @@ def _curves(sizes: _Sizes, folds: Sequence[_Scored], study: Study, task: Task) -
     """The curve as it fills in. It starts from the paths that the folds have, and grows while its end is its best."""
     splits, limit = study.design.splits, study.plan.max_terms
     chosen = median_low(fold.model.path.chosen.n_terms if fold.model.path else 0 for fold in folds)
-    most = limit if limit <= SURE_SIZES else min(max(chosen, 1) + SPARE_SIZES, limit)
     errors, curve = [fold.by_size for fold in folds], None
+    # A fold whose path is too short must be fitted again, so ask for little more than all of them have.
+    most = max(chosen + 1, min(own.shape[1] for own in errors), FEWEST_SIZES)
+    most = limit if limit <= SURE_SIZES else min(most, limit)
     while True:
         filling = curve is None  # a longer curve is shown only when it is whole
         for done in _gather(partial(sizes.up_to, most), list(zip(splits, errors, strict=True)), task):
@@ -137,7 +139,7 @@ def _curves(sizes: _Sizes, folds: Sequence[_Scored], study: Study, task: Task) -
                 yield curve
         if task.cancelled or curve is None or most == limit or not curve.still_falling:
             return
-        errors, most = done, min(2 * most, limit)
+        errors, most = done, min(most + max(most // 2, 2), limit)
 
 
 def _gather(work: Callable[[S, Task], R], splits: Sequence[S], task: Task) -> Iterator[list[R]]:
