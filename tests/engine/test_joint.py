@@ -203,7 +203,9 @@ def test_a_path_does_not_keep_the_rows_alive(monkeypatch):
     from ppr.engine import fit as module
 
     samples, make = [], module.make_sample
-    monkeypatch.setattr(module, "make_sample", lambda *given, **named: samples.append(make(*given, **named)) or samples[0])
+    monkeypatch.setattr(
+        module, "make_sample", lambda *given, **named: samples.append(make(*given, **named)) or samples[0]
+    )
     path, rows = fit(), weakref.ref(samples.pop().u)
     gc.collect()
     assert (rows(), path.steps[0].model.terms[0].id) == (None, 0)

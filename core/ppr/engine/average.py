@@ -129,8 +129,8 @@ class _Mean:
     def size(self, n_terms: int) -> Size:
         fitted, held_out = (self.sums[n_terms] / len(self.paths) - self.loss.units.level) @ self.unscale
         df = float(np.mean([size.df for size in self._sizes(n_terms)]))
-        error = Assessment.of(self.loss, len(self.sample.w), df, fitted).loo
-        assessment = Assessment.of(self.loss, len(self.sample.w), df, held_out)
+        error = self.loss.mean(fitted)
+        assessment = Assessment.of(self.loss, len(self.sample.w), df, error=error, sums=held_out)
         return make_size(n_terms, self.merger(n_terms), error, assessment)
 
     def best(self) -> tuple[int, float]:

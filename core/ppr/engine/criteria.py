@@ -7,19 +7,18 @@ import numpy as np
 from ppr.engine.solver import Assessment
 from ppr.model import Criterion, Model, Size
 
-GAIN = 0.004  # the relative gain in the criterion that a further term must bring; less is not worth reading
+GAIN = 0.003  # the relative gain in the criterion that a further term must bring; less is not worth reading
 LUCK = 4.0  # and this much more, over the number of rows, since on few rows the criterion itself is noisy
-GCV_COST = 2.0  # each parameter counts this many times, because directions are searched for
-KNOWN_COST = 1.5  # the same where the noise is known, and so cannot be underestimated
+GCV_COST = 1.6  # each parameter counts this many times, because directions are searched for
+KNOWN_COST = 1.25  # the same where the noise is known, and so cannot be underestimated
 LOADING_PRICE = 4.0  # over the number of rows: what a predictor must gain, beyond the criterion, to stay in a term
 ROWS_FOR_A_BAR = 100  # so that a loading is never dropped by default if it explains 1% of the error
 MOST_LOADING_PRICE = 0.001  # on few rows, shrinking a doubtful loading predicts better than dropping it
 
 
-def find_criteria(error: float, assessment: Assessment) -> dict[str, float]:
-    """From the training deviance, as a share of that of the intercept alone."""
+def find_criteria(assessment: Assessment) -> dict[str, float]:
     n, df = assessment.rows, assessment.df
-    error, loo = max(error, 1e-16), max(assessment.loo, 1e-16)
+    error, loo = max(assessment.error, 1e-16), max(assessment.loo, 1e-16)
     spare = 1 - (df + 1) / n
     if spare <= 0:  # with no rows to spare, a small error says nothing
         error = max(error, 1.0)
@@ -67,7 +66,7 @@ def make_size(
         build=build,
         error=error,
         df=assessment.df,
-        criteria=find_criteria(error, assessment),
+        criteria=find_criteria(assessment),
         held_out=assessment.held_out,
         hasty=hasty,
         converged=hasty or assessment.converged,

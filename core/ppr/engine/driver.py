@@ -27,6 +27,11 @@ class _Kept(Generic[F]):
     score: float
     hasty: bool
 
+    @property
+    def rank(self) -> tuple[bool, int, float]:
+        """Among fits of one size. One that has found more influential rows is no longer bent by them."""
+        return self.hasty, -len(self.assessment.influential), self.score
+
     @cached_property
     def size(self) -> Size:
         return make_size(len(self.fit.ids), self.fit.model, self.fit.error, self.assessment, self.hasty)
@@ -135,7 +140,7 @@ class Driver(Generic[F]):
         hasty = self._hasty(len(fit.ids), growing_on)
         fit = self.solver.refit(fit, hasty)
         new, old = self._judge(fit, hasty), self.best.get(len(fit.ids))
-        if old is None or (new.hasty, new.score) <= (old.hasty, old.score):
+        if old is None or new.rank <= old.rank:
             self.best[len(fit.ids)] = new
         yield self._snapshot(fit, "refit", f"refitted {_terms(len(fit.ids))}")
         return fit
@@ -152,7 +157,7 @@ class Driver(Generic[F]):
 
     def _judge(self, fit: F, hasty: bool) -> _Kept[F]:
         assessment = self.solver.assess(fit)
-        criteria = find_criteria(fit.error, assessment)
+        criteria = find_criteria(assessment)
         return _Kept(fit, assessment, score(criteria, self.settings.criterion, assessment.rows, len(fit.ids)), hasty)
 
     def _snapshot(self, fit: F, phase: Phase, text: str) -> Snapshot:

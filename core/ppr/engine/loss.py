@@ -77,6 +77,12 @@ class Loss:
         deviance, gradient, curvature = self._cells(rows, self.units.level + np.dot(sums, back))
         return Compared(np.dot(deviance, self.weights), np.dot(gradient, (-self.weights * back).T), curvature)
 
+    def mean(self, sums: Floats, w: Floats | None = None) -> float:
+        """The mean loss of the first rows, under the sample's weights or `w`."""
+        rows = slice(len(sums))
+        w = (self.sample.w if w is None else w)[rows]
+        return float(w @ self.compare(rows, sums).losses / self.sample.w[rows].sum())
+
     def along(self, curvatures: Floats, directions: Floats) -> Floats:
         """Directions by rows: the curvature of half the loss as the sums move in each direction."""
         moves = directions @ self.units.back * np.sqrt(self.weights)

@@ -28,6 +28,7 @@ class Fit(Protocol):
 class Assessment:
     rows: int  # how many rows the fit used
     df: float  # effective parameters for each sum, intercept included
+    error: float  # as `Fit.error`, but with influential rows at the weight that they were left
     held_out: Floats  # approximate leave-one-out predictions of the first Sample.n_held_out rows, in the caller's units
     loo: float  # their deviance, in the units of `Fit.error`
     noise: float | None = None  # in those units, the deviance of a parameter that fits noise, if the family knows it
@@ -39,11 +40,10 @@ class Assessment:
     influential: tuple[int, ...] = ()  # as in FitPath
 
     @classmethod
-    def of(cls, loss: Loss, rows: int, df: float, sums: Floats) -> "Assessment":
-        """From the first rows' sums when each is left out."""
-        w = loss.sample.w[: len(sums)]
-        loo = float(w @ loss.compare(slice(len(sums)), sums).losses / w.sum())
-        return cls(rows, df, loss.predictions(sums), loo, noise=loss.dispersion and loss.dispersion * loss.q)
+    def of(cls, loss: Loss, rows: int, df: float, error: float, sums: Floats, w: Floats | None = None) -> "Assessment":
+        """From the first rows' `sums` when each is left out, under the sample's weights or `w`."""
+        noise = None if loss.dispersion is None else loss.dispersion * loss.q
+        return cls(rows=rows, df=df, error=error, held_out=loss.predictions(sums), loo=loss.mean(sums, w), noise=noise)
 
 
 F = TypeVar("F", bound=Fit)

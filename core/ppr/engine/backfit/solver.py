@@ -40,10 +40,10 @@ class BackfitSolver(Backfitter):
             residuals = np.empty_like(self.sample.y)
             for number, fold in enumerate(self._folds):
                 residuals[number::FOLDS] = fold.residuals(len(fit.terms))
-            return Assessment.of(Loss(self.sample), n, fit.df, self.sample.y[:k] - residuals[:k])
+            return Assessment.of(Loss(self.sample), n, fit.df, error=fit.error, sums=self.sample.y[:k] - residuals[:k])
         residuals = fit.residuals(self.sample.u[:k], self.sample.y[:k])
         residuals[: fit.rows] /= max(1 - (1 + SEARCH_COST * (fit.df - 1)) / fit.rows, 0.1)
-        return Assessment.of(Loss(self.sample), fit.rows, fit.df, self.sample.y[:k] - residuals)
+        return Assessment.of(Loss(self.sample), fit.rows, fit.df, error=fit.error, sums=self.sample.y[:k] - residuals)
 
     def thin(self, fit: Backfit) -> Iterator[Backfit]:
         """The paper's terms are dense."""

@@ -71,9 +71,9 @@ class Inputs:
             first_relevance=np.ones(len(u)),
         )
 
-    @cached_property
+    @property
     def start_axes(self) -> Axes:
-        return self._find_axes(self.preferred & ~self.is_wiggle)
+        return self.axes(self.preferred & ~self.is_wiggle)
 
     @property
     def is_wiggle(self) -> Bools:
@@ -95,7 +95,14 @@ class Inputs:
         return np.isin(np.arange(len(self.u)), at[np.bincount(runs)[runs] >= CHANNELS])
 
     def axes(self, held: Bools) -> Axes:
-        return self.start_axes if (held == self.preferred & ~self.is_wiggle).all() else self._find_axes(held)
+        """Terms that hold the same inputs get the same object, and so share their steps on a wide table."""
+        if (key := held.tobytes()) not in self._found:
+            self._found[key] = self._find_axes(held)
+        return self._found[key]
+
+    @cached_property
+    def _found(self) -> dict[bytes, Axes]:
+        return {}
 
     def with_wiggles(self, wiggles: list[Wiggle], sizes: Floats, w: Floats, task: Task) -> "Inputs":
         """With these as further inputs, a group for each parent. `sizes` are their relevances."""

@@ -6,15 +6,16 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.problem import Problem
-from ppr.engine.joint.selection import better_scales, drop, find_loadings, hold, new_relevance, wanted
+from ppr.engine.joint.relevance import new_relevance
+from ppr.engine.joint.selection import better_scales, drop, find_loadings, hold, wanted
 from ppr.engine.joint.state import State
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.wiggles import Waves
 
 AMPLE_ROWS = 80  # for each input; with this many, an idle one costs little and shrinking it gains nothing
 FEWEST_INPUTS = 3  # two say nothing of how large loadings tend to be
-STAY = 4.0  # what a wiggle must be worth to stay in a term; less lets shapes follow noise
-JOIN = 5.0  # and anything to join one; it is higher, so that a group does not come and go
+STAY = 3.0  # what a wiggle must be worth to stay in a term; less lets shapes follow noise
+JOIN = 4.0  # and anything to join one; it is higher, so that a group does not come and go
 
 
 def revise(state: State) -> tuple[Problem, Terms] | None:

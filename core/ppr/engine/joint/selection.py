@@ -4,6 +4,7 @@ Inputs join and leave by groups. A group's worth is its statistic less an allowa
 the first, so that a factor or a wiggle is judged by the same bar as a single loading.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,7 @@ from ppr.jit import kernel
 
 ALLOWANCE = 2.0  # for each further degree of freedom, as in AIC
 LEANING = 4.0  # the sum of squared scores, above what chance gives, from which other scales are tried
-MOST_LOADINGS = 2500  # their covariance takes about a second
-RELEVANCE_PRIOR = 2.0  # a group's relevance leans on its first value with the force of this many loadings
+MOST_LOADINGS = 4000  # their covariance takes 128 MB, and dropping them several seconds
 
 
 class Loadings(NamedTuple):
@@ -56,33 +56,48 @@ class _Groups(NamedTuple):
     allowance: Floats  # negative for a group that may not be dropped
 
 
-def find_loadings(problem: Problem, descent: Descent) -> Loadings | None:
-    """With their covariance when all other parameters may move too. None if they are too many."""
+def find_loadings(problem: Problem, descent: Descent, most_exact: int = 0) -> Loadings | None:
+    """With their covariance when all other parameters may move too. None if they are too many.
+
+    After a narrowed step that takes a new Hessian. For more than `most_exact` loadings, each term is instead taken by
+    itself, with rows that count alike, which understates the errors of terms that could stand in for one another.
+    """
     terms, linear, inputs = descent.swept.terms, descent.linear, problem.inputs
     order = np.argsort(inputs.groups, kind="stable")
     owners, columns = terms.held[:, order].nonzero()
     if len(owners) > MOST_LOADINGS:
         return None
     columns = order[columns]
-    if linear.axes is not linear.terms.axes:
-        linear = linearise(problem, descent.swept, exact=True)
-    layout = linear.layout
-    # The inverse of a triangle's last corner is the last corner of its inverse.
-    corner = solve(problem, linear, LEAST_DAMPING).factor[layout.curves.stop :, layout.curves.stop :]
-    matrix = linear.matrix[:, columns] * (layout.axis_terms[:, None] == owners)
-    inverse = dtrtri(corner, lower=True)[0]
-    spans = list(zip(layout.direction_at - layout.direction_at[0], np.diff(layout.direction_at), strict=False))
-    root = np.hstack([inverse[:, at : at + k] @ matrix[at : at + k, owners == m] for m, (at, k) in enumerate(spans)])
-    covariance = root.T @ root
-    precision = (linear.energy * linear.terms.weights.ridge)[owners] / inputs.relevance[columns] + 1e-300
-    if len(matrix) < len(owners):  # dependent inputs can trade loadings, as far as the prior lets them
-        for m, (at, k) in enumerate(spans):
-            own = slice(*owners.searchsorted([m, m + 1]))
-            axes = matrix[at : at + k, own]
-            covered = (axes.T / linear.cost[at : at + k]) @ axes / inputs.relevance[columns[own]]
+    ends = owners.searchsorted(np.arange(len(terms.ids) + 1))
+    parts = [slice(start, end) for start, end in pairwise(ends)]
+    ridges = linear.energy * terms.weights.ridge + 1e-300
+
+    narrowed = any(own is not axes for own, axes in zip(linear.axes, terms.axes, strict=True))
+    if narrowed and len(owners) > most_exact:
+        covariance = np.zeros((len(owners), len(owners)))
+        for m, (axes, own) in enumerate(zip(terms.axes, parts, strict=True)):
+            shrinkage = ridges[m] * axes.cost + linear.energy[m] * terms.weights.blur[m]
+            root = axes.matrix[:, columns[own]] / np.sqrt(descent.swept.tally.steepness[m] + shrinkage)[:, None]
+            covariance[own, own] = root.T @ root
+    else:
+        linear = linearise(problem, descent.swept, exact=True) if narrowed else linear
+        # The inverse of a triangle's last corner is the last corner of its inverse.
+        cut = linear.layout.curves.stop
+        inverse = np.zeros((linear.layout.size - cut, linear.layout.size))
+        inverse[:, cut:] = dtrtri(solve(problem, linear, LEAST_DAMPING).factor[cut:, cut:], lower=True)[0]
+        by_term = enumerate(zip(terms.axes, parts, strict=True))
+        root = np.hstack([inverse[:, linear.layout.direction(m)] @ axes.matrix[:, columns[own]] for m, (axes, own) in by_term])
+        covariance = root.T @ root
+
+    precision = ridges[owners] / inputs.relevance[columns]
+    for axes, own in zip(terms.axes, parts, strict=True):
+        matrix = axes.matrix[:, columns[own]]
+        if len(matrix) < matrix.shape[1]:  # dependent inputs can trade loadings, as far as the prior lets them
+            covered = (matrix.T / axes.cost) @ matrix / inputs.relevance[columns[own]]
             covariance[own, own] += (np.eye(len(covered)) - covered) / precision[own]
     variance = descent.tuned.variance
-    return Loadings(owners, columns, terms.directions[owners, columns], variance * covariance, precision / variance)
+    covariance *= variance
+    return Loadings(owners, columns, terms.directions[owners, columns], covariance, precision / variance)
 
 
 def drop(inputs: Inputs, loadings: Loadings, bar: float, among: Bools) -> Loadings:
@@ -177,16 +192,6 @@ def hold(problem: Problem, terms: Terms, directions: Floats, held: Bools, renew:
     )
     rising = terms.rising & (held & (inputs.signs != 0)).any(axis=1)
     return enforce(problem, terms._replace(directions=directions, axes=axes, rising=rising))
-
-
-def new_relevance(inputs: Inputs, loadings: Loadings) -> Floats:
-    """Fellner and Schall's rule for each group, over all terms that hold it."""
-    groups, count = inputs.groups[loadings.inputs], inputs.groups.max() + 1
-    changed = inputs.relevance / inputs.first_relevance
-    size = np.bincount(groups, loadings.values**2 * loadings.precision * changed[loadings.inputs], count)
-    determined = np.bincount(groups, loadings.determined, count)
-    typical = (size.sum() + 1e-9) / (determined.sum() + 1e-9)
-    return inputs.first_relevance * ((size / typical + RELEVANCE_PRIOR) / (determined + RELEVANCE_PRIOR))[inputs.groups]
 
 
 @kernel

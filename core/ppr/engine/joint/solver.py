@@ -39,6 +39,7 @@ HASTY_STEPS = 2  # for a size that is only passed, or a fit that was nearly sett
 THIN_STEPS = 1  # after dropping loadings, for which the others have been moved already
 LAST_STEPS = 4  # on all rows, after descending on some; two are nearly always enough
 REWEIGHINGS = 3  # far rows hide one another, so that each round may show more
+MOST_EXACT = 800  # loadings whose exact covariance takes about a tenth of a second
 CHANCE = 12.0  # a Wald statistic that one idle loading in 2,000 reaches
 WORTH_A_STEP = 0.1  # a bar that drops a smaller share of the loadings is passed over
 BARS = (1.0, 3.0, 6.0, CHANCE, 30.0)  # Wald statistics at which to thin: from what shrinking would drop to what hurts
@@ -82,6 +83,17 @@ class JointSolver:
         return self._visit(state, problem, terms, shift=level * start.coefficients)
 
     def refit(self, state: State, hasty: bool) -> State:
+        """Scales are tried on the first term too, since later terms make up for a wrong one and so hide it."""
+        state = self._refit(state, hasty)
+        return self._rescaled(state, hasty) if state.ids == (0,) else state
+
+    def _rescaled(self, state: State, hasty: bool) -> State:
+        if not (rescaled := rescale(state)):
+            return state
+        trial = self._refit(self._visit(state, *rescaled), hasty)
+        return min(state, trial, key=lambda own: find_criteria(own.assess())["blend"])
+
+    def _refit(self, state: State, hasty: bool) -> State:
         if hasty:
             return self._on_all_rows(self._descend(state, HASTY_STEPS, hasty=True), hasty=True)
         settings = self.settings
@@ -107,12 +119,11 @@ class JointSolver:
     def thin(self, state: State) -> Iterator[State]:
         if self.settings.n_average > 1:  # dense members predict better, and nobody reads them one by one
             return
-        if self.settings.sparse and (rescaled := rescale(state)):
-            trial = self.refit(self._visit(state, *rescaled), hasty=False)
-            state = min(state, trial, key=lambda own: find_criteria(own.error, own.assess())["blend"])
+        if self.settings.sparse:
+            state = self._rescaled(state, hasty=False)
         assert state.descent is not None
         problem, inputs = state.problem, state.problem.inputs
-        loadings = find_loadings(problem, state.descent)
+        loadings = find_loadings(problem, state.descent, most_exact=MOST_EXACT)
         yield replace(state, loadings=loadings)
         if loadings is None or not self.settings.sparse:
             return

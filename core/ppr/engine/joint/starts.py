@@ -29,8 +29,8 @@ def find_start(residual: Residual, starts: int) -> Start:
         seeds.append((axes.matrix @ scores / (1 + residual.ridge * axes.cost) @ axes.matrix, axes.held))
     signed = np.flatnonzero(signs * inputs.preferred)
     for column in signed[np.argsort(-(scores * signs)[signed])[:RISING_ALONE]]:
-        own = (inputs.blocks == inputs.blocks[column]) & inputs.preferred
-        seeds.append((own * signs, inputs.preferred if cap is None else own))
+        own = (inputs.blocks == inputs.blocks[column]) & inputs.start_axes.held
+        seeds.append((own * signs, inputs.start_axes.held if cap is None else own))
     found = [start for direction, held in seeds if (start := _rising(residual, direction, held))]
     if (free := inputs.preferred & (signs == 0)).any():
         found.append(_within_cap(residual, free, starts))

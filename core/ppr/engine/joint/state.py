@@ -57,7 +57,7 @@ class State:
         """With every row at its full weight."""
         loss, w = self.problem.loss, self.problem.loss.sample.w
         if self.swept is None:
-            return float(w @ loss.compare(slice(None), self.sums(len(w))).losses / len(w))
+            return loss.mean(self.sums(len(w)))
         rows = self.influential[self.influential < self.swept.rows]
         lost = (w[rows] - self.problem.w[rows]) @ loss.compare(rows, self.swept.sums[rows]).losses if len(rows) else 0
         return float(self.swept.loss + lost) / self.swept.rows
@@ -79,12 +79,21 @@ class State:
         if self.descent is None:
             sums, leverages = self.sums(held_out.stop), np.minimum(self.problem.w[held_out, None] / rows, MOST_LEVERAGE)
             sums = sums - loss.compare(held_out, sums).residuals * leverages / (1 - leverages)
-            return Assessment.of(loss, rows, df=1.0, sums=sums)
+            return Assessment.of(
+                loss, rows, df=1.0, error=loss.mean(self.sums(rows), self.problem.w), sums=sums, w=self.problem.w
+            )
 
         # Leaving a row out cannot undo its part in choosing the inputs, so that is paid for as AIC would.
         known = self.uncertainty
         searched = search_df(inputs, self.terms)
-        assessment = Assessment.of(loss, rows, df=known.df + searched / loss.q, sums=known.held_out())
+        assessment = Assessment.of(
+            loss,
+            rows,
+            df=known.df + searched / loss.q,
+            error=self.descent.swept.loss / self.descent.swept.rows,
+            sums=known.held_out(),
+            w=self.problem.w,
+        )
         noise = loss.dispersion or assessment.loo / loss.q
         features = Sources(loss.units, inputs.wiggles, inputs.covariance).features
         return replace(
