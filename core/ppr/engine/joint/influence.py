@@ -2,17 +2,19 @@
 
 import numpy as np
 
-from ppr.arrays import Floats, Ints
-from ppr.engine.joint.uncertainty import MOST_LEVERAGE, Uncertainty
+from ppr.arrays import Bools, Floats
+from ppr.engine.joint.splines import evaluate, polynomials
+from ppr.engine.joint.uncertainty import Uncertainty
 from ppr.engine.sample import Sample
 
 SWAY = 2.0  # standard errors by which a row may move its own fitted value
 SURPRISE = 4.0  # noise deviations; an honest row is rarely missed by more
 LEAST_MISS = 1.0  # of the target's spread; where noise is slight, a smaller miss is the model's own fault
-LEVERAGE = 0.1  # a row with less cannot hide its miss by drawing the fit to itself
-FAR_OUT = 1.0  # spreads from the mean; a turn nearer to it is held in check by ordinary rows
-KEPT_ODDS = 0.3  # the say that such a row keeps, against all others, in its own fitted value: it may flatten a curve
-MOST_HIDING = 10  # rows that are left out together
+TAIL = 1.5  # standard deviations of a projection, from which a peak is looked for
+FAR_OUT = 3.0  # and from which a row is far
+TURN = 0.25  # of the least miss: a curve that comes back by less has only flattened
+FEW = 5  # more rows than this, all saying the same, are believed
+TURNING_WEIGHT = 0.1  # in each round, until the curve no longer turns
 MOST_SHARE = 0.01  # of the rows; more than this are no accident
 STRAY_WEIGHT = 0.01  # not zero, so that the curves still reach the row
 
@@ -36,28 +38,31 @@ def lowered_weights(uncertainty: Uncertainty) -> Floats | None:
     # Down to half the limit, so that the refit does not take the row straight past it again.
     factors = np.where((sway > SWAY) & (misses > least) & (w == given), (SWAY / 2 / (sway + 1e-300)) ** 2, 1.0)
     if problem.loss.q == 1:
-        turning, drawn = _turning(uncertainty, least)
-        factors[turning] = np.minimum(KEPT_ODDS * (1 - drawn) / drawn, factors[turning])
+        factors[_turning(uncertainty, least)] *= TURNING_WEIGHT
     if factors.min() == 1 or np.count_nonzero(factors * w < given) > max(MOST_SHARE * rows, 1):
         return None
     return np.concatenate((factors * w, problem.w[rows:]))
 
 
-def _turning(uncertainty: Uncertainty, least: Floats) -> tuple[Ints, Floats]:
-    """Far rows that the fit reaches only by turning back from where all other rows lead, and how far it goes to each.
-
-    Each hides the others' misses, so they are left out together. A far row that leads further out is believed.
-    """
-    leverages = uncertainty.spreads * uncertainty.bends * uncertainty.problem.w[: len(least)]
-    rows = np.flatnonzero(leverages > max(LEVERAGE, 3 * leverages.mean()))
-    rows = rows[np.argsort(-leverages[rows])[:MOST_HIDING]]
-    rows = rows[np.isin(rows, uncertainty.descent.linear.jacobian.rows)]
-    if not len(rows):
-        return rows, np.zeros(0)
-    sums = uncertainty.held_out_together(rows)
-    losses, residuals, _ = uncertainty.problem.loss.compare(rows, sums)
-    drawn = 1 - uncertainty.compared.residuals[rows, 0] / (residuals[:, 0] + 1e-300)
-    # The sums have a mean of about zero and a spread of about one.
-    back = (residuals[:, 0] * sums[:, 0] < 0) & (np.abs(sums[:, 0]) > FAR_OUT)
-    turning = back & (losses > least[rows] ** 2) & (drawn > 2 * KEPT_ODDS / (1 + KEPT_ODDS))
-    return rows[turning], np.minimum(drawn[turning], MOST_LEVERAGE)
+def _turning(uncertainty: Uncertainty, least: Floats) -> Bools:
+    """Far rows that a curve reaches only by turning back from its peak. Having drawn it so, they hide their misses."""
+    problem, swept = uncertainty.problem, uncertainty.descent.swept
+    terms, turning = swept.terms, np.zeros(len(least), bool)
+    z = terms.directions.astype(np.float32) @ problem.inputs.u[:, : len(least)]
+    curves = evaluate(z, terms.bases.knots, polynomials(terms.bases.table, terms.splines)).values
+    for own, values in zip(z, curves, strict=True):
+        for side in (-1, 1):
+            tail = np.flatnonzero(side * own > TAIL)
+            if len(tail) < 2:
+                continue
+            tail = tail[np.argsort(side * own[tail])]
+            way = np.sign(values[tail[0]] - values.mean())  # in which the curve leaves the bulk of the rows
+            peak = int((way * values[tail]).argmax())
+            beyond = tail[peak + 1 :]
+            back = values[tail[peak]] - values[beyond]
+            far = (side * own[beyond] > FAR_OUT) & (np.abs(back) > TURN * least[beyond])
+            if far.any():
+                misses = np.sqrt(np.abs(problem.loss.compare(beyond, swept.sums[beyond] + back[:, None]).losses))
+                if len(missed := beyond[far & (misses > least[beyond])]) <= FEW:
+                    turning[missed] = True
+    return turning

@@ -19,3 +19,4 @@ class Problem:
     space: Space
     settings: Settings
     task: Task
+    straight: bool = False  # the smoother's first penalty is a constraint, which holds a spline straight

@@ -86,7 +86,9 @@ def find_loadings(problem: Problem, descent: Descent, most_exact: int = 0) -> Lo
         inverse = np.zeros((linear.layout.size - cut, linear.layout.size))
         inverse[:, cut:] = dtrtri(solve(problem, linear, LEAST_DAMPING).factor[cut:, cut:], lower=True)[0]
         by_term = enumerate(zip(terms.axes, parts, strict=True))
-        root = np.hstack([inverse[:, linear.layout.direction(m)] @ axes.matrix[:, columns[own]] for m, (axes, own) in by_term])
+        root = np.hstack(
+            [inverse[:, linear.layout.direction(m)] @ axes.matrix[:, columns[own]] for m, (axes, own) in by_term]
+        )
         covariance = root.T @ root
 
     precision = ridges[owners] / inputs.relevance[columns]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from ppr.arrays import Floats
 from ppr.engine.criteria import find_criteria
 from ppr.engine.joint.descent import descend, visit
@@ -33,13 +35,15 @@ CLEAR = 6.0  # a start is clearly real when it gains this many noise variances f
 FIRST_RIDGE = 0.3  # for each input: it suits a direction that explains about three quarters of the variance
 MOST_RIDGE = 0.3  # for each row; a new term starts under no more, or it could never show its worth
 # Steps of a descent. Late ones finish shrinking a weak term, which decides between sizes but hardly changes the fit.
-STEPS = 5  # before the terms are revised, and again after
+STEPS = 7  # before the terms are revised, and again after
 GIVEN_STEPS = 3  # the same where the size is given
 HASTY_STEPS = 2  # for a size that is only passed, or a fit that was nearly settled
 THIN_STEPS = 1  # after dropping loadings, for which the others have been moved already
 LAST_STEPS = 4  # on all rows, after descending on some; two are nearly always enough
 REWEIGHINGS = 3  # far rows hide one another, so that each round may show more
 MOST_EXACT = 800  # loadings whose exact covariance takes about a tenth of a second
+BARELY_BENT = 5.0  # degrees of freedom; a curve that earns more is plainly no line
+BEND_PRICE = 6.0  # in noise variances: a direction and a curve that are fitted together find about this much in noise
 CHANCE = 12.0  # a Wald statistic that one idle loading in 2,000 reaches
 WORTH_A_STEP = 0.1  # a bar that drops a smaller share of the loadings is passed over
 BARS = (1.0, 3.0, 6.0, CHANCE, 30.0)  # Wald statistics at which to thin: from what shrinking would drop to what hurts
@@ -72,6 +76,8 @@ class JointSolver:
         return State(self.first, ridge=FIRST_RIDGE * self.n_axes / max(self.first.loss.q, 1))
 
     def grow(self, state: State, term_id: int) -> State:
+        if state.problem.straight:  # beside another term it may bend again
+            state = self._loosened(state)
         problem, terms = state.problem, state.swept.terms if state.swept else None
         start, rows = self._search(state, term_id)
         rival = start.gain / (rows * state.variance)
@@ -83,15 +89,31 @@ class JointSolver:
         return self._visit(state, problem, terms, shift=level * start.coefficients)
 
     def refit(self, state: State, hasty: bool) -> State:
-        """Scales are tried on the first term too, since later terms make up for a wrong one and so hide it."""
+        first = state.ids == (0,)
         state = self._refit(state, hasty)
-        return self._rescaled(state, hasty) if state.ids == (0,) else state
+        if first:  # later terms would make up for a wrong scale, and so hide it
+            state = self._rescaled(state, hasty)
+        return self._straightened(state) if len(state.ids) == 1 and not hasty else state
 
     def _rescaled(self, state: State, hasty: bool) -> State:
+        """With some predictors on their other scale, if that predicts better."""
         if not (rescaled := rescale(state)):
             return state
-        trial = self._refit(self._visit(state, *rescaled), hasty)
-        return min(state, trial, key=lambda own: find_criteria(own.assess())["blend"])
+        return min(state, self._refit(self._visit(state, *rescaled), hasty), key=_criterion)
+
+    def _straightened(self, state: State) -> State:
+        """A lone term that barely bends becomes the linear model that users know, if that predicts about as well."""
+        if state.uncertainty.curve_df[0] > BARELY_BENT:
+            return state
+        trial = self._descend(self._visit(state, replace(state.problem, straight=True), state.terms), STEPS)
+        trial = self._on_all_rows(trial)
+        return trial if _criterion(trial) < _criterion(state) * (1 + BEND_PRICE / self.rows) else state
+
+    def _loosened(self, state: State) -> State:
+        assert state.swept is not None
+        weights = state.terms.weights._replace(log_roughness=np.full_like(state.terms.weights.log_roughness, np.nan))
+        swept = state.swept._replace(terms=state.terms._replace(weights=weights))
+        return replace(state, problem=replace(state.problem, straight=False), swept=swept)
 
     def _refit(self, state: State, hasty: bool) -> State:
         if hasty:
@@ -171,3 +193,7 @@ class JointSolver:
                 return start, rows
             rows *= MORE_ROWS
             starts = (starts + 1) // 2
+
+
+def _criterion(state: State) -> float:
+    return find_criteria(state.assess())["blend"]

@@ -28,7 +28,6 @@ AVERAGED_BLUR = 0.5  # an average blurs its members' directions by itself
 MOST_RIDGE, MOST_BLUR = 100.0, 30.0  # times the rows: enough to flatten a term, which can still come back
 LEAST_SPARE = 0.1  # the share of the rows that is taken to be left over for the noise, however many parameters
 UNSEEN_NOISE = 0.1  # of the variance: what is assumed where no rows are left over to measure it
-LEANING = 0.0  # the log evidence that a curve must show for each step down in its log weight
 SCAN = 8  # log weights that a new term tries
 SCAN_STEP = 3.0  # between them; the evidence changes slowly
 LOG_RANGE = 40.0  # a weight this far below a constraint's has no effect left
@@ -48,7 +47,6 @@ class _Curves(NamedTuple):
     splines: Floats
     roughness: Floats
     noise: Floats
-    leaning: float
     top: float  # the largest log weight
 
 
@@ -96,9 +94,12 @@ def tune(problem: Problem, linear: Linear, step: Step) -> Tuned:
         blur = blur ** (1 - SHARING) * (direction_df.sum() / energy.sum()) ** SHARING
 
     # 4. Roughness: each candidate penalty climbs its evidence, and the best is chosen.
+    if problem.straight:
+        stiff = np.full(weights.log_roughness.shape, log(problem.space.stiff))
+        return Tuned(Weights(stiff, 0 * weights.choice, ridge, blur), variance, shared, direction_df)
     log_roughness = weights.log_roughness.copy()
     evidence = np.empty(log_roughness.shape)
-    curves = _Curves(splines, terms.bases.roughness, noise, leaning=LEANING, top=log(problem.space.stiff))
+    curves = _Curves(splines, terms.bases.roughness, noise, top=log(problem.space.stiff))
     _climb(linear.hessian, step.prior, layout, curves, log_roughness, evidence)
     evidence = np.maximum(evidence - evidence.max(axis=1, keepdims=True), -DOUBT)
     choice = (evidence + AGREEMENT * evidence.sum(axis=0)).argmax(axis=1)
@@ -155,7 +156,7 @@ def _climb(
                 found[trial] = value = value if value == value else -1e300
                 if trial >= 3 and value > best:
                     centre, best = log_weight, value
-            slope = (found[2] - found[0]) / 2 + curves.leaning
+            slope = (found[2] - found[0]) / 2
             bend = max(2 * found[1] - found[0] - found[2], abs(slope) / 2, 1e-3)  # so that it moves by two at most
             log_weights[m, o] = min(max(centre + slope / bend, curves.top - LOG_RANGE), curves.top)
             evidence[m, o] = found[1] + 0.5 * slope * (slope / bend)

@@ -14,7 +14,6 @@ from ppr.engine.joint.terms import unit
 from ppr.engine.loss import Compared
 
 MOST_LEVERAGE = 0.9  # past this, one Newton step says nothing of where the fit would go without the row
-TRUSTED = 0.98  # of a leverage, which keeps rows that decide a parameter by themselves from dividing by zero
 SLIGHT = 0.02  # under this mean leverage, all ordinary rows may as well have it
 
 
@@ -82,18 +81,6 @@ class Uncertainty:
         reach = self.spreads * self.problem.w[:rows]
         away = reach / (1 - np.minimum(reach * self.bends, MOST_LEVERAGE))
         return self.descent.swept.sums[:rows] - away[:, None] * self.compared.residuals
-
-    def held_out_together(self, rows: Ints) -> Floats:
-        """For one sum: its values at these rows of the Jacobian, after a Newton step away from them all."""
-        jacobian = self.descent.linear.jacobian
-        columns = jacobian.rows.searchsorted(rows)
-        solved = self.inverse @ (jacobian.functions[:, columns] / jacobian.roots[columns])
-        w = self.problem.w[rows]
-        reach = solved.T @ solved * w
-        away = np.linalg.solve(
-            np.eye(len(rows)) - TRUSTED * reach * self.bends[rows], reach @ self.compared.residuals[rows]
-        )
-        return self.descent.swept.sums[rows] - away
 
     def _spreads(self, columns: Ints) -> Floats:
         """For these columns of the Jacobian."""

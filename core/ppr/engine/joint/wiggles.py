@@ -13,6 +13,7 @@ NODES = 25  # an effect passes through this many points: enough for the hours of
 FEWEST_ROWS = 50  # on fewer, the noise that an effect is judged against is itself too uncertain
 MOST_ROWS = 20_000  # an effect that these do not show is too slight to matter
 MOST_CELLS = 400_000  # rows by predictors, which bounds the time on a wide table
+EDGE = 8  # rows at each end that lie past the last node, so that a few far ones cannot turn an effect
 BY_RANK, BY_VALUE, BY_DISTANCE = 0.5, 0.3, 0.2  # nodes follow the rows, the distinct values, and for the tails distance
 DECAY = 3.0  # the prior variance of a wave falls with this power of its frequency
 SIGNALS = np.geomspace(0.5, 1e6, 15)  # the ratios of signal to noise that are weighed, for the longest wave
@@ -37,6 +38,7 @@ class Waves:
     def of(cls, inputs: Inputs, w: Floats) -> "Waves | None":
         rows = min(len(w), MOST_ROWS, max(MOST_CELLS // len(inputs.u), 4000))
         ordered = np.sort(inputs.u[:, :rows], axis=1)
+        ordered = ordered[:, (edge := min(EDGE, rows // 100)) : rows - edge]
         distinct = 1 + np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
         parents = np.flatnonzero(inputs.preferred & (inputs.signs == 0) & (distinct > 2))
         if not len(parents) or rows < FEWEST_ROWS:
