@@ -67,7 +67,9 @@ class Loss:
         self.units = replace(sample.units, level=level, back=back, link=family.link)
         self.q = len(back)
         self.start = np.zeros(self.q)
-        self.dispersion = None if family.dispersion is None else family.dispersion * float(self.weights.mean())
+        # Uneven weights leave fewer rows' worth of information, by Kish's factor.
+        unit = float(self.weights.mean() * (w @ w) / len(w))
+        self.dispersion = None if family.dispersion is None else family.dispersion * unit
 
     def compare(self, rows: Rows, sums: Floats) -> Compared:
         if self.standardised:

@@ -24,8 +24,8 @@ class Tally(NamedTuple):
     square: Floats  # f^2
     curvature: Floats  # h
     steepness: Floats  # h f'^2
-    noise: Floats  # r^2
-    sloped_noise: Floats  # (r f')^2
+    noise: Floats  # w r^2: with the weight twice, it is right whether or not weights are precisions
+    sloped_noise: Floats  # w (r f')^2
     mass: Floats  # terms by pieces: the weight of the rows in each
     moments: Floats  # terms by pieces by powers: r times each power of the distance into the piece
 
@@ -138,8 +138,8 @@ def _add_rows(z: Floats, curves: Curves, w: Floats, along: Floats, residuals: Fl
             square += w[i] * f[i] ** 2
             curvature += w[i] * h[i]
             steepness += w[i] * h[i] * slopes[i] ** 2
-            noise += pull * r[i]
-            sloped_noise += pull * r[i] * slopes[i] ** 2
+            noise += pull**2
+            sloped_noise += (pull * slopes[i]) ** 2
             slopes[i] *= pull
         tally.mean[m] += mean
         tally.square[m] += square

@@ -78,7 +78,7 @@ def tune(problem: Problem, linear: Linear, step: Step) -> Tuned:
         # A fit through nearly every row would see no noise, and so keep its weights low for ever.
         least = TINY + UNSEEN_NOISE / q * (rows * q - df < 2)
         noise = inflation * tally.noise / tally.curvature + least
-        variance = inflation * swept.loss / (rows * q) + least if problem.loss.standardised else float(noise.mean())
+        variance = float(noise.mean())
         sloped_noise = np.sqrt(noise * (inflation * tally.sloped_noise / (tally.steepness + 1e-30) + least))
 
     # 3. Fellner and Schall's rule: a weight is the noise variance times the parameters it governs, over their size.
