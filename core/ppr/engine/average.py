@@ -20,7 +20,7 @@ from ppr.task import Task
 from ppr.threads import thread_count
 
 SHARE = 0.85  # of the rows, for each member; fewer make the members differ more, but weaken each by as much
-SCARCE = 0.15  # degrees of freedom for each row, from which spare terms add more noise than an average removes
+SCARCE = 0.4  # degrees of freedom for each row, from which spare terms add more noise than an average removes
 PLAIN = 3  # one member in this many does without shapes, and so spends its terms differently
 TAME = 10.0  # standard deviations; a scale with values further out is tried by no member
 
@@ -138,7 +138,9 @@ class _Mean:
         wanted, criterion = self.settings.n_terms, self.settings.criterion
         tried = range(self.most + 1) if wanted == "auto" else [min(wanted, self.most)]
         sizes = [self.size(n_terms) for n_terms in tried]
-        best = min(sizes, key=lambda size: score(size.criteria, criterion, len(self.sample.w), size.n_terms))
+        best = min(
+            sizes, key=lambda size: score(size.criteria, criterion, len(self.sample.w), size.n_terms, averaged=True)
+        )
         # Terms too doubtful for one fit still help an average, where their noise cancels, unless rows are scarce.
         spare = sizes[min(best.n_terms + SPARE_TERMS, len(sizes) - 1)]
         if best.n_terms and spare.df < SCARCE * len(self.sample.w):

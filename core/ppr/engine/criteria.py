@@ -41,8 +41,13 @@ def find_criteria(assessment: Assessment) -> dict[str, float]:
     }
 
 
-def score(criteria: Mapping[str, float], criterion: Criterion, rows: int, n_terms: int) -> float:
-    """A criterion on the scale of a log error, with the price of the terms. Smaller is better."""
+def score(criteria: Mapping[str, float], criterion: Criterion, rows: int, n_terms: int, averaged: bool) -> float:
+    """A criterion on the scale of a log error, with the price of the terms. Smaller is better.
+
+    An average cancels the noise of doubtful terms, and nobody reads them, so there they need only not hurt.
+    """
+    if averaged and criterion == "blend":
+        return float(np.log(criteria["loo"]))
     value = criteria[criterion]
     price = GAIN * n_terms + LUCK * max(n_terms - 1, 0) / rows
     return (value / rows if criterion in ("aic", "bic") else float(np.log(value))) + price

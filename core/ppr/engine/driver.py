@@ -157,8 +157,9 @@ class Driver(Generic[F]):
 
     def _judge(self, fit: F, hasty: bool) -> _Kept[F]:
         assessment = self.solver.assess(fit)
-        criteria = find_criteria(assessment)
-        return _Kept(fit, assessment, score(criteria, self.settings.criterion, assessment.rows, len(fit.ids)), hasty)
+        criteria, settings = find_criteria(assessment), self.settings
+        own = score(criteria, settings.criterion, assessment.rows, len(fit.ids), averaged=settings.n_average > 1)
+        return _Kept(fit, assessment, own, hasty)
 
     def _snapshot(self, fit: F, phase: Phase, text: str) -> Snapshot:
         self.steps.append(Snapshot(len(self.steps), phase, text, len(fit.ids), fit.error, fit.model))

@@ -60,7 +60,7 @@ def main() -> None:
 def _steps(registry: Registry, task: Task) -> Iterator[tuple[str, Callable[[], object]]]:
     x = np.random.default_rng(0).normal(size=(_MANY_ROWS, 2))
     y = np.tanh(x[:, 0]) + 0.1 * np.cos(99 * x[:, 1])
-    frame = pl.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": y, "class": np.where(y > 0, "up", "down")})
+    frame = pl.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": y, "class": np.digitize(y, [-0.3, 0.3]).astype(str)})
 
     def ppr(target: str = "y", rows: int = _ROWS, **options: object) -> Callable[[], object]:
         recipe = Recipe(Roles(targets=(target,), predictors=("a", "b")), options={"max_terms": 2, **options})
@@ -72,6 +72,7 @@ def _steps(registry: Registry, task: Task) -> Iterator[tuple[str, Callable[[], o
 
     yield _FIRST, ppr()
     yield _FIRST, ppr("class")
+    yield _FIRST, ppr(rows=_MANY_ROWS, max_terms=2, max_predictors=1)
     yield _FIRST, ppr(rows=_MANY_ROWS, max_terms=1)
     for record in registry.records:
         for (kind, name), cls in record.classes.items() if record.source.origin == "built-in" else ():

@@ -36,7 +36,7 @@ def lowered_weights(uncertainty: Uncertainty) -> Floats | None:
     misses = np.sqrt(np.abs(uncertainty.compared.losses))
     sway = w * np.sqrt(uncertainty.spreads * uncertainty.bends) * misses / noise
     # Down to half the limit, so that the refit does not take the row straight past it again.
-    factors = np.where((sway > SWAY) & (misses > least) & (w == given), (SWAY / 2 / (sway + 1e-300)) ** 2, 1.0)
+    factors = np.where((sway > SWAY) & (misses > least) & (w == given), (SWAY / 2 / np.maximum(sway, SWAY)) ** 2, 1.0)
     if problem.loss.q == 1:
         factors[_turning(uncertainty, least)] *= TURNING_WEIGHT
     if factors.min() == 1 or np.count_nonzero(factors * w < given) > max(MOST_SHARE * rows, 1):

@@ -85,10 +85,11 @@ def linearise(
     )
 
 
-def by_parameter(functions: Floats, layout: Layout, terms: Terms, mixes: Floats) -> Floats:
-    """Parameters by rows: each one's derivative along that row's mix of the sums."""
-    full = functions[layout.function]
-    full *= (vectors(terms.coefficients) @ mixes.T).astype(np.float32)[layout.vector]
+def by_parameter(functions: Floats, columns: Ints, layout: Layout, terms: Terms, mixes: Floats) -> Floats:
+    """Parameters by these columns of a Jacobian: each one's derivative along that column's mix of the sums."""
+    full = np.empty((layout.size, len(columns)), np.float32)
+    along = (vectors(terms.coefficients) @ mixes.T).astype(np.float32)
+    _multiply_out(functions, columns.astype(np.uint32), along, layout, full)
     return full
 
 
@@ -141,6 +142,7 @@ def _jacobian(problem: Problem, swept: Sweep, layout: Layout, matrix: Floats, fe
 
 
 def _hessian_rows(problem: Problem, parameters: int, rows: int, rough: bool) -> int:
+    rough = rough or (problem.loss.q > 1 and not problem.loss.standardised)  # each row gives several factors
     usual = max(HESSIAN_ROWS, (ROUGH_ROWS_EACH if rough else HESSIAN_ROWS_EACH) * parameters)
     wanted = max(min(rows // HESSIAN_SHARE, AMPLE_EACH * parameters), usual * problem.loss.rarity)
     affordable = min(max(wanted, HESSIAN_FREE // parameters**2), HESSIAN_WORK // parameters**2)
@@ -160,7 +162,7 @@ def _hessian(problem: Problem, swept: Sweep, layout: Layout, jacobian: Jacobian)
     curvatures = loss.compare(jacobian.rows, swept.sums[jacobian.rows]).curvatures
     assert curvatures is not None
     used, mixes = loss.factors(curvatures, jacobian.roots**2, most=FACTORS_EACH * jacobian.few)
-    return _gram(by_parameter(jacobian.functions.take(used, axis=1), layout, terms, mixes), problem.task).astype(float)
+    return _gram(by_parameter(jacobian.functions, used, layout, terms, mixes), problem.task).astype(float)
 
 
 def _gram(functions: Floats, task: Task) -> Floats:
@@ -202,6 +204,14 @@ def _fill_jacobian(curves: Curves, tables: Floats, roots: Floats, layout: Layout
         for row in range(layout.curve_row[m], layout.curve_row[m + 1]):
             for i in range(len(roots)):
                 out[row, i] = roots[i] * curves.values[m, i]
+
+
+@kernel
+def _multiply_out(functions: Floats, columns: Ints, along: Floats, layout: Layout, out: Floats) -> None:
+    for j in range(len(out)):
+        function, vector, row = functions[layout.function[j]], along[layout.vector[j]], out[j]
+        for i in range(len(columns)):
+            row[i] = function[columns[i]] * vector[i]
 
 
 @kernel

@@ -20,11 +20,10 @@ POOLING = 2.0  # each term's ridge weight leans on the shared one, with the forc
 # With several sums, the share of a log weight that all terms have in common. Otherwise the first term grows without
 # bound, since its own size lowers its penalty, and starves the rest.
 SHARING = 0.8
-BLUR = 1.0
 TRUST = 0.5  # the most of the loss that a sampled or a varying Hessian is believed to take off
 AGREEMENT = 1.0  # how much all terms' evidence counts, beside its own, when a term chooses among penalties
 DOUBT = 6.0  # the most log evidence that one term may hold against a penalty
-AVERAGED_BLUR = 0.5  # an average blurs its members' directions by itself
+AVERAGED_BLUR = 0.25  # an average blurs its members' directions by itself
 MOST_RIDGE, MOST_BLUR = 100.0, 30.0  # times the rows: enough to flatten a term, which can still come back
 LEAST_SPARE = 0.1  # the share of the rows that is taken to be left over for the noise, however many parameters
 UNSEEN_NOISE = 0.1  # of the variance: what is assumed where no rows are left over to measure it
@@ -87,7 +86,7 @@ def tune(problem: Problem, linear: Linear, step: Step) -> Tuned:
     shared = float(by_ridge.sum() / size.sum())
     ridge = np.minimum((by_ridge + POOLING) / (size + POOLING / shared), MOST_RIDGE * rows)
     blur = np.minimum(
-        (AVERAGED_BLUR if problem.settings.n_average > 1 else BLUR) * direction_df / energy, MOST_BLUR * rows
+        (AVERAGED_BLUR if problem.settings.n_average > 1 else 1.0) * direction_df / energy, MOST_BLUR * rows
     )
     if q > 1:
         ridge = ridge ** (1 - SHARING) * shared**SHARING

@@ -86,9 +86,11 @@ class Uncertainty:
         """For these columns of the Jacobian."""
         linear = self.descent.linear
         layout, terms, jacobian = linear.layout, linear.terms, linear.jacobian
-        functions, rows = jacobian.functions.take(columns, axis=1), jacobian.rows[columns]
+        rows = jacobian.rows[columns]
         if self.problem.loss.q > 1:
-            functions = by_parameter(functions, layout, terms, unit(self.compared.residuals[rows]))
+            functions = by_parameter(jacobian.functions, columns, layout, terms, unit(self.compared.residuals[rows]))
+        else:
+            functions = jacobian.functions.take(columns, axis=1)
         solved = strmm(1.0, self.inverse.astype(np.float32), functions.T, side=1, lower=True, trans_a=1)
         spreads = np.einsum("ij,ij->i", solved, solved).astype(float)
 
