@@ -173,10 +173,10 @@ def first_fit(robot):
     return {"fitted": fitted, "ready": time.time(), "compiled": any("ompiling" in text for text in said)}
 
 
-def tour():
+def tour(name):
     try:
         robot = Robot()
-        found = globals()[os.environ["ROBOT_TOUR"]](robot)
+        found = globals()[name](robot)
         assert not robot.errors, robot.errors[0]
         Path("robot.json").write_text(json.dumps(found))
         robot.menu("Quit")
@@ -200,4 +200,5 @@ def ppr_smoothers():
     return [Line]
 
 
-QTimer.singleShot(0, QApplication.instance(), tour)
+if wanted := os.environ.pop("ROBOT_TOUR", None):  # once only, since reloading the plugins runs this file again
+    QTimer.singleShot(0, QApplication.instance(), lambda: tour(wanted))
