@@ -43,7 +43,7 @@ def forward_folds(
     starts = times[np.unique(np.clip(firsts, 1, len(times) - 1))]
     period = np.searchsorted(starts, time, side="right") - 1
     part = None if groups is None else deal(len(time), GROUP_PARTS, rng, None, groups)
-    splits = []
+    splits: list[tuple[Ints, Ints]] = []
     for k in range(len(starts)):
         kept, held = period < k, period == k
         if groups is not None and part is not None:
@@ -64,6 +64,7 @@ def inner_folds(problem: Problem, folds: int, seed: int) -> list[tuple[Ints, Int
     """
     rng, labels = np.random.default_rng(seed), problem.labels if problem.classes else None
     wanted = 1 if len(problem.w) > MANY_ROWS else folds
+    splits: list[tuple[Ints, Ints]]
     if problem.time is None:
         fold = deal(len(problem.w), folds, rng, labels, problem.groups)
         splits = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(wanted)]
@@ -79,7 +80,8 @@ def _with_every_class(kept: Ints, held: Ints, labels: Ints, time: Floats | None)
     for absent in np.flatnonzero(np.bincount(labels[kept], minlength=labels.max() + 1) == 0):
         rows = np.flatnonzero(labels == absent)
         if len(rows):
-            kept = np.union1d(kept, rows[[0 if time is None else time[rows].argmin()]])
+            first = 0 if time is None else int(time[rows].argmin())
+            kept = np.union1d(kept, rows[[first]])
             held = held[labels[held] != absent]
     return kept, held
 
