@@ -133,6 +133,16 @@ def test_a_real_term_survives_and_one_forced_on_noise_does_not(registry):
     assert f"{real.number} should survive" in text.text and f"{forced.number} should" not in text.text
 
 
+def test_a_large_table_is_refitted_only_for_the_patient_and_only_once(registry, monkeypatch):
+    monkeypatch.setattr("ppr.workflows.refits.MOST_CELLS", 100)
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    explainer = explain({"a": x[:, 0], "b": x[:, 1], "y": x[:, 0] - x[:, 1] + 0.1 * x[:, 2]}, registry)
+    assert "not checked" in explainer.stability()[0].text
+    (checked,) = explainer.stability(patient=True)
+    assert "should survive" in checked.text
+    assert Explainer(explainer.trained, explainer.frame, registry).stability()[0] is checked
+
+
 def test_a_term_that_rises_and_falls_says_where(registry):
     rng = np.random.default_rng(0)
     hour, working = rng.integers(0, 24, 1500), rng.integers(0, 2, 1500)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -10,7 +11,7 @@ from ppr.errors import InputError
 from ppr.pipeline import Recipe, train
 from ppr.selection import Plan
 from ppr.workflows import predict as module
-from ppr.workflows.predict import OK, OUTSIDE, predict, remarks
+from ppr.workflows.predict import CAPPED, OK, OUTSIDE, predict, remarks
 from ppr.workflows.validate import validate
 
 
@@ -107,3 +108,17 @@ def test_a_duration_is_predicted_as_one(registry):
     last = predict(trained, frame, registry, reasons=1).row(-1, named=True)
     assert abs(last["prediction"] - timedelta(hours=1)) < timedelta(seconds=1)
     assert last["reason_1"] == "laps = 40: +1,800 seconds"
+    assert "RMSE of took in seconds is" in validate(frame, trained.recipe, Plan(folds=2), registry).summary().text
+
+
+def test_a_capped_prediction_is_flagged_and_its_interval_is_not_capped(registry):
+    rng = np.random.default_rng(0)
+    x = rng.random((600, 3)) / 2
+    frame = pl.DataFrame(x, list("abc")).with_columns(y=rng.gamma(50, np.exp(3 * x.sum(axis=1)) / 50))
+    trained = train(frame, Recipe(Roles("y", list("abc")), family="gamma"), registry)
+    trained = replace(trained, upper=np.array([10.0]))
+    scored = predict(trained, frame, registry)
+    capped = scored["prediction"] == 10
+    assert 0 < capped.mean() < 1
+    assert (scored["status"].str.contains(CAPPED) == capped).all()
+    assert (scored.filter(capped)["upper_90"] > 10).all()

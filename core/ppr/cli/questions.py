@@ -22,6 +22,7 @@ class Questions:
     settings: Texts
     dependence: Texts
     surface: tuple[str, str] | None
+    check_terms: bool
     as_json: bool
 
     def answer(self, trained: Trained, frame: pl.DataFrame, registry: Registry, task: Task, plots: bool) -> list[Block]:
@@ -39,7 +40,10 @@ class Questions:
         draw = explainer.dependence if plots or self.as_json else explainer.dependence_table
         blocks += [draw(name) for name in self.dependence or ()]
         blocks += [explainer.surface(*self.surface)] if self.surface else []
-        return blocks or (explainer.blocks(task) if plots else explainer.overview(task))
+        checked = explainer.stability(task, patient=True) if self.check_terms else []
+        if blocks:
+            return blocks + checked
+        return explainer.blocks(task) if plots else explainer.overview(task)
 
     def _output(self, trained: Trained) -> int | None:
         names = trained.classes or trained.recipe.roles.targets

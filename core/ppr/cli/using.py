@@ -52,6 +52,9 @@ def explain(
     settings: Annotated[Texts, flag("COLUMN=VALUE", "Predict a what-if row. Repeatable.", "--set")] = None,
     dependence: Annotated[Texts, flag("COLUMN", "The mean prediction along this predictor. Repeatable.")] = None,
     surface: Annotated[tuple[str, str] | None, flag("A B", "The fitted surface over two predictors.")] = None,
+    check_terms: Annotated[
+        bool, Option("--check-terms", help="Say which terms would survive another sample, however large the table.")
+    ] = False,
     out: Annotated[Path | None, flag("FILE", "Also draw the plots, as .html or .pdf.")] = None,
     name: ModelName = None,
     as_json: Json = False,
@@ -67,7 +70,7 @@ def explain(
     with running() as task:
         project = inputs.open_model(file, name, task)
         entry = project.entries[project.selected or 0]
-        questions = Questions(output, row, settings, dependence, surface, as_json)
+        questions = Questions(output, row, settings, dependence, surface, check_terms, as_json)
         blocks = questions.answer(entry.trained, project.table.frame, inputs.open_registry(), task, plots=bool(out))
         if out:
             save_report(Report(entry.name, project.table.name, [Section("Explanation", blocks)]), out, task)

@@ -120,7 +120,9 @@ class Encoder:
     @property
     def outputs(self) -> tuple[str, ...]:
         """The names of the columns of `y`: responses such as "log(price)", or classes."""
-        return tuple(name for t in self.targets for name in (t.levels if isinstance(t, Classes) else [t.label]))
+        return tuple(
+            name for t in self.targets for name in (t.levels if isinstance(t, Classes) else [t.response_label])
+        )
 
     @property
     def classes(self) -> tuple[Label, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -91,6 +91,11 @@ class Number:
     @property
     def label(self) -> str:
         return f"{self.transform}({self.name})" if self.transform else self.name
+
+    @property
+    def response_label(self) -> str:
+        """Fitted values and errors are plain numbers, so a clock's need their unit."""
+        return replace(self, name=f"{self.name} in seconds").label if self.type in ("time", "duration") else self.label
 
     @property
     def typical(self) -> float:

@@ -56,7 +56,7 @@ class Intervals:
                     below[rows], above[rows] = factor * np.array(ends)
             low[:, k] += below
             high[:, k] += above
-        low, high = (self.trained.bounded(end / unit[:, None]) * exposure[:, None] for end in (low, high))
+        low, high = (self.trained.possible(end / unit[:, None]) * exposure[:, None] for end in (low, high))
         return low, high
 
     def _lead(self, frame: pl.DataFrame) -> Floats:
@@ -158,7 +158,7 @@ def _rules(trained: Trained, level: float) -> list[Rules]:
         symmetric=trained.recipe.roles.time is not None and trained.family != "quantile",
         holds_prediction=trained.family != "quantile",
     )
-    lower, upper = trained.bounded(np.outer([-np.inf, np.inf], np.ones(len(trained.encoder.outputs))))
+    lower, upper = trained.possible(np.outer([-np.inf, np.inf], np.ones(len(trained.encoder.outputs))))
     return [replace(common, lower=low, upper=high) for low, high in zip(lower, upper, strict=True)]
 
 

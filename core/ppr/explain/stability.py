@@ -22,6 +22,11 @@ from ppr.pipeline import Trained
 from ppr.pipeline.term_names import facet_name
 
 TITLE = "What would survive another sample"
+NOT_CHECKED = Text(
+    "This was not checked, since it takes six more fits and the table is large. The Summary page of the Explain tab "
+    "checks it, and so does 'ppr explain --check-terms'.",
+    TITLE,
+)
 MOST = 0.8  # of the refits: five of six
 SOME = 0.5
 FEWEST_REFITS = 3

@@ -42,7 +42,7 @@ class Trained:
     family_options: dict[str, Any] = field(default_factory=dict)
     link: str = "identity"  # the family's
     family_reason: str = ""  # why "auto" chose it
-    lower: Floats | None = None  # for each response, on the model's scale: no prediction or limit lies below
+    lower: Floats | None = None  # for each response, on the model's scale: no prediction lies below
     upper: Floats | None = None
     unusual: tuple[Unusual, ...] = ()
     trends: tuple[Trend, ...] = ()  # what happens after the last date, for each predictor that tells the time
@@ -73,9 +73,18 @@ class Trained:
         """Outputs for one unit of exposure, made those for the exposure that each row has."""
         return outputs if self.encoder.exposure is None else outputs * self.encoder.exposures(frame)[:, None]
 
+    @property
+    def ceiling(self) -> Floats | None:
+        """`upper`, where it only keeps terms that multiply from running wild. A real response may lie above it."""
+        return self.upper if self.path is not None and self.path.model.link == "log" else None
+
     def bounded(self, values: Floats) -> Floats:
-        """Rows by responses, held within what the targets can be."""
+        """Rows by responses, held within what may be predicted."""
         return values if self.lower is None and self.upper is None else np.clip(values, self.lower, self.upper)
+
+    def possible(self, values: Floats) -> Floats:
+        """Rows by responses, held within what the targets can be."""
+        return self.bounded(values) if self.ceiling is None else np.clip(values, self.lower, np.inf)
 
     def outputs_at(self, x: Floats, registry: Registry) -> Floats:
         """The same for rows that are already encoded, and for one unit of exposure."""

@@ -76,6 +76,8 @@ class Validation:
     def summary(self) -> Text:
         metric = self.metric if self.metric in self.metrics else next(iter(self.metrics))
         word = METRICS[metric].word_for(self.recipe.roles)
+        if not self.classes and len(names := self.predictions.names) == 1 and " in seconds" in names[0]:
+            word = f"{METRICS[metric].word} of {names[0]}"
         text = f"Held-out {word} is {show(self.metrics[metric])}, by {self.description}."
         if metric in ("error_rate", "expected_cost"):
             name, value = self.predictions.best_guess(metric, self.recipe.decision)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -30,7 +31,7 @@ from ppr.explain.sample import fitted_rows, sample_rows
 from ppr.explain.scales import Scale
 from ppr.explain.shapes import shape_charts
 from ppr.explain.split import Splitter
-from ppr.explain.stability import find_survivals, recurrence_text, survival_text
+from ppr.explain.stability import NOT_CHECKED, find_survivals, recurrence_text, survival_text
 from ppr.explain.tied import tie_warning, tied_groups
 from ppr.figures import Bars, Block, Chart, Surface, Table, Text, on_one_scale, show
 from ppr.model import Model
@@ -39,12 +40,14 @@ from ppr.pipeline.term_names import facet_name
 from ppr.plugin.registry import Registry
 from ppr.task import Task
 from ppr.workflows.predict import encoded_parts
-from ppr.workflows.refits import most_rows, refit_on_halves
+from ppr.workflows.refits import is_quick, most_rows, refit_on_halves
 
 if TYPE_CHECKING:
     from ppr.selection import Validation
 
 DEPENDENCE_CHARTS = 6
+# A model's terms are checked once, for all of its explainers and reports.
+_survival_texts: WeakKeyDictionary[Trained, Text] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,18 +101,20 @@ class Explainer:
         """What each term means, the largest first. Empty without terms."""
         return [Text("\n".join(term_sentences(self._cards_by_share)), "What each term does")] if self.has_terms else []
 
-    def stability(self, task: Task | None = None) -> list[Text]:
-        """Which terms and signs would survive another sample. This takes about as long as three fits."""
+    def stability(self, task: Task | None = None, patient: bool = False) -> list[Text]:
+        """Which terms and signs would survive another sample. Only the `patient` wait for a large table's refits."""
         path = self.trained.path
         if path is None or path.stopped or not self.has_terms:  # refits would run to the end, as this fit did not
             return []
         if path.members > 1:
             return [recurrence_text(self._directions)]
-        refits = refit_on_halves(self.trained, self.frame, self.registry, task or Task())
-        by_share = sorted(self._directions, key=lambda direction: -direction.share)
-        survivals = find_survivals(self.trained, path.model, by_share, refits, self.frame[self._sample.rows])
-        most = most_rows(self.trained)
-        return [survival_text(survivals, most if self._sample.n_rows > 2 * most else None)]
+        if self.trained not in _survival_texts and (patient or is_quick(self.trained)):
+            refits = refit_on_halves(self.trained, self.frame, self.registry, task or Task())
+            by_share = sorted(self._directions, key=lambda direction: -direction.share)
+            survivals = find_survivals(self.trained, path.model, by_share, refits, self.frame[self._sample.rows])
+            most = most_rows(self.trained)
+            _survival_texts[self.trained] = survival_text(survivals, most if self._sample.n_rows > 2 * most else None)
+        return [_survival_texts.get(self.trained, NOT_CHECKED)]
 
     def cautions(self) -> list[str]:
         return fit_cautions(self.trained)

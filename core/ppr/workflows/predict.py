@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from ppr.arrays import Floats
+from ppr.arrays import Bools, Floats
 from ppr.data import Encoder, unique_names
 from ppr.data.clock import from_seconds
 from ppr.data.table import ColumnType
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 LEVEL = 0.9
 OK = "ok"
 OUTSIDE = "a projection outside the training range"
+CAPPED = "capped, since it lay far above every training value"
 MOST_REMARKS = 5
 MOST_REASONS = 100
 PART_CELLS = 1_000_000
@@ -58,19 +59,22 @@ def predict(
     splitters = _splitters(trained, registry) if reasons else []
     parts = []
     for part, x in encoded_parts(trained.encoder, frame, task, "Predicting"):
+        capped = np.zeros(len(x), dtype=bool)
         if voters:
             outputs, decided = voters.tally(part, registry)
         else:
             unit = trained.outputs_at(x, registry)
             outputs = trained.exposed(unit, part)
             decided = trained.decide(outputs)
+            if trained.ceiling is not None:
+                capped = (unit >= trained.ceiling).any(axis=1)
         if trained.classes:
             added = _class_columns(voters.names if voters else trained.classes, outputs, decided)
         else:
             added = _response_columns(trained.encoder, outputs, intervals, part, x)
         if reasons:
             added += _reason_columns(splitters, part, x, unit, reasons, task)
-        parts.append(pl.DataFrame([*added, _status(trained, part, x)]))
+        parts.append(pl.DataFrame([*added, _status(trained, part, x, capped)]))
     scores = pl.concat(parts)
     scores.columns = unique_names([*frame.columns, *scores.columns])[frame.width :]
     return frame.hstack(scores.get_columns())
@@ -103,11 +107,13 @@ def encoded_parts(
         yield part, encoder.x(part)
 
 
-def _status(trained: Trained, part: pl.DataFrame, x: Floats) -> pl.Series:
+def _status(trained: Trained, part: pl.DataFrame, x: Floats, capped: Bools) -> pl.Series:
     status = trained.encoder.status(part)
     if trained.path is not None:
-        outside = pl.Series(outside_projections(trained.path.model, x, trained.trends))
-        status = (status + f"; {OUTSIDE}").str.strip_prefix("; ").zip_with(outside, status)
+        outside = outside_projections(trained.path.model, x, trained.trends)
+        for flag, rows in ((OUTSIDE, outside), (CAPPED, capped)):
+            if rows.any():
+                status = (status + f"; {flag}").str.strip_prefix("; ").zip_with(pl.Series(rows), status)
     return status.replace("", OK).alias("status")
 
 

@@ -22,8 +22,16 @@ FEWEST_ROWS, MOST_ROWS = 1000, 20_000
 
 def most_rows(trained: Trained) -> int:
     """In one half."""
-    width = len(trained.encoder.features) * max(len(trained.encoder.outputs) - bool(trained.classes), 1)
-    return int(np.clip(round(MOST_CELLS / width, -2), FEWEST_ROWS, MOST_ROWS))
+    return int(np.clip(round(MOST_CELLS / _width(trained), -2), FEWEST_ROWS, MOST_ROWS))
+
+
+def is_quick(trained: Trained) -> bool:
+    """Whether the refits take so little time that other results may wait for them."""
+    return trained.n_rows / 2 * _width(trained) <= MOST_CELLS
+
+
+def _width(trained: Trained) -> int:
+    return len(trained.encoder.features) * max(len(trained.encoder.outputs) - bool(trained.classes), 1)
 
 
 def refit_on_halves(trained: Trained, frame: pl.DataFrame, registry: Registry, task: Task) -> list[Trained]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QSpinBox, QWidget
@@ -113,8 +114,8 @@ class SummaryPage(BlocksPage):
         self._find_sentences()
         self._stability = [REFITTING] * explainer.has_terms
         if explainer.has_terms:
-            title = "Checking the terms"
-            self.jobs.start(STABILITY, explainer.stability, self._show_stability, title=title, on_end=self._ended)
+            check = partial(explainer.stability, patient=True)
+            self.jobs.start(STABILITY, check, self._show_stability, title="Checking the terms", on_end=self._ended)
 
     def entry_changed(self) -> None:
         if self.session.entry and self.session.entry.validation is not self._validation:
