@@ -94,7 +94,8 @@ class MainWindow(QMainWindow):
             answers = {"Show plugins": self.menus.show_plugins, "Continue": None}
             Message(self, heading, f"{text}\n\nEverything else works as usual.", answers).open()
         # Built in separate turns while the user is still choosing a table, so that opening one does not stall.
-        for turn, build in enumerate([lambda: self.workspace, lambda: self.workspace.view("Data")]):
+        builds = [lambda: self.workspace, lambda: self.workspace.view("Data"), lambda: self.workspace.view("Fit")]
+        for turn, build in enumerate(builds):
             QTimer.singleShot(30 * turn, self, build)
         self.jobs.start(
             startup.WARM_UP,
