@@ -14,11 +14,11 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from benchmarks.common import print_table, scratch
-from benchmarks.driver import Driver
+from benchmarks.driver import BEAT_MS, Driver
 from benchmarks.synthetic import ridge_table
 from ppr.data import Table, suggest_roles
 from ppr.figures import Cell
@@ -47,6 +47,21 @@ COLUMNS = [
 ]
 
 
+class Turns(QTimer):
+    """The most CPU time that the interface thread spent between two beats. A fit's own threads are not counted."""
+
+    def __init__(self) -> None:
+        super().__init__(interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._beats = [time.thread_time()]
+        self.timeout.connect(lambda: self._beats.append(time.thread_time()))
+        self.start()
+
+    def finish(self) -> int:
+        """In milliseconds."""
+        self.stop()
+        return round(1000 * np.diff(self._beats).max())
+
+
 class Frames(QObject):
     """The gaps between paintings of the observed-against-fitted plot while the fit is animated."""
 
@@ -72,13 +87,14 @@ class Frames(QObject):
             if self.first_term and not self.first_paint:
                 self.first_paint = now[0]
             if self._last is not None:
-                self.gaps.append((*(now - self._last), self.session.live is not None))
+                wall, cpu = now - self._last
+                self.gaps.append((wall, cpu, self.session.live is not None))
             self._last = now if self.player.motion.running else None
         return False
 
 
-def timed_fit(driver: Driver, tab: str) -> list[Cell]:
-    """Seconds until the model is there, with `tab` showing; then the longest stall, in wall and CPU time."""
+def timed_fit(driver: Driver, tab: str) -> tuple[float, int]:
+    """Seconds until the model is there, with `tab` showing; then the longest stall, in milliseconds."""
     session, jobs, times = driver.session, driver.jobs, []
     driver.watch(lambda: driver.tab(tab))
     forget = session.subscribe(Change.ENTRIES, lambda _: times.append(time.perf_counter()))
@@ -88,9 +104,9 @@ def timed_fit(driver: Driver, tab: str) -> list[Cell]:
         start_fit(session, jobs)
         jobs.start("replay", lambda _: time.sleep(2 * REPLAY))
 
-    stalls = driver.watch(start).stalls_ms
+    stall = driver.watch(start).stalls_ms[0]
     forget()
-    return [times[1] - times[0], *stalls]
+    return times[1] - times[0], stall
 
 
 def measure(driver: Driver, rows: int, columns: int) -> list[Cell]:
@@ -98,14 +114,15 @@ def measure(driver: Driver, rows: int, columns: int) -> list[Cell]:
     driver.open(new_project(Table(frame, "ridges"), suggest_roles(frame, ("y",)).roles))
     timed_fit(driver, "Data")  # loads the kernels
     unwatched = timed_fit(driver, "Data")[0]
-    opening = driver.watch(lambda: driver.tab("Fit")).stalls_ms  # the tab and its plots are made now
+    turns = Turns()
+    opening = driver.watch(lambda: driver.tab("Fit")).stalls_ms[0]
     frames = Frames(driver)
-    watched, *stalls = timed_fit(driver, "Fit")
+    watched, stall = timed_fit(driver, "Fit")
+    stalls = max(stall, opening), turns.finish()
     frames.deleteLater()
     wall, cpu, live = np.array(frames.gaps).T
     rates = [round(1 / wall[live == when].mean()) if when in live else None for when in (1, 0)]
     delay = frames.first_paint - frames.first_term if frames.first_term else None
-    stalls = np.maximum(stalls, opening).tolist()
     return [f"{rows:,} x {columns}", *rates, round(1000 * cpu.mean(), 1), delay, unwatched, watched, *stalls]
 
 

@@ -55,6 +55,7 @@ class PlotAxis(pg.AxisItem):
         self.setStyle(tickAlpha=255 if grid or side == "bottom" else 0)
         self.label.document().setDocumentMargin(6)  # pyqtgraph pushes the label five pixels past the edge
         self.setTicks([[]])
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)  # or its text is drawn again at each frame
         self.linkToView(area)
         self.setZValue(area.zValue() - 1)
         if grid:

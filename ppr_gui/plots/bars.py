@@ -129,13 +129,16 @@ class BarsPlot(Plot[Bars]):
     def value_texts(self, block: Bars) -> list[str]:
         return bar_texts(block)
 
+    def beside_texts(self, block: Bars) -> list[str]:
+        return beside_texts(block)
+
     def place_figures(self, block: Bars, box: QRectF, leaving: float) -> QRectF:
         """The values, which the bars show too, are written only if that leaves so many pixels."""
         look = self.look
         self._beside_label.setVisible(self.has_beside)
         self._beside_label.setText(block.beside_label)
         self._beside_label.setPos(self.width() - look.width(block.beside_label) - 1, 0)
-        beside = beside_texts(block) if self.has_beside else []
+        beside = self.beside_texts(block) if self.has_beside else []
         for axis, texts in ((self.beside, beside), (self.values, self.value_texts(block))):
             cells = [look.shortened(texts[i], 0.3 * self.width()) for i in self.shown.tolist()] if texts else []
             width = round(max([look.width("\N{MINUS SIGN}0.00"), *map(look.width, cells)]) + GAP)

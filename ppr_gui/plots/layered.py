@@ -81,6 +81,14 @@ class LayeredPlot(Plot[Chart]):
             for items, layer in zip(self.drawn, self._now, strict=True):
                 items.move(layer)
 
+    def stock(self, *kinds: type) -> None:
+        """Make the items for a layer of each kind now, so that the first chart is quick to draw."""
+        self.get_ready()
+        for kind in kinds:
+            items = _ITEMS[kind](self.area)
+            items.hide()
+            self._spare[kind].append(items)
+
     def _take(self, block: Chart) -> None:
         x, y = self.x_axis, self.y_axis = chart_axes(block)
         self._goal = [motion.transformed(layer, x.along, y.along) for layer in in_drawing_order(block.layers)]

@@ -107,10 +107,10 @@ def _is_smooth(line: Line) -> bool:
 
 class BandItems(LayerItems):
     def __init__(self, area: pg.ViewBox) -> None:
-        self._low, self._high = pg.PlotCurveItem(), pg.PlotCurveItem()
-        self.fill = pg.FillBetweenItem(self._low, self._high)
+        self.fill = Curve()  # one closed outline, since pg.FillBetweenItem is slow to move
+        self.fill.setPen(pg.mkPen(None))
+        self.fill.setFillLevel("enclosed")
         self.whiskers = pg.ErrorBarItem()
-        self._low.blockSignals(True)  # the fill follows once, when both edges are set
         super().__init__(area, self.fill, self.whiskers)
 
     def prepare(self, layer: Band, setting: Setting) -> None:
@@ -128,8 +128,7 @@ class BandItems(LayerItems):
             beam = self.setting.across(6)
             self.whiskers.setData(x=x, y=(low + high) / 2, height=high - low, beam=beam, pen=self._pen)
         else:
-            self._low.setData(x, low)
-            self._high.setData(x, high)
+            self.fill.setData(np.append(x, x[::-1]), np.append(low, high[::-1]))
 
 
 class RuleItems(LayerItems):

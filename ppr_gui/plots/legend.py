@@ -93,6 +93,6 @@ class Legend:
                 legend.layout.setAlignment(label, Qt.AlignmentFlag.AlignVCenter)
                 sample.setFixedHeight(ROW)
                 sample.setFixedWidth(_SAMPLE_WIDTHS[key.shape])
-                sample.setTransform(QTransform.fromTranslate(0, (ROW - SAMPLE) / 2))
+                sample.setTransform(QTransform.fromTranslate(0, (ROW - SAMPLE) / 2 - 1))  # level with the text
             legend.resize(0, 0)
             self._scene.addItem(legend)

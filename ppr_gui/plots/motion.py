@@ -13,7 +13,8 @@ from ppr.figures import Band, Bars, Layer, Line, Rule
 from ppr_gui.plots.area import Span
 
 FRAME_MS = 22  # 45 frames a second
-SLICE = 0.01  # seconds of preparing at a time; the last piece overruns it, and painting follows
+REST_MS = 4  # between two chores, for painting and input
+SLICE = 0.006  # seconds of preparing at a time; the last piece overruns it, and painting follows
 Mover = Callable[[Floats], Floats]
 
 
@@ -56,6 +57,26 @@ class Motion(QObject):
         if part == 1:
             self._timer.stop()
         self._draw(part * part * (3 - 2 * part))
+
+
+class Chores(QObject):
+    """Runs through work one piece at each turn of the event loop."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._work: Iterator[object] = iter(())
+        self._timer = QTimer(self, interval=REST_MS)
+        self._timer.timeout.connect(self._do_one)
+
+    def start(self, work: Iterable[object]) -> None:
+        """In place of any that is unfinished."""
+        self._work = iter(work)
+        self._timer.start()
+
+    def _do_one(self) -> None:
+        for _ in self._work:
+            return
+        self._timer.stop()
 
 
 def transformed(layer: Layer, across: Mover, up: Mover) -> Layer:

@@ -79,13 +79,17 @@ class Plot(pg.GraphicsView, Generic[B]):
         else:
             self.viewport().update()
 
+    def get_ready(self) -> None:
+        """Do beforehand what would otherwise slow the first drawing."""
+        if self._worn is not self.look:
+            self._worn = self.look
+            self.restyle()
+
     def _catch_up(self) -> None:
         if self.stale and self.block is not None:
             self.stale = False
             self._tips = []
-            if self._worn is not self.look:
-                self._worn = self.look
-                self.restyle()
+            self.get_ready()
             self.draw(self.block)
 
     def visible_axes(self) -> tuple[Axis, Axis]:
@@ -108,7 +112,7 @@ class Plot(pg.GraphicsView, Generic[B]):
         lines = halves(label) if look.width(label) > room else [label] * bool(label)
         # The least width keeps the plot still while steps change its ticks.
         gutter = max([look.width("\N{MINUS SIGN}0.0"), *(look.width(text) for _, text in ticks)])
-        side = QRectF(box.left(), box.top(), round(gutter + 6 + look.line * len(lines) + 3 * bool(lines)), box.height())
+        side = QRectF(box.left(), box.top(), round(gutter + 6 + look.line * len(lines) + 6 * bool(lines)), box.height())
         rest = QRectF(side.right(), box.top(), max(box.width() - side.width(), 1), box.height())
         self.left.set_label([self.fitted(line, room, side) for line in lines])
         self.left.set_ticks(ticks)
@@ -137,15 +141,20 @@ class Plot(pg.GraphicsView, Generic[B]):
         return " ".join(text for box, text in self._tips if box.contains(position))
 
     def paint(self, painter: QPainter) -> None:
-        """For a saved picture, in which dots are drawn one by one and so stay sharp."""
+        """For a saved picture, in which dots and axes are drawn afresh and so stay sharp."""
         self._wear(style_of(self, painter.device().devicePixelRatioF()))
         self._catch_up()
         items = [item for item in self.scene().items() if isinstance(item, pg.ScatterPlotItem)]
+        caches = {item: item.cacheMode() for item in self.scene().items() if isinstance(item, PlotAxis)}
         for item in items:
             item.setExportMode(True)
+        for axis in caches:
+            axis.setCacheMode(axis.CacheMode.NoCache)
         self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
         for item in items:
             item.setExportMode(False)
+        for axis, mode in caches.items():
+            axis.setCacheMode(mode)
         self._follow_theme()
 
     def _follow_zoom(self) -> None:

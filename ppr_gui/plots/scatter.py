@@ -119,7 +119,7 @@ class PointsItems(LayerItems):
         dots = style.dots_of(layer, setting.width * setting.height)
         count = len(layer.x)
         at = np.arange(count) if count <= style.CROWD else _in_sight(layer, setting)
-        colours = [setting.style.colour(layer.colour)]
+        colours = [setting.style.colour(None if layer.marked else layer.colour)]  # a ring is emphasis enough
         codes = None
         if (colouring := setting.colouring) and has_rows(layer):
             colours = colouring.colours

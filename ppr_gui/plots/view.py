@@ -96,6 +96,14 @@ class BlockView(Panel):
         if self._holder:
             self._holder.setVisible(block is not None)
 
+    def expect_chart(self, *kinds: type) -> None:
+        """Make the plot for a chart with these kinds of layer, ahead of the chart."""
+        if self.content is None:
+            plot = ChartPlot()
+            self._install(plot)
+            plot.hide()
+            plot.stock(*kinds)
+
     @property
     def message(self) -> str:
         return self._hint.text() if self.block is None else ""

@@ -128,7 +128,7 @@ def test_blending_moves_what_corresponds_and_jumps_the_rest():
 def test_items_are_pyqtgraphs_and_are_reused(shown):
     view = shown(PICTURES[0])
     items = set(view.content.scene().items())
-    for kind in (pg.ViewBox, pg.AxisItem, pg.PlotCurveItem, pg.ScatterPlotItem, pg.FillBetweenItem, pg.LegendItem):
+    for kind in (pg.ViewBox, pg.AxisItem, pg.PlotCurveItem, pg.ScatterPlotItem, pg.LegendItem):
         assert any(isinstance(item, kind) for item in items), kind
     view.set_block(replace(PICTURES[0], layers=[Line(X, -X, "fit"), Points(X, 2 * X)]))
     assert set(view.content.scene().items()) == items
@@ -174,3 +174,15 @@ def test_a_long_page_fills_by_turns_with_its_newest_blocks(qtbot):
     assert len(page.views) < 30
     page.set_blocks(blocks := [Text(str(k)) for k in range(25)])
     qtbot.waitUntil(lambda: [view.block for view in page.views] == blocks)
+
+
+def test_a_band_is_filled_between_its_edges_only(shown):
+    plot = shown(Chart("Band", "x", "y", [Band(X, X**2 - 2, X**2 + 2)])).content
+    image = plot.viewport().grab().toImage()
+    below, inside, above = (image.pixelColor(plot.pixel_at(2, y)) for y in (1.2, 4, 7))
+    assert below == above == plot.look.paper != inside
+
+
+def test_a_saved_svg_keeps_its_ticks_as_text(shown, tmp_path):
+    shown(SCATTER).save(tmp_path / "plot.svg")
+    assert "10" in [text.strip() for text in ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()]

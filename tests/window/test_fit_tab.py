@@ -12,7 +12,10 @@ from ppr.data import Roles, Table
 from ppr.figures import Line, Points, Tree
 from ppr.pipeline import Unusual
 from ppr_gui import dialogs
+from ppr_gui.plots.plot import Plot
 from ppr_gui.state.sources import new_project
+from ppr_gui.views.fit.board import Board
+from ppr_gui.views.fit.player import EXPECTED
 from ppr_gui.views.playground.view import Playground
 
 QUICK = {"n_terms": 2, "max_terms": 3, "starts": 2}
@@ -202,7 +205,7 @@ def test_two_projections_are_plotted_against_each_other_in_the_targets_colours(u
     )
     assert np.allclose(points.x, z[second][points.rows]) and np.allclose(points.y, z[first][points.rows])
     pair.grab()
-    assert pair.plot.legend.item.items[0][1].item.toPlainText() == "y:"
+    assert "y:" in [label.item.toPlainText() for _, label in pair.plot.legend.item.items]
     assert_named(player)
 
 
@@ -305,3 +308,23 @@ def test_the_playground_follows_options_and_outlives_a_stuck_or_failing_smoother
     user.wait()
     assert own.view.block is None and "gated" in own.view.message and spline.view.block
     assert_named(playground)
+
+
+def test_a_usual_fit_finds_its_plots_already_made(user):
+    open_table(user, ridges(300))
+    player = user.tab("Fit").player
+    user.until(lambda: len(player.board.cards) == EXPECTED)
+    plots = set(player.findChildren(Plot))
+    watch_fit(user)
+    assert player.board.shown and set(player.findChildren(Plot)) == plots
+
+
+def test_the_largest_terms_come_first_when_not_all_fit(player, qtbot):
+    term = largest_card(player).term
+    terms = [replace(term, id=place, share=share) for place, share in enumerate((0.3, 0.1, 0.6))]
+    board = Board()
+    qtbot.addWidget(board)
+    for width, expected in ((900, [0, 1, 2]), (450, [2, 0, 1])):
+        board.resize(width, 300)
+        list(board.aim(terms, len(terms), {}))
+        assert sorted(board.shown, key=lambda place: board.cards[place].pos().toTuple()[::-1]) == expected

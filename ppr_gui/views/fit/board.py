@@ -65,7 +65,7 @@ class Board(QScrollArea):
         self._settled = True
         self._vacant: Mapping[int, PrunedTerm] = {}
         self.opened: int | None = None  # the place whose card fills the board
-        self._present: set[int] = set()
+        self._shares: dict[int, float] = {}  # of the terms that are present, by place
         self._floor = _Floor()
         self.setWidget(self._floor)
         self.setAccessibleName("Terms")
@@ -84,8 +84,8 @@ class Board(QScrollArea):
         Until the model is `settled`, a term that comes or goes is scrolled to.
         """
         present = {term.id for term in terms}
-        changed = present ^ self._present
-        self._present = present
+        changed = present ^ set(self._shares)
+        self._shares = {term.id: term.share for term in terms}
         self._places = max(places, max(present, default=-1) + 1)
         self._vacant = vacant
         self._settled = settled
@@ -100,9 +100,19 @@ class Board(QScrollArea):
         for term in terms:
             if term.id not in self.cards:
                 self._add(term.id)
+                self._arrange()
                 yield
             self.cards[term.id].aim(term)
             yield
+
+    def stock(self, places: int) -> Iterator[None]:
+        """Makes cards ahead of their terms, a part at each turn."""
+        for place in range(places):
+            if place not in self.cards:
+                self._add(place)
+                yield
+                self.cards[place].get_ready()
+                yield
 
     def clear(self) -> None:
         list(self.aim([], 0, {}))
@@ -124,7 +134,7 @@ class Board(QScrollArea):
         card.setParent(self._floor)
         card.ridge.boxed.connect(lambda box: self.boxed.emit(place, box))
         card.toggled.connect(lambda: self.open(None if self.opened == place else place))
-        self._arrange()
+        card.hide()
 
     def _grid(self, places: int) -> tuple[int, int]:
         """The columns and visible rows that show the most places, in cards of the best shape."""
@@ -138,15 +148,21 @@ class Board(QScrollArea):
         return max(grids, key=lambda g: (min(math.prod(g), places), -math.prod(g), -g[1]), default=(1, 1))
 
     def _on_show(self) -> list[int]:
-        """In the chosen model, pruned terms give up their places rather than push a kept term out of sight."""
+        """In the chosen model, pruned terms give up their places rather than push a kept term out of sight.
+
+        If even the kept terms do not all fit, the largest come first.
+        """
         if self.opened is not None:
             return [self.opened]
         places = list(range(self._places))
-        kept = sorted(self._present)
+        kept = sorted(self._shares)
         if not (self._settled and kept):
             return places
         places = places[: kept[-1] + 1]
-        return places if len(places) <= math.prod(self._grid(len(places))) else kept
+        for order in (places, kept):
+            if len(order) <= math.prod(self._grid(len(order))):
+                return order
+        return sorted(kept, key=lambda place: -self._shares[place])
 
     def _cells(self) -> dict[int, QRect]:
         places = self._on_show()
@@ -163,7 +179,7 @@ class Board(QScrollArea):
 
     def _arrange(self) -> None:
         cells = self._cells()
-        shown = self._present & cells.keys()
+        shown = self._shares.keys() & cells.keys()
         extent = reduce(QRect.united, cells.values(), QRect())
         self._floor.resize(extent.size())
         for place, card in self.cards.items():

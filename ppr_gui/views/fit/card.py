@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from ppr.explain.cards import TermCard
-from ppr.figures import Bars, Chart, Line
+from ppr.figures import Band, Bars, Chart, Line, Points
 from ppr_gui.layout import column
 from ppr_gui.plots.buttons import IconButton
 from ppr_gui.plots.chart import ChartPlot
@@ -51,6 +51,12 @@ class Card(Panel):
         self.meaning.hide()
         self.explain(HINT)
         self.watch_zoom()
+
+    def get_ready(self) -> None:
+        """Do beforehand what would otherwise slow the first term."""
+        self.ensurePolished()
+        self.ridge.stock(Points, Band, Line)
+        self.loadings.get_ready()
 
     def aim(self, term: TermCard) -> None:
         """Get ready to move to `term` from what is drawn now, or from nothing."""

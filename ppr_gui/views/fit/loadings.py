@@ -65,6 +65,9 @@ class LoadingsPlot(BarsPlot):
         small = block.kind == "number" and np.abs(block.values).max(initial=0) <= 1
         return aligned(block.values, 2) if small else super().value_texts(block)
 
+    def beside_texts(self, block: Bars) -> list[str]:
+        return [] if block.beside is None else aligned(block.beside, 2)
+
     def place_columns(self, block: Bars, box: QRectF) -> QRectF:
         widest = self.widest_name(block)
         largest = 1.05 * float(np.fmax.reduce(np.abs(self._goal), initial=1e-3))
@@ -72,10 +75,7 @@ class LoadingsPlot(BarsPlot):
         self.left.setVisible(not self._behind_names)
         self.overlay.setVisible(self._behind_names)
         if not self._behind_names:
-            whiskers = [np.abs(self.x_axis.along(end)) for end in (block.low, block.high) if end is not None]
-            reach = float(np.fmax.reduce(np.concatenate([[largest], *whiskers])))
-            reach = min(reach, 1.5 * largest)  # a vague loading must not squeeze the rest
-            self.x_axis = replace(self.x_axis, low=-reach, high=reach)
+            self.x_axis = self._axis_around(block, largest)
             return super().place_columns(block, box)
         self.x_axis = Axis(0, largest, self.x_axis.log)
         self.thickness = 0.92
@@ -88,6 +88,14 @@ class LoadingsPlot(BarsPlot):
         self.overlay.set_ticks(by_row(signed))
         self.overlay.place(box.adjusted(-OVERLAP, 0, OVERLAP, 0), box)
         return box
+
+    def _axis_around(self, block: Bars, largest: float) -> Axis:
+        """Zero is in the middle, unless all that is shown lies to its right."""
+        whiskers = [self.x_axis.along(end)[self.shown] for end in (block.low, block.high) if end is not None]
+        ends = np.concatenate([[largest], self._goal[self.shown], *whiskers])
+        reach = min(float(np.fmax.reduce(np.abs(ends))), 1.5 * largest)  # a vague loading must not squeeze the rest
+        low = -reach if (ends < 0).any() else -0.02 * reach  # which keeps the line at zero in sight
+        return replace(self.x_axis, low=low, high=reach)
 
     def place_label(self, block: Bars, box: QRectF) -> None:
         """To save a line, it shares that of the correlations' heading, in the longest words that fit."""

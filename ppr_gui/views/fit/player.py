@@ -9,13 +9,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ppr.arrays import Ints
-from ppr.figures import Text, on_one_scale
+from ppr.figures import Points, Rule, Text, on_one_scale
 from ppr.task import Task
 from ppr_gui.dialogs import in_words
 from ppr_gui.jobs import Jobs
 from ppr_gui.layout import column, holder, row
 from ppr_gui.plots import BlockList, BlockView
-from ppr_gui.plots.motion import Motion
+from ppr_gui.plots.motion import Chores, Motion
 from ppr_gui.plots.scatter import Box
 from ppr_gui.theme import GAP
 from ppr_gui.views.fit.board import Board
@@ -48,6 +48,8 @@ class FitPlayer(QWidget):
         self._drawing = Latest(jobs, lambda error: self.notice.say(in_words(error), "error"), self)
         self._jobs = jobs
         self.motion = Motion(self._advance, self)
+        self._stocking = Chores(self)
+        self._scoring = Chores(self)
         self.notice = Banner()
         self.remarks = Remarks()
         self.board = Board()
@@ -68,6 +70,7 @@ class FitPlayer(QWidget):
         self.fitted.explain("The training rows. Drag over points to select their rows in every plot and in the table.")
         describe(self.output, "Output shown", "The response or class that the curves and points are drawn for.")
         self._lay_out()
+        self._stocking.start(self._stock())
 
         self.timeline.moved.connect(self._seek)
         self.output.chosen.connect(lambda: self._seek(GLIDE))
@@ -102,11 +105,19 @@ class FitPlayer(QWidget):
         layout.setStretchFactor(self._charts, 7)
         self.setLayout(layout)
 
+    def _stock(self) -> Iterator[None]:
+        """Plots are slow to make, so those of a usual fit are made before it needs them."""
+        self.fitted.expect_chart(Points, Rule)
+        yield
+        yield from self.scores.stock()
+        yield from self.board.stock(EXPECTED)
+
     def clear(self) -> None:
         self.recording = self.figures = None
         self._drawing.cancel()
         self._jobs.drop(BRUSHING)
         self.motion.stop()
+        self._scoring.start(())
         self.timeline.pause()
         self.timeline.set_steps(0, False)
         self.board.clear()
@@ -130,7 +141,11 @@ class FitPlayer(QWidget):
         self.pages.offer(self.transforms, bool(trained and trained.path and trained.path.model.shapes))
         self.timeline.set_steps(len(recording.steps), trained is not None)
         self.remarks.set_model(trained)
+        self._scoring.start(self._score(recording))
+
+    def _score(self, recording: Recording) -> Iterator[None]:
         self.scores.draw_sizes(recording)
+        yield
         if self.figures:
             self.scores.draw_steps(recording, self.figures.model.link)
 

@@ -31,6 +31,7 @@ class Remarks(QWidget):
         self.text.setText(" ".join(filter(None, sentences)))
         unsettled = trained is not None and trained.path is not None and not trained.path.chosen.converged
         restyle(self.text, "role", "warning" if unsettled else "muted")
+        self.text.setStyleSheet("QLabel { padding: 3px 8px }" if unsettled else "")  # the plots need the height
         self.select_button.setVisible(bool(trained and trained.unusual))
         self.setVisible(any(sentences))
 

@@ -1,5 +1,6 @@
 """The small charts of how a fit went: its error by step, and its score by size and by number of loadings."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -70,6 +71,14 @@ class Scores(QHBoxLayout):
     def add(self, view: BlockView) -> None:
         view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.addWidget(view, 9 if view is self.steps else 8)  # whose title is the longest
+
+    def stock(self) -> Iterator[None]:
+        """Makes the plots ahead of their charts, one at each turn."""
+        self.steps.expect_chart(Line, Points, Points, Points)  # for growing, pruning and thinning
+        yield
+        for view in (self.sizes, self.loadings):
+            view.expect_chart(Line, Points)
+            yield
 
     def clear(self) -> None:
         self._recording = self._criterion = None
