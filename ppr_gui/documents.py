@@ -16,7 +16,7 @@ from ppr.task import Task
 from ppr_gui import dialogs, startup
 from ppr_gui.importing import import_table
 from ppr_gui.jobs import Jobs
-from ppr_gui.preferences import recent_files, set_recent_files
+from ppr_gui.preferences import recent_files, remember, set_recent_files
 from ppr_gui.recovery import Leftover, Recovery, leftovers
 from ppr_gui.state import Session
 from ppr_gui.state.sources import Source, new_project
@@ -137,6 +137,7 @@ class Documents(QObject):
 
     def _remember(self, path: Path) -> None:
         set_recent_files([path, *recent_files()])
+        remember("folder", str(path.parent))  # also of a file that was dropped or double-clicked
         self.recent_changed.emit()
 
     def forget_recent(self) -> None:

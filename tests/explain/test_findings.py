@@ -102,6 +102,14 @@ def test_a_date_is_taken_apart_and_a_future_one_is_not_flagged(registry):
     assert later.split(698).prediction == pytest.approx(scored[-1, "prediction"])
 
 
+def test_a_special_day_is_set_against_an_ordinary_one(registry):
+    days = [date(2016, 1, 1) + timedelta(days=k) for k in range(1461)]
+    closed = np.array([(day.month, day.day) == (12, 25) for day in days])
+    y = 50 - 30 * closed + np.random.default_rng(0).normal(size=len(days))
+    text = explain({"day": days, "y": y}, registry, "linear").findings()[0].text
+    assert number_after("25 December rather than an ordinary day: about ", text) == pytest.approx(-30, abs=3)
+
+
 def test_a_quantile_is_judged_by_the_rows_under_it(registry):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 1, 800)

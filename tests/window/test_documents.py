@@ -13,7 +13,7 @@ from PySide6.QtGui import QDropEvent
 from ppr.folders import user_folder
 from ppr.store import load_project, save_project
 from ppr_gui import recovery
-from ppr_gui.preferences import recent_files
+from ppr_gui.preferences import recall, recent_files
 
 
 def predictions(session):
@@ -28,6 +28,12 @@ def test_a_dropped_file_opens(user, houses):
     user.wait()
     assert user.session.frame.shape == (120, 6) and not user.session.unsaved
     assert recent_files() == [houses]
+
+
+def test_file_dialogs_start_beside_a_file_that_was_double_clicked(user, houses):
+    user.window.documents.open_at_launch(houses)
+    user.wait()
+    assert recall("folder", "") == str(houses.parent)
 
 
 def test_a_saved_project_reopens_whole_after_its_source_has_gone(opened, new_user, houses, tmp_path):

@@ -14,6 +14,7 @@ from ppr.pipeline.summary import output_scale
 
 MOST_FEATURES = 20  # in one projection
 WIDTH = 88
+ROUNDING = 1e-12  # of the largest loading; parts that cancel leave no more than this
 MARKS = ("level", "other", "missing", "step")  # the kinds of feature that are true or false
 
 
@@ -43,6 +44,8 @@ def _projection(model: Model, encoder: Encoder, term: Term) -> str:
     names[: len(encoder.features)] = [f"[{f.name}]" if f.kind in MARKS else f.name for f in encoder.features]
     ranked = [j for j in np.argsort(-sizes, kind="stable") if slopes[j]]
     constant = -float(slopes[: len(encoder.features)] @ model.scaling.centre)
+    if abs(constant) < ROUNDING * np.abs(term.direction).max():
+        constant = 0.0
     rest = f" + {len(ranked) - MOST_FEATURES} smaller parts" if len(ranked) > MOST_FEATURES else ""
     return _sum([*[(constant, "")] * bool(constant), *((slopes[j], names[j]) for j in ranked[:MOST_FEATURES])]) + rest
 

@@ -15,6 +15,7 @@ from ppr.explain.predictors import Predictor, find_predictors
 from ppr.pipeline.term_names import facet_name
 
 HOURS = 24
+ORDINARY_DAY = "an ordinary day"
 
 
 def find_facets(encoder: Encoder) -> tuple[Predictor, ...]:
@@ -50,7 +51,8 @@ def _facets(predictor: Predictor) -> list[Predictor]:
         facet = Predictor(
             name, variable.levels, 0, len(levels) - 1, levels[0], variable, columns, part != "special day"
         )
-        facets.append(replace(facet, typical=facet.label_at(facet.decode(typical)[0])))
+        usual = ORDINARY_DAY if part == "special day" else facet.label_at(facet.decode(typical)[0])
+        facets.append(replace(facet, typical=usual))
     return facets
 
 
@@ -65,4 +67,4 @@ def _levels(calendar: Calendar, part: str | None) -> tuple[Sequence[str], Floats
         return [f"{hour}:00" for hour in range(HOURS)], np.column_stack(
             [*waves(np.arange(HOURS) / HOURS, calendar.daily)]
         )
-    return ["an ordinary day", *(day.name for day in calendar.special)], np.eye(len(calendar.special) + 1)[:, 1:]
+    return [ORDINARY_DAY, *(day.name for day in calendar.special)], np.eye(len(calendar.special) + 1)[:, 1:]

@@ -7,6 +7,7 @@ import numpy as np
 from ppr.arrays import Bools, Floats
 from ppr.data.calendar import DAYS_A_YEAR
 from ppr.data.wording import count, listing
+from ppr.explain.facets import ORDINARY_DAY
 from ppr.explain.predictors import Predictor
 from ppr.explain.probe import Probe
 from ppr.explain.scales import rough
@@ -82,7 +83,8 @@ def _effect_sentence(probe: Probe, group: Group, others: Sequence[Predictor]) ->
 def _telling_positions(probe: Probe, predictor: Predictor) -> Floats:
     """The usual ones; or, where nearly all rows have one level, that and the level that differs most from it."""
     positions, typical = predictor.decode(probe.x), predictor.position(predictor.typical)
-    if not predictor.levels or np.mean(positions == typical) < 1 - TAIL:
+    has_norm = predictor.typical == ORDINARY_DAY or np.mean(positions == typical) >= 1 - TAIL
+    if not (predictor.levels and has_norm):
         return predictor.usual(positions, STEPS, TAIL)
     grid = predictor.grid(positions, STEPS)
     means = probe.mean(probe.each_row(predictor, np.append(grid, typical)))
@@ -113,7 +115,8 @@ def _change(predictor: Predictor, grid: Floats, curve: Floats, subject: str) -> 
         return words, net * step / width, ""
     where = f"between {label(grid[start])} and {label(grid[end])}"
     if start == 0 or end == len(grid) - 1:
-        where = f"below {label(grid[end])}" if start == 0 else f"above {label(grid[start])}"
+        below, above = ("before", "after") if predictor.kind == "date" else ("below", "above")
+        where = f"{below} {label(grid[end])}" if start == 0 else f"{above} {label(grid[start])}"
     return f"{name} from {label(grid[0])} to {label(grid[-1])}", net, f", most of it {where}"
 
 

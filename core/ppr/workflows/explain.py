@@ -79,7 +79,9 @@ class Explainer:
         self._family = family_of(trained, registry)
         self._card_output = self.output if len(self.outputs) <= 2 else output
         self._sample = sample_rows(self.frame, roles, self.encoder, trained.unusual)
-        self._name = f"P({self.outputs[self.output]})" if trained.classes else self.encoder.targets[self.output].name
+        self._name = self.encoder.targets[0 if trained.classes else self.output].name
+        if trained.classes:
+            self._name = f"P({self._name} = {self.outputs[self.output]})"
         self._name += f" ({self.scale.unit})" * bool(self.scale.unit)
         label = self._name if roles.exposure is None else f"{self._name} per {roles.exposure}"
         self._probe = Probe(self.predictors, self._sample.x, self._sample.w, self._measure, label, self.scale)
