@@ -22,6 +22,7 @@ from ppr_gui.state import Change, Session
 log = logging.getLogger(__name__)
 
 DELAY_MS = 1000
+LONGEST_RETRY_MS = 300_000  # so that a full disk is mentioned only now and then
 REST = 5  # after writing, wait this many times as long as it took, so that a huge table does not hog the disk
 JOB = "recovery"
 COPY, NAME = "project.ppr", "name.txt"
@@ -136,3 +137,5 @@ class Recovery(QObject):
     def _failed(self, error: BaseException) -> None:
         log.warning("No recovery copy: %s", error)
         self._jobs.noticed.emit(f"No recovery copy could be kept, so save your work. {in_words(error)}")
+        # Try again, ever less often. On Windows a virus scanner may hold the last copy open for a moment.
+        self._timer.start(min(2 * self._timer.interval(), LONGEST_RETRY_MS))
