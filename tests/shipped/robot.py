@@ -160,6 +160,57 @@ def plugins(robot):
     return {"family": robot.session.entry.trained.family, "wheel replaced and removed": gone}
 
 
+def house_prices(robot):
+    robot.open("houses.csv")
+    robot.fit()
+    robot.write("Save report", "houses.html")
+    robot.predict("new_houses.csv", "scored_houses.csv")
+
+
+def insurance_claims(robot):
+    robot.open("claims.csv")
+    return _claims_scored(robot)
+
+
+def forecast(robot):
+    robot.open("days.csv")
+    recipe = robot.fit()
+    robot.predict("new_days.csv", "scored_days.csv")
+    return {"time": recipe.roles.time}
+
+
+def monotone_credit(robot):
+    effect = import_module("ppr_gui.views.data.column_lines").EFFECT
+    robot.open("credit.csv")
+    columns = robot.window.workspace.show_tab("Data").columns
+    robot.settle()
+    columns.change(["Income"], effect, -1)
+    columns.change(["Amount", "Records"], effect, 1)
+    robot.settle()
+    robot.fit()
+    robot.predict("new_credit.csv", "scored_credit.xlsx")
+
+
+def own_family(robot):
+    robot.menu("Manage plugins")
+    robot.settle()
+    robot.window.menus.windows["plugins"].start_plugin("family", "mine")
+    robot.settle()
+    robot.window.menus.close_windows()
+    robot.open("claims.csv")
+    robot.window.workspace.settings.family.choose("mine")
+    robot.settle()
+    return _claims_scored(robot)
+
+
+def _claims_scored(robot):
+    robot.window.workspace.settings.exposure.choose("Holders")
+    robot.settle()
+    robot.fit()
+    robot.predict("new_claims.csv", "scored_claims.csv")
+    return {"family": robot.session.entry.trained.family}
+
+
 def first_fit(robot):
     """When a sample's fit was on screen and when the warm-up ended, and what the status line said."""
     said = set()
@@ -177,6 +228,7 @@ def tour(name):
     try:
         robot = Robot()
         found = globals()[name](robot)
+        robot.settle()  # a file exists a moment before its job ends, and Quit would ask about that
         assert not robot.errors, robot.errors[0]
         Path("robot.json").write_text(json.dumps(found))
         robot.menu("Quit")
