@@ -58,6 +58,7 @@ class StatusBar(QStatusBar):
         parts = []
         for job in shown[-2:]:
             step = "Stopping" if job.task.cancelled else job.progress[1][:60]
+            step = step.removeprefix(job.title).removeprefix(": ").strip()
             parts.append(f"{job.title} · {step}…" if step else f"{job.title}…")
         self.activity.setText("      ".join(parts))
         if shown:

@@ -80,3 +80,10 @@ def test_an_order_comes_from_the_column_or_the_user():
     (own,) = encode(frame, Roles("y", "size"))[0].predictors
     (given,) = encode(frame, Roles("y", "size", orders={"size": ["mid", "high", "low"]}))[0].predictors
     assert own.ordered and own.levels == ("low", "mid", "high") and given.levels == ("mid", "high", "low")
+
+
+@pytest.mark.parametrize(
+    "levels", [("<25", "25-29", "30-35", ">35"), ("<1l", "1-1.5l", "1.5-2l", ">2l"), ("2nd", "10th"), ("10", "9", "x")]
+)
+def test_bands_are_in_the_order_of_their_numbers(levels):
+    assert Category.fit(pl.Series("band", levels[::-1] * 10)).levels == levels

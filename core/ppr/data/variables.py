@@ -36,6 +36,8 @@ PUNCTUATION = "-.,:;/\\'\"()&!?\u2019\u2013"
 _NO_SPACES = str.maketrans("", "", SPACES)
 _NO_PUNCTUATION = str.maketrans("", "", PUNCTUATION)
 _MEANINGFUL = re.compile(r"^-|-$|[0-9][-.,:/][0-9]")
+_BAND = re.compile(r"(?P<side>[<>\u2264\u2265]?)=? ?(?P<start>-?[0-9]+(?:\.[0-9]+)?)")
+_SIDES = {"<": -1, "\u2264": -1, "": 0, "\u2265": 1, ">": 1}
 
 Flags = Iterator[tuple[str, Bools]]
 
@@ -181,7 +183,7 @@ class Category:
         scheme: Any = "steps" if monotone else "scores" if _too_many_for_marks(rows) else "marks"
         keep = {"steps": len(ranked), "scores": min(len(ranked), MAX_SCORED), "marks": _common(rows)}[scheme]
         if order is None:
-            levels = sorted(ranked[:keep], key=float if kind == "number" else str)
+            levels = sorted(ranked[:keep], key=float) if kind == "number" else _in_reading_order(ranked[:keep])
         else:  # a step keeps its place even if no training row has it, so that the constraint holds there too
             kept = set(order if monotone else ranked[:keep])
             levels = [level for level in dict.fromkeys(order) if level in kept]
@@ -298,6 +300,13 @@ def _common(rows: Ints) -> int:
     enough = min(RARE_ROWS, max(2, total // 100)) if total >= 20 else 1
     keep = max(1, int((rows >= enough).sum()))
     return keep + (len(rows) == keep + 1)  # a pool of one would only hide its name
+
+
+def _in_reading_order(levels: Sequence[str]) -> list[str]:
+    """Bands such as <25, 25-29 and >35 go by their numbers, and other levels by the alphabet."""
+    levels = sorted(levels)
+    places = {level: (float(band["start"]), _SIDES[band["side"]]) for level in levels if (band := _BAND.match(level))}
+    return sorted(levels, key=places.__getitem__) if len(places) == len(levels) else levels
 
 
 def _too_many_for_marks(rows: Ints) -> bool:

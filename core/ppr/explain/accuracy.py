@@ -42,9 +42,10 @@ def accuracy_sentence(trained: Trained, rows: HeldOut, source: Source, scale: Sc
     if scale.kind == "factor" and (observed > 0).all():
         size += f" ({rough(100 * _quantile(errors / observed, rows.w, 0.5))}%)"
     guess = _quantile(np.abs(observed - np.average(observed, weights=rows.w)), rows.w, 0.5)
+    most = _quantile(errors, rows.w, 0.9)
     return (
         f"{where}, it is typically off by {size}: half of its errors are smaller, and nine in ten are under "
-        f"{rough(_quantile(errors, rows.w, 0.9))}. Always guessing the mean is typically off by {rough(guess)}."
+        f"{scale.with_unit(rough(most))}. Always guessing the mean is typically off by {scale.with_unit(rough(guess))}."
     )
 
 

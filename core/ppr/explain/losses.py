@@ -25,7 +25,8 @@ def family_sentence(trained: Trained, family: Family) -> str:
     """Why it was chosen; or which one the user chose, unless that is plain least squares."""
     if trained.classes or trained.family_reason or trained.family == "gaussian":
         return trained.family_reason
-    title = f" ({family.title.lower()})" if family.name == trained.family and family.title else ""
+    says_more = family.name == trained.family and family.title.lower() not in ("", family.name)
+    title = f" ({family.title.lower()})" if says_more else ""
     return f"It was fitted with the family {quote(trained.family)}{title}."
 
 
