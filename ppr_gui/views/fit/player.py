@@ -144,7 +144,7 @@ class FitPlayer(QWidget):
         self._scoring.start(self._score(recording))
 
     def _score(self, recording: Recording) -> Iterator[None]:
-        self.scores.draw_sizes(recording)
+        yield from self.scores.draw_sizes(recording)
         yield
         if self.figures:
             self.scores.draw_steps(recording, self.figures.model.link)

@@ -89,7 +89,7 @@ class Scores(QHBoxLayout):
     def score_by(self, criterion: str) -> None:
         self._criterion = criterion
         if self._recording:
-            self.draw_sizes(self._recording)
+            list(self.draw_sizes(self._recording))
 
     def draw_steps(self, recording: Recording, link: str) -> None:
         if not recording.steps:
@@ -102,18 +102,21 @@ class Scores(QHBoxLayout):
         ]
         self.steps.set_block(_scaled(replace(chart, layers=layers)))
 
-    def draw_sizes(self, recording: Recording) -> None:
+    def draw_sizes(self, recording: Recording) -> Iterator[None]:
+        """One chart at each turn."""
         self._recording = recording
         trained = recording.trained
         if trained is None or (path := trained.path) is None:
             self.loadings.hide()
-            return self.sizes.set_message("Shown when the fit ends.", "Score by size")
+            self.sizes.set_message("Shown when the fit ends.", "Score by size")
+            return
         criterion = self.sizes.criterion = self.loadings.criterion = self._criterion or path.criterion
         chart = criteria_chart(path, criterion, trained.recipe)
         name = CRITERIA[criterion]
         chart = replace(chart, title="Score by size", x_label="Terms (click to choose)", y_label=name)
         self.sizes.set_block(_scaled(chart))
         self.sizes.set_mark(path.chosen.n_terms)
+        yield
         thinning = loadings_chart(path, criterion)
         self.loadings.setVisible(thinning is not None)
         if thinning:
