@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from ppr.data import read_table
     from ppr.estimators import PPRClassifier, PPRRegressor
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["PPRClassifier", "PPRRegressor", "read_table"]
 
 _HOMES = {"PPRClassifier": "ppr.estimators", "PPRRegressor": "ppr.estimators", "read_table": "ppr.data"}
