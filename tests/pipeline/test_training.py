@@ -115,7 +115,7 @@ def test_rows_left_out_are_named(registry):
 def test_a_doubled_table_gives_the_same_model(registry):
     once, twice = (train(pl.concat([FRAME] * k), Recipe(ROLES, options={"max_terms": 3}), registry) for k in (1, 2))
     np.testing.assert_allclose(twice.predict(FRAME, registry), once.predict(FRAME, registry), rtol=1e-6)
-    assert "exact copies" in twice.notes[0]
+    assert any("exact copies" in note for note in twice.notes)
 
 
 def test_equal_rows_of_a_few_levels_stay_separate_observations(registry):

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 
 from ppr.errors import Cancelled, InputError
+from ppr.pipeline import train
 from ppr.store import Entry, archive, load_entry, load_project, migrations, save_project
 from ppr.store.records import RECORDS, field_types, take_apart
 from ppr.task import Task
@@ -85,6 +86,18 @@ def test_the_manual_lists_every_record_and_field():
     listed = dict(re.findall(r"\| `(\w+)` \| (.*) \|", manual.partition("| Record | Fields |")[2]))
     assert listed == {name: ", ".join(field_types(name)) for name in RECORDS}, "see 'Changing the format'"
     assert FIXTURES[-1].stem == f"version-{migrations.current_version()}"
+
+
+def test_a_version_1_model_is_validated_without_the_newer_defaults(registry):
+    project = load_project(HERE / "version-1.ppr")
+    entry = project.entries[0]
+    recipe = entry.trained.recipe
+    assert (recipe.family, recipe.roles.automatic, recipe.roles.keep_strays) == ("gaussian", False, True)
+    assert recipe.options == {"sparse": False, "transform": False}
+    assert all(result.for_recipe(recipe) for result in (entry.validation, entry.tuning, project.comparison))
+    assert replace(project.recipe, roles=recipe.roles) == recipe
+    of_classes = project.entries[7].trained
+    assert train(project.table.frame, of_classes.recipe, registry).classes == of_classes.classes
 
 
 def test_a_project_comes_back_whole_with_its_timeline(whole, registry, tmp_path):
