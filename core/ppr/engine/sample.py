@@ -17,7 +17,7 @@ from ppr.model import Curve, Scaling, Shape
 from ppr.task import Task
 from ppr.threads import side_by_side
 
-MIN_ROWS = 3
+MIN_ROWS = 3  # a line and a row to check it by
 NEGLIGIBLE = 1e-12  # a row with this share of the largest weight is lost in rounding
 HELD_OUT_ROWS = 20_000  # enough to measure an error to about 1%
 BLOCK = 4096  # rows whose temporaries stay in cache

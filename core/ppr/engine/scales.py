@@ -15,7 +15,7 @@ WIDTHS = 2.0 ** np.arange(2, -13, -1)  # in standard deviations: how far the sca
 KNOT_STEP = 0.4  # between knots, on the log scale; the cubics are then within about 0.001 of the logarithm
 MOST_KNOTS = 200  # enough for a column that spans thirty powers of ten
 MARGIN = 0.1  # of the range: how far a scale carries on past the data, as a curve does
-PILOT_ROWS = 5000
+PILOT_ROWS = 5000  # a choice that these leave in doubt matters little, and the solver tries the other scale too
 PILOT_RIDGE = 1e-6  # for each row: settles collinear columns, and nothing else
 PROOF = 9.0  # the squared z by which a column must beat its new scale to be preferred
 

@@ -22,7 +22,8 @@ LEAST_POWER = 0.6  # if the variance follows the mean by a lower power, least sq
 CLEAR_POWER = 1.25  # under this, positive amounts get a log link only if it clearly predicts better
 GAMMA_POWER = 1.75  # halfway from the Tweedie family's 1.5 to the gamma's 2
 MARGIN = 0.02  # a family that suits the target is taken unless its held-out error is this much higher
-BINS = 5
+CAP = 0.99  # losses are capped at this quantile, so that a row or two cannot decide the family
+BINS = 5  # of the predictions; even on 30 rows each has enough for a variance
 
 KINDS = {"poisson": "counts", "gamma": "positive amounts", "tweedie": "amounts", "proportion": "proportions"}
 
@@ -58,7 +59,7 @@ def choose_family(problem: Problem, registry: Registry, task: Task | None = None
     if y.max() <= 1 and not whole:
         name = "proportion"
     elif power < LEAST_POWER and not (whole and y.min() == 0):
-        return _least_squares("The errors do not grow with the prediction")
+        return _least_squares("In a trial the errors grew little with the prediction")
     elif whole and y.min() <= SMALL_COUNT:
         name = "poisson"
     else:
@@ -99,11 +100,15 @@ def _held_out(problem: Problem, smoother: Any, family: Family, task: Task | None
     return problem.y[path.held_out_rows[order], 0], path.chosen.held_out[order, 0]
 
 
+def _capped_mean(losses: Floats) -> float:
+    return float(np.minimum(losses, np.quantile(losses, CAP)).mean())
+
+
 def _variance_power(observed: Floats, predicted: Floats) -> float:
     """The power of the mean that the errors' variance follows."""
     bins = np.array_split(np.argsort(predicted, kind="stable"), BINS)
     means = np.array([observed[rows].mean() for rows in bins])
-    variances = np.array([np.mean((observed[rows] - predicted[rows]) ** 2) for rows in bins])
+    variances = np.array([_capped_mean((observed[rows] - predicted[rows]) ** 2) for rows in bins])
     usable = (means > 0) & (variances > 0)
     if usable.sum() < 2:
         return 1.0
@@ -117,7 +122,7 @@ def _error_ratio(observed: Floats, own: Floats, plain: Floats, family: Family) -
     edge = 0.1 * observed.mean()  # least squares is not blamed for running a little out of range
     own, plain = (np.clip(predicted, edge, family.upper - edge) for predicted in (own, plain))
     ratios = [
-        loss.deviance(observed, own).sum() / (loss.deviance(observed, plain).sum() + 1e-300)
+        _capped_mean(loss.deviance(observed, own)) / (_capped_mean(loss.deviance(observed, plain)) + 1e-300)
         for loss in (family, Gaussian())
     ]
     return float(np.prod(ratios) ** 0.25)  # a root, as RMSE is

@@ -25,7 +25,7 @@ MOST_HELD = 20_000  # rows of one fold; these measure an error to about 1%
 CAPS = (4, 10, 20)  # each is tried only if the one before was nearly used up
 MOST_TERMS = 50
 SPARE = 2  # terms past the best, as the engine grows
-GAIN = 0.004  # that a further term must bring, as in the engine
+GAIN = 0.005  # that a further term must bring, as in the engine
 TIME_FOLDS = 3  # the latest ones; earlier folds have too few rows to speak for a fit on all
 TITLES = {"by_group": "Cross-validation by group", "by_time": "Validation forward in time"}
 

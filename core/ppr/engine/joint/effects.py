@@ -40,7 +40,8 @@ class Sources:
         own = self.units.features
         return np.append(own, own[[wiggle.parent for wiggle in self.wiggles]])
 
-    def plain(self, directions: Floats, held: Bools, covariances: list[Floats] | None) -> Plain:
+    def plain(self, directions: Floats, held: Bools, covariances: list[Floats] | None, ways: Floats) -> Plain:
+        """`ways` is 1 or -1 for a curve that mostly rises or falls, and 0 for any other."""
         n_inputs, n_features = len(self.units.columns), len(self.units.scaling.centre)
         effects: list[Shape] = []
         rows = []
@@ -69,9 +70,11 @@ class Sources:
             for column, loading in row.items():
                 if column < n_inputs:
                     direction[column if column >= 0 else n_inputs - 1 - column] = loading
-        # Signs are arbitrary: make the largest loading positive, so that a refit reads as the fit before it did.
+        # Signs are arbitrary. Where a curve can be made to rise, a positive loading raises the prediction. Otherwise
+        # the largest loading is made positive, so that a refit reads as the fit before it did.
         largest = parts[np.arange(len(parts)), np.abs(parts).argmax(axis=1)]
-        lengths = np.copysign(np.linalg.norm(plain, axis=1), largest)
+        turned = (ways != 0) & (np.count_nonzero(parts, axis=1) > 1)
+        lengths = np.copysign(np.linalg.norm(plain, axis=1), np.where(turned, ways, largest))
         return Plain(plain / lengths[:, None] + 0.0, tuple(effects), lengths, parts / lengths[:, None] + 0.0, errors)
 
     @cached_property

@@ -14,6 +14,7 @@ from ppr.engine.tabulate import RISE, extend
 from ppr.model import Curve, Model, Term
 
 LOG_RISE = 0.15  # in place of RISE, where a climb past the data multiplies; it is what a straight line climbs
+ONE_WAY = 0.8  # of its slopes, net: nine tenths of the climb then goes the same way
 LEAST_RUN = 1e-3  # of a piece: rows that reach less far past the last knot get no piece of their own
 
 
@@ -45,7 +46,7 @@ class JointFit:
         spreads = np.sqrt(np.maximum(tally.square / total - means**2, 1e-300))
         cubics = polynomials(terms.bases.table, (terms.splines - means[:, None]) / spreads[:, None])
         covariances = self.errors and self.errors.loadings
-        plain = self.sources.plain(terms.directions, terms.held, covariances)
+        plain = self.sources.plain(terms.directions, terms.held, covariances, self._ways(cubics, tally.mass))
         rise = LOG_RISE if self.sources.units.link == "log" else RISE
         found = []
         for m, length in enumerate(plain.lengths.tolist()):
@@ -68,6 +69,14 @@ class JointFit:
                 )
             )
         return self.sources.units.model(self.intercept + means @ terms.coefficients, found, plain.effects)
+
+    def _ways(self, cubics: Floats, mass: Floats) -> Floats:
+        """Which way each term moves the one response, or the second of two classes, if it mostly goes one way."""
+        back = self.sources.units.back
+        if len(back) > 1:
+            return np.zeros(len(cubics))
+        net, gross = np.vecdot(mass, cubics[:, :, 1]), np.vecdot(mass, np.abs(cubics[:, :, 1]))
+        return np.sign(net * back[0, -1]) * (np.abs(net) > ONE_WAY * gross)
 
 
 def _curve(knots: Floats, cubics: Floats, least: float, most: float, length: float, rise: float) -> Curve:

@@ -24,6 +24,7 @@ from ppr.jit import kernel
 
 ALLOWANCE = 2.0  # for each further degree of freedom, as in AIC
 LEANING = 4.0  # the sum of squared scores, above what chance gives, from which other scales are tried
+SEARCH_COST = 0.6  # one would be exact without shrinkage, under which a doubtful loading counts for less, held or not
 MOST_LOADINGS = 4000  # their covariance takes 128 MB, and dropping them several seconds
 
 
@@ -179,7 +180,7 @@ def search_df(inputs: Inputs, terms: Terms) -> float:
     """The degrees of freedom that went into choosing each term's groups: about the log of the number of choices."""
     offered = len(np.unique(inputs.groups[inputs.preferred]))
     held = np.array([len(set(inputs.groups[axes.held].tolist())) for axes in terms.axes])
-    return float((gammaln(offered + 1) - gammaln(held + 1) - gammaln(offered - held + 1)).sum())
+    return SEARCH_COST * float((gammaln(offered + 1) - gammaln(held + 1) - gammaln(offered - held + 1)).sum())
 
 
 def hold(problem: Problem, terms: Terms, directions: Floats, held: Bools, renew: bool = False) -> Terms:

@@ -149,6 +149,7 @@ class JointSolver:
         yield replace(state, loadings=loadings)
         if loadings is None or not self.settings.sparse:
             return
+        converged = state.descent.converged  # one step after a drop does not say whether the fit had settled
         droppable = ~inputs.in_spectrum
         for bar in BARS:
             fewer = drop(inputs, loadings, bar, among=droppable)
@@ -156,7 +157,8 @@ class JointSolver:
             if dropped > (0 if bar in (BARS[0], CHANCE) else WORTH_A_STEP * len(loadings.values)):
                 loadings, terms = fewer, hold(problem, state.terms, *fewer.spread_out(len(inputs.u)))
                 state = self._descend(self._visit(state, problem, terms, rows=self.rows), THIN_STEPS)
-                yield replace(state, loadings=loadings, bar=bar)
+                assert state.descent is not None
+                yield replace(state, descent=state.descent._replace(converged=converged), loadings=loadings, bar=bar)
 
     def finish(self, state: State) -> State:
         return state

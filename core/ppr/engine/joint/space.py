@@ -10,7 +10,7 @@ from ppr.engine.joint.splines import design, padded, power_table, sites
 from ppr.jit import kernel
 
 PIECES = 12  # enough for two or three waves, which is all that a few thousand rows can show
-FINE_PIECES = 24
+FINE_PIECES = 24  # for the corners and steps that many rows can show
 FINE_ROWS = 4000  # from here on, finer curves measure better
 FINE_CLASS_ROWS = 100_000  # a class says less than a number
 REACH = 4.0  # standard deviations; further out a curve is straight, so that far rows cannot bend it

@@ -30,7 +30,7 @@ UNSEEN_NOISE = 0.1  # of the variance: what is assumed where no rows are left ov
 SCAN = 8  # log weights that a new term tries
 SCAN_STEP = 3.0  # between them; the evidence changes slowly
 LOG_RANGE = 40.0  # a weight this far below a constraint's has no effect left
-TINY = 1e-14
+TINY = 1e-14  # a variance that is lost in rounding
 
 
 class Tuned(NamedTuple):
