@@ -13,7 +13,7 @@ GCV_COST = 2.0  # each parameter counts this many times, because directions are 
 KNOWN_COST = 1.0  # the same where the noise is known, and so cannot be underestimated
 LOADING_PRICE = 4.0  # over the number of rows: what a predictor must gain, beyond the criterion, to stay in a term
 ROWS_FOR_A_BAR = 100  # so that a loading is never dropped by default if it explains 1% of the error
-MOST_LOADING_PRICE = 0.001  # on few rows, shrinking a doubtful loading predicts better than dropping it
+MOST_LOADING_PRICE = 0.0007  # on few rows, shrinking a doubtful loading predicts better than dropping it
 
 
 def find_criteria(assessment: Assessment) -> dict[str, float]:

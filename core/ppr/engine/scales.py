@@ -10,6 +10,7 @@ from ppr.model import Curve
 
 SKEWED = 1.0  # with less skew than this, a logarithm measures no better than the column itself
 BALANCED = 0.5  # the mildest logarithm is taken that leaves less skew than this
+FEWEST_ROWS = 50  # on fewer, skew is as often chance, and the data cannot choose between scales
 SUMMARY = 200  # order statistics, from which the skew is judged
 WIDTHS = 2.0 ** np.arange(2, -13, -1)  # in standard deviations: how far the scale runs straight before it bends
 KNOT_STEP = 0.4  # between knots, on the log scale; the cubics are then within about 0.001 of the logarithm
@@ -26,7 +27,7 @@ def find_scale(ordered: Floats, logs: bool) -> Curve | None:
     low, high = _ends(ordered, np.asarray)
     some = ordered[(2 * np.arange(SUMMARY) + 1) * len(ordered) // (2 * SUMMARY)].clip(low, high)
     spread = some.std()
-    if logs and spread > 0 and abs(skew := _skew((some - some[0]) / spread)) > SKEWED:
+    if logs and len(ordered) >= FEWEST_ROWS and spread > 0 and abs(skew := _skew((some - some[0]) / spread)) > SKEWED:
         origin, width = _bend(some if skew > 0 else -some[::-1], spread)
         return _log_curve(ordered, origin if skew > 0 else -origin, width)
     if ordered[0] < lower or ordered[-1] > upper:

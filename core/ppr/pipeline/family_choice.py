@@ -22,7 +22,7 @@ LEAST_POWER = 0.6  # if the variance follows the mean by a lower power, least sq
 CLEAR_POWER = 1.25  # under this, positive amounts get a log link only if it clearly predicts better
 GAMMA_POWER = 1.75  # halfway from the Tweedie family's 1.5 to the gamma's 2
 MARGIN = 0.02  # a family that suits the target is taken unless its held-out error is this much higher
-CAP = 0.99  # losses are capped at this quantile, so that a row or two cannot decide the family
+CAP = 0.99  # a bin's squared errors are capped at this quantile, so that one row cannot hide how they grow
 BINS = 5  # of the predictions; even on 30 rows each has enough for a variance
 
 KINDS = {"poisson": "counts", "gamma": "positive amounts", "tweedie": "amounts", "proportion": "proportions"}
@@ -122,7 +122,7 @@ def _error_ratio(observed: Floats, own: Floats, plain: Floats, family: Family) -
     edge = 0.1 * observed.mean()  # least squares is not blamed for running a little out of range
     own, plain = (np.clip(predicted, edge, family.upper - edge) for predicted in (own, plain))
     ratios = [
-        _capped_mean(loss.deviance(observed, own)) / (_capped_mean(loss.deviance(observed, plain)) + 1e-300)
+        loss.deviance(observed, own).sum() / (loss.deviance(observed, plain).sum() + 1e-300)
         for loss in (family, Gaussian())
     ]
     return float(np.prod(ratios) ** 0.25)  # a root, as RMSE is

@@ -13,7 +13,7 @@ from ppr.engine.joint.terms import Terms
 from ppr.engine.tabulate import RISE, extend
 from ppr.model import Curve, Model, Term
 
-LOG_RISE = 0.15  # in place of RISE, where a climb past the data multiplies; it is what a straight line climbs
+LOG_CLIMB = 0.1  # under a log link a climb past the data multiplies, so a term may add only about 10% there
 ONE_WAY = 0.8  # of its slopes, net: nine tenths of the climb then goes the same way
 LEAST_RUN = 1e-3  # of a piece: rows that reach less far past the last knot get no piece of their own
 
@@ -47,10 +47,13 @@ class JointFit:
         cubics = polynomials(terms.bases.table, (terms.splines - means[:, None]) / spreads[:, None])
         covariances = self.errors and self.errors.loadings
         plain = self.sources.plain(terms.directions, terms.held, covariances, self._ways(cubics, tally.mass))
-        rise = LOG_RISE if self.sources.units.link == "log" else RISE
+        rises = np.full(len(spreads), RISE)
+        if self.sources.units.link == "log":
+            heights = np.ptp(cubics[:, :, 0], axis=1) * spreads * np.abs(self.sources.units.back).max()
+            rises = np.minimum(rises, LOG_CLIMB / (heights + 1e-300))
         found = []
         for m, length in enumerate(plain.lengths.tolist()):
-            curve = _curve(terms.bases.knots[m], cubics[m], tally.least[m], tally.most[m], length, rise)
+            curve = _curve(terms.bases.knots[m], cubics[m], tally.least[m], tally.most[m], length, rises[m])
             low, high = sorted([float(tally.least[m] / length), float(tally.most[m] / length)])
             errors = self.errors
             found.append(

@@ -46,7 +46,7 @@ BARELY_BENT = 5.0  # degrees of freedom; a curve that earns more is plainly no l
 BEND_PRICE = 6.0  # in noise variances: a direction and a curve that are fitted together find about this much in noise
 CHANCE = 12.0  # a Wald statistic that one idle loading in 2,000 reaches
 WORTH_A_STEP = 0.1  # a bar that drops a smaller share of the loadings is passed over
-BARS = (1.0, 3.0, 6.0, CHANCE, 30.0)  # Wald statistics at which to thin: from what shrinking would drop to what hurts
+BARS = (0.5, 2.0, 5.0, CHANCE, 30.0)  # Wald statistics at which to thin: from what shrinking would drop to what hurts
 
 
 class JointSolver:

@@ -12,7 +12,7 @@ from ppr.engine.joint.effects import Sources
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.result import Errors, JointFit
 from ppr.engine.joint.selection import Loadings, search_df
-from ppr.engine.joint.sweep import Sweep
+from ppr.engine.joint.sweep import Sweep, Tally
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.uncertainty import MOST_LEVERAGE, Uncertainty
 from ppr.engine.solver import Assessment
@@ -114,7 +114,17 @@ class State:
         sources = Sources(self.problem.loss.units, inputs.wiggles, inputs.covariance)
         if swept is None:
             return JointFit(sources, self.problem.loss.start).model
-        return JointFit(sources, swept.intercept, swept.terms, swept.tally, self.descent and self._errors()).model
+        return JointFit(
+            sources, swept.intercept, swept.terms, self._trusted_tally(swept), self.descent and self._errors()
+        ).model
+
+    def _trusted_tally(self, swept: Sweep) -> Tally:
+        """Curves level off past the rows that are believed. They do not run on to reach an influential one."""
+        if not len(self.influential):
+            return swept.tally
+        z = swept.terms.directions.astype(np.float32) @ self.problem.inputs.u[:, : swept.rows]
+        z = np.delete(z, self.influential[self.influential < swept.rows], axis=1).astype(float)
+        return swept.tally._replace(least=z.min(axis=1), most=z.max(axis=1))
 
     def _errors(self) -> Errors:
         known = self.uncertainty

@@ -18,7 +18,8 @@ BY_RANK, BY_VALUE, BY_DISTANCE = 0.5, 0.3, 0.2  # nodes follow the rows, the dis
 DECAY = 3.0  # the prior variance of a wave falls with this power of its frequency
 SIGNALS = np.geomspace(0.5, 1e6, 15)  # the ratios of signal to noise that are weighed, for the longest wave
 PROOF = 4.0  # the log evidence that it takes to give a predictor an effect
-STRONG = 0.05  # while a new term gains this share of the noise, it may be the cause, so an effect must beat it
+STRONG = 0.15  # while a new term gains this share of the noise, it may be the cause, so an effect must beat it
+PLAIN = 12.0  # the log evidence from which an effect need not beat a weaker new term
 KEPT = 0.3  # a wave becomes an input if the data would leave this share of it unshrunk
 FLATTEN = 0.7  # the power of a wave's prior that it keeps as an input; under one, since its straight part is gone
 FIRST_SIZE = 0.5  # the longest wave's first relevance, beside a predictor's one; the terms soon revise it
@@ -76,7 +77,8 @@ class Waves:
         kept = signal / (1 + signal)
         evidence = 0.5 * (kept * squared_z - np.log1p(signal)).sum(axis=2)
         best = evidence.argmax(axis=0)
-        found = evidence.max(axis=0) > max(PROOF, rival * self.rows / 2 if rival > STRONG else 0)
+        to_beat = rival * self.rows / 2
+        found = evidence.max(axis=0) > max(PROOF, to_beat if rival > STRONG else min(to_beat, PLAIN))
         found &= ~np.isin(self.parents, [wiggle.parent for wiggle in inputs.wiggles])
         wiggles, sizes = [], []
         for j in found.nonzero()[0]:
