@@ -104,7 +104,7 @@ def test_a_file_that_crashes_its_library_is_refused(tmp_path):
     data = bytearray((FILES / "labelled.sav").read_bytes())
     data[212], data[411] = 236, 244  # pyreadstat 1.3.9 ends with a segmentation fault
     (tmp_path / "a.sav").write_bytes(data)
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError, match="Cannot read"):
         load_table(tmp_path / "a.sav")
 
 

@@ -59,7 +59,7 @@ def predict(
     splitters = _splitters(trained, registry) if reasons else []
     parts = []
     for part, x in encoded_parts(trained.encoder, frame, task, "Predicting"):
-        capped = np.zeros(len(x), dtype=bool)
+        capped: Bools = np.zeros(len(x), dtype=bool)
         if voters:
             outputs, decided = voters.tally(part, registry)
         else:
@@ -67,7 +67,7 @@ def predict(
             outputs = trained.exposed(unit, part)
             decided = trained.decide(outputs)
             if trained.ceiling is not None:
-                capped = (unit >= trained.ceiling).any(axis=1)
+                capped = np.asarray((unit >= trained.ceiling).any(axis=1))
         if trained.classes:
             added = _class_columns(voters.names if voters else trained.classes, outputs, decided)
         else:
