@@ -37,6 +37,14 @@ def test_a_value_is_clipped_only_by_a_scale_that_is_shown_and_its_row_is_named()
     assert [unusual.row for unusual in fitted.trained_.unusual] == [7]
 
 
+def test_backfitting_counts_a_clipped_predictor_among_its_loadings():
+    x = np.random.default_rng(0).normal(size=(400, 2))
+    y = x.sum(axis=1)
+    x[7, 0] = 1e6
+    model = PPRRegressor(1, solver="backfit").fit(x, y).model_
+    assert np.abs(model.loadings()[0]) == pytest.approx([0.7, 0.7], abs=0.1)
+
+
 @pytest.mark.parametrize(("seed", "slop"), [*enumerate([0, 0.005, 0.02, 0.1, 0.005, 0.02])])
 def test_a_row_off_the_plane_of_shares_is_predicted_no_worse_than_by_ridge_regression(seed, slop):
     def truth(x):

@@ -135,3 +135,12 @@ def test_dependent_columns_give_the_model_whose_error_is_reported(x):
     fitted = PPRRegressor().fit(x, Y)
     assert fitted.path_.chosen.error == pytest.approx(fvu(fitted.predict(x), Y), rel=1e-3)
     assert fitted.path_.chosen.error < 0.2
+
+
+def test_far_more_predictors_than_rows_are_thinned_in_batches():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(700, 800))
+    truth = x[:, 0] + np.tanh(2 * x[:, 1])
+    fitted = PPRRegressor().fit(x[:200], truth[:200] + 0.3 * rng.normal(size=200))
+    assert fvu(fitted.predict(x[200:]), truth[200:]) < 0.05
+    assert fitted.path_.thinned[0].n_loadings > 600 > 10 * fitted.model_.n_loadings

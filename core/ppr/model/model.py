@@ -65,7 +65,7 @@ class Term:
     note: str = ""  # the smoother's remark, such as the Hermite orders kept
     member: int = 0  # which fit of an average the term came from
     # By feature: the standard deviation of its part in the projection, signed by which way that part mostly runs.
-    # None where the direction has no shapes, and so says this itself.
+    # None where the term has no shapes but scales, so that its direction says this itself.
     parts: Floats | None = None
     loading_errors: Floats | None = None  # by feature: the standard errors of its row of `Model.loadings()`
     evidence: float | None = None  # the root of its curve's Wald statistic, less its degrees of freedom
@@ -100,7 +100,11 @@ class Model:
         A feature that a term leaves out is exactly zero. One that enters through a shape counts by its whole part.
         """
         spread = self.scaling.spread
-        parts = [term.direction[: len(spread)] * spread if term.parts is None else term.parts for term in self.terms]
+        sizes = np.append(spread, np.ones(len(self.shapes)))
+        parts = [
+            np.bincount(self.sources, term.direction * sizes) if term.parts is None else term.parts
+            for term in self.terms
+        ]
         raw = np.array(parts).reshape(-1, len(spread))
         if not standardised:
             raw = raw / np.where(spread > 0, spread * self.scaling.scale, 1.0)

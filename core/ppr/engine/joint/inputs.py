@@ -38,9 +38,10 @@ class Axes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Those of the sample, and then any wiggles. All arrays have an item for each input."""
+    """Those of the sample, and then any wiggles. The arrays have an item for each input, but for `w`."""
 
     u: Floats  # inputs by rows, in single precision, which halves the time of every pass
+    w: Floats  # the sample's weights
     covariance: Floats
     groups: Ints  # inputs of one group join and leave a term together
     blocks: Ints  # as in Sample
@@ -61,6 +62,7 @@ class Inputs:
         twins[twins[is_scale]] = np.flatnonzero(is_scale)
         return cls(
             u=u,
+            w=sample.w,
             covariance=_covariance(u, u, sample.w, task),
             groups=np.unique(sample.blocks, return_inverse=True)[1],
             blocks=sample.blocks,
@@ -104,8 +106,9 @@ class Inputs:
     def _found(self) -> dict[bytes, Axes]:
         return {}
 
-    def with_wiggles(self, wiggles: list[Wiggle], sizes: Floats, w: Floats, task: Task) -> "Inputs":
+    def with_wiggles(self, wiggles: list[Wiggle], sizes: Floats, task: Task) -> "Inputs":
         """With these as further inputs, a group for each parent. `sizes` are their relevances."""
+        w = self.w
         parents = np.array([wiggle.parent for wiggle in wiggles])
         u = np.concatenate((self.u, np.empty((len(wiggles), len(w)), np.float32)))
         columns = u[len(self.u) :]
@@ -139,7 +142,13 @@ class Inputs:
     def _find_axes(self, held: Bools) -> Axes:
         at = held.nonzero()[0]
         root = np.sqrt(self.relevance[at])
-        variances, vectors = np.linalg.eigh(root[:, None] * self.covariance[at[:, None], at] * root)
+        if len(at) > len(self.w):  # from the shorter side of the table
+            vectors, sizes, _ = np.linalg.svd(
+                root[:, None] * self.u[at] * np.sqrt(self.w / len(self.w)), full_matrices=False
+            )
+            variances, vectors = sizes[::-1] ** 2, vectors[:, ::-1]
+        else:
+            variances, vectors = np.linalg.eigh(root[:, None] * self.covariance[at[:, None], at] * root)
         keep = variances > max(NEGLIGIBLE * root.max() ** 2, 1e-14 * variances[-1])
         keep[-1] = True
         variances, vectors = np.maximum(variances[keep], NEGLIGIBLE), vectors.T[keep]

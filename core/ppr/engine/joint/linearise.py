@@ -24,6 +24,7 @@ HESSIAN_SHARE = 25  # one in so many of many rows: a pass over them is so dear t
 AMPLE_EACH = 60  # rows for each parameter, from which one step leaves about 2% of what there was to gain
 HESSIAN_FREE = 5_000_000  # products, which take no longer than the rest of a step
 FACTORS_EACH = 2  # of a row's curvature among several classes; most rows are in doubt between only two or three
+LEAST_FACTORS = 2  # for each parameter, however many classes make them dear; the penalties hold the rest
 HESSIAN_WORK = 2 * 10**9  # products, which take some 30 ms
 ODD = 3  # a row so much odder than usual may have much leverage, however many the rows
 PER_PIECE = 12  # rows that the Hessian takes from each piece of each curve, however sparse the piece is
@@ -161,7 +162,8 @@ def _hessian(problem: Problem, swept: Sweep, layout: Layout, jacobian: Jacobian)
         return hessian
     curvatures = loss.compare(jacobian.rows, swept.sums[jacobian.rows]).curvatures
     assert curvatures is not None
-    used, mixes = loss.factors(curvatures, jacobian.roots**2, most=FACTORS_EACH * jacobian.few)
+    affordable = max(LEAST_FACTORS * layout.size, HESSIAN_WORK // layout.size**2)
+    used, mixes = loss.factors(curvatures, jacobian.roots**2, most=min(FACTORS_EACH * jacobian.few, affordable))
     return _gram(by_parameter(jacobian.functions, used, layout, terms, mixes), problem.task).astype(float)
 
 

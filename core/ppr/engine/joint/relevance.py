@@ -8,7 +8,7 @@ import numpy as np
 
 from ppr.arrays import Floats
 from ppr.engine.joint.inputs import Inputs
-from ppr.engine.joint.selection import Loadings
+from ppr.engine.joint.loadings import Loadings
 
 TAILS = 2.0  # the t distribution's degrees of freedom
 ROUNDS = 4  # of the EM algorithm; each refit carries it on

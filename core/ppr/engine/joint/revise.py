@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ppr.arrays import Floats
+from ppr.engine.joint.loadings import drop, find_loadings
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.relevance import new_relevance
-from ppr.engine.joint.selection import better_scales, drop, find_loadings, hold, wanted
+from ppr.engine.joint.selection import better_scales, hold, wanted
 from ppr.engine.joint.state import State
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.wiggles import Waves
@@ -66,7 +67,7 @@ def widen(state: State, waves: Waves, mix: Floats, rival: float) -> tuple[Proble
     wiggles, sizes = waves.wanted(problem.inputs, pulls, rival)
     if not wiggles:
         return None
-    problem = replace(problem, inputs=problem.inputs.with_wiggles(wiggles, sizes, problem.loss.sample.w, problem.task))
+    problem = replace(problem, inputs=problem.inputs.with_wiggles(wiggles, sizes, problem.task))
     if state.swept is None:
         return problem, None
     terms, more = state.swept.terms, ((0, 0), (0, len(wiggles)))

@@ -11,11 +11,12 @@ from ppr.engine.joint.descent import descend, visit
 from ppr.engine.joint.influence import first_weights, lowered_weights
 from ppr.engine.joint.inputs import Inputs, find_oddness
 from ppr.engine.joint.lines import NODES
+from ppr.engine.joint.loadings import drop, find_loadings
 from ppr.engine.joint.monotone import enforce
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.revise import rescale, revise, widen
 from ppr.engine.joint.search import Residual, Start
-from ppr.engine.joint.selection import drop, find_loadings, hold
+from ppr.engine.joint.selection import hold
 from ppr.engine.joint.space import Space
 from ppr.engine.joint.starts import find_start, start_term
 from ppr.engine.joint.state import State

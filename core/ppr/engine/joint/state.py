@@ -9,9 +9,10 @@ import numpy as np
 from ppr.arrays import Floats, Ints
 from ppr.engine.joint.descent import Descent
 from ppr.engine.joint.effects import Sources
+from ppr.engine.joint.loadings import Loadings
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.result import Errors, JointFit
-from ppr.engine.joint.selection import Loadings, search_df
+from ppr.engine.joint.selection import search_df
 from ppr.engine.joint.sweep import Sweep, Tally
 from ppr.engine.joint.terms import Terms
 from ppr.engine.joint.uncertainty import MOST_LEVERAGE, Uncertainty
@@ -135,6 +136,6 @@ class State:
         for m, axes in enumerate(self.terms.axes):
             # Through the axes, since a shift that changes no projection, such as of all a factor's levels, is no error.
             own = loadings.terms == m
-            through = axes.matrix[:, axes.held].T @ axes.dual[:, loadings.inputs[own]]
-            covariances.append(through @ loadings.covariance[own][:, own] @ through.T)
+            dual, matrix = axes.dual[:, loadings.inputs[own]], axes.matrix[:, axes.held]
+            covariances.append(matrix.T @ (dual @ loadings.covariance[np.ix_(own, own)] @ dual.T) @ matrix)
         return errors._replace(loadings=covariances)
