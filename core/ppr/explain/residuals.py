@@ -39,7 +39,7 @@ def marked_points(points: Points, unusual: Sequence[Unusual]) -> list[Points]:
     """A layer that rings the unusual rows among the points, if there are any."""
     if points.rows is None or not (among := np.isin(points.rows, [each.row for each in unusual])).any():
         return []
-    return [Points(points.x[among], points.y[among], "Unusual row", colour=5, rows=points.rows[among], marked=True)]
+    return [Points(points.x[among], points.y[among], "Unusual row", colour=None, rows=points.rows[among], marked=True)]
 
 
 def fitted_chart(

@@ -13,7 +13,7 @@ from ppr.pipeline.term_names import by_weight, numbered, term_name
 STOPPED = "The fit was stopped early. This is the best model found until then."
 UNSETTLED = (
     "The fit had not settled when it ran out of steps, so its curves and loadings are less sure than they look. "
-    "Check it on the Validate tab or with `ppr validate`, or try fewer terms."
+    "Validate it, or try fewer terms."
 )
 FLAT = "No term predicted better than a constant, so the model is flat."
 
