@@ -20,6 +20,8 @@ NARROW = 0.25  # a standard deviation under this share of the mean leaves a loga
 SMALL_COUNT = 10  # whole numbers that never come down to this are amounts, such as prices
 LEAST_POWER = 0.6  # if the variance follows the mean by a lower power, least squares weighs the rows well enough
 CLEAR_POWER = 1.25  # under this, positive amounts get a log link only if it clearly predicts better
+AMPLE_ROWS = 500  # and so do those on fewer rows than this, which leave the power itself in doubt
+LUCK = 1.0  # over the root of the rows: about the standard error of the ratio of two fits' errors
 GAMMA_POWER = 1.75  # halfway from the Tweedie family's 1.5 to the gamma's 2
 MARGIN = 0.02  # a family that suits the target is taken unless its held-out error is this much higher
 CAP = 0.99  # a bin's squared errors are capped at this quantile, so that one row cannot hide how they grow
@@ -68,8 +70,9 @@ def choose_family(problem: Problem, registry: Registry, task: Task | None = None
     family = registry.create("family", name)
     _, own = _held_out(some, smoother, family, task)
     ratio = _error_ratio(observed, own, plain, family)
-    if name == "tweedie" and y.min() > 0 and power < CLEAR_POWER and abs(ratio - 1) <= MARGIN:
-        return _least_squares("In a trial, effects that multiply predicted no better than effects that add")
+    doubtful = name == "tweedie" and y.min() > 0 and (power < CLEAR_POWER or len(y) < AMPLE_ROWS)
+    if doubtful and 1 - LUCK / np.sqrt(len(some.w)) < ratio <= 1 + MARGIN:
+        return _least_squares("In a trial, effects that multiply did not clearly predict better than effects that add")
     if ratio > 1 + MARGIN:
         return _least_squares(f"In a trial the {name} family's held-out error was {ratio - 1:.0%} higher")
     beside = f"{1 - ratio:.0%} lower than" if ratio < 1 - MARGIN else "about the same as"

@@ -21,7 +21,9 @@ STRAY_WEIGHT = 0.01  # not zero, so that the curves still reach the row
 
 def first_weights(sample: Sample) -> Floats:
     """A clipped value puts its row in the wrong place, where a curve would bend to reach it."""
-    return np.where(sample.far, STRAY_WEIGHT * sample.w, sample.w) if sample.far.any() else sample.w
+    if not 0 < np.count_nonzero(sample.far) <= max(MOST_SHARE * len(sample.w), 1):
+        return sample.w
+    return np.where(sample.far, STRAY_WEIGHT * sample.w, sample.w)
 
 
 def lowered_weights(uncertainty: Uncertainty) -> Floats | None:
