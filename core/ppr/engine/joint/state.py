@@ -59,9 +59,11 @@ class State:
         loss, w = self.problem.loss, self.problem.loss.sample.w
         if self.swept is None:
             return loss.mean(self.sums(len(w)))
-        rows = self.influential[self.influential < self.swept.rows]
-        lost = (w[rows] - self.problem.w[rows]) @ loss.compare(rows, self.swept.sums[rows]).losses if len(rows) else 0
-        return float(self.swept.loss + lost) / self.swept.rows
+        total, rows = self.swept.loss, self.influential[self.influential < self.swept.rows]
+        if len(rows):
+            total -= float(self.problem.w[rows] @ loss.compare(rows, self.swept.sums[rows]).losses)
+            total += float(w[rows] @ loss.compare(rows, self._fit.sums(self.problem.inputs.u[:, rows])).losses)
+        return total / self.swept.rows
 
     @property
     def variance(self) -> float:
@@ -96,7 +98,7 @@ class State:
             w=self.problem.w,
         )
         noise = loss.dispersion or assessment.loo / loss.q
-        features = Sources(loss.units, inputs.wiggles, inputs.covariance).features
+        features = self._fit.sources.features
         return replace(
             assessment,
             loo=assessment.loo + 2 * searched * noise / rows,
@@ -111,21 +113,23 @@ class State:
     @property
     def model(self) -> Callable[[], Model]:
         """It builds the model, and does not keep the rows alive."""
+        return replace(self._fit, errors=self.descent and self._errors()).model
+
+    @cached_property
+    def _fit(self) -> JointFit:
         inputs, swept = self.problem.inputs, self.swept
         sources = Sources(self.problem.loss.units, inputs.wiggles, inputs.covariance)
         if swept is None:
-            return JointFit(sources, self.problem.loss.start).model
-        return JointFit(
-            sources, swept.intercept, swept.terms, self._trusted_tally(swept), self.descent and self._errors()
-        ).model
+            return JointFit(sources, self.problem.loss.start)
+        return JointFit(sources, swept.intercept, swept.terms, self._trusted_tally(swept))
 
     def _trusted_tally(self, swept: Sweep) -> Tally:
         """Curves level off past the rows that are believed. They do not run on to reach an influential one."""
         if not len(self.influential):
             return swept.tally
         z = swept.terms.directions.astype(np.float32) @ self.problem.inputs.u[:, : swept.rows]
-        z = np.delete(z, self.influential[self.influential < swept.rows], axis=1).astype(float)
-        return swept.tally._replace(least=z.min(axis=1), most=z.max(axis=1))
+        z[:, self.influential[self.influential < swept.rows]] = 0  # the mean
+        return swept.tally._replace(least=z.min(axis=1).astype(float), most=z.max(axis=1).astype(float))
 
     def _errors(self) -> Errors:
         known = self.uncertainty
