@@ -43,10 +43,11 @@ def folded_error(shared: Path, name: str, n_average: int, seed: int) -> tuple[fl
     return fvu(y, predicted) if numeric else float(np.mean(predicted != y)), time.perf_counter() - start
 
 
-def table_rows(shared: Path, seed: int) -> Iterator[list[Cell]]:
+def table_rows(shared: Path, seed: int, average: bool) -> Iterator[list[Cell]]:
     total, reference = 0.0, reference_errors(shared)
     for name in table_names(shared):
-        (one, seconds), (ten, _) = (folded_error(shared, name, count, seed) for count in (1, 10))
+        one, seconds = folded_error(shared, name, 1, seed)
+        ten = folded_error(shared, name, 10, seed)[0] if average else None
         others, total = dict(reference[name]), total + seconds
         boosted = others.pop("lightgbm")
         yield [name, one, others["ppr_tuned"], one / others["ppr_tuned"], ten, min(others.values()), boosted, seconds]
@@ -66,12 +67,13 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--time-r", action="store_true", help="also time R's tuned ppr, which takes ten minutes")
+    parser.add_argument("--average", action="store_true", help="also run the average of ten")
     arguments = parser.parse_args()
     print_table(
         ["Surface", "Mean FVU", "Best of the paper and R", "Ratio"], surface_rows(arguments.runs, arguments.seed)
     )
     columns = ["Table", "Default", "R's ppr, tuned", "Ratio", "Average of 10", "R's best learner", "LightGBM"]
-    print_table([*columns, "Default, s"], table_rows(arguments.shared, arguments.seed))
+    print_table([*columns, "Default, s"], table_rows(arguments.shared, arguments.seed, arguments.average))
     if arguments.time_r:
         print(f"R's tuned ppr took {r_tuned_seconds(arguments.shared):.0f} s of CPU time on the same folds.")
 

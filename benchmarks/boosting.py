@@ -45,7 +45,7 @@ def catboost(numeric: bool) -> Any:
 
 
 def linear(numeric: bool) -> Any:
-    last = RidgeCV(np.logspace(-2, 3, 11)) if numeric else LogisticRegression(C=0.3, max_iter=500)
+    last = RidgeCV(np.logspace(-2, 3, 11)) if numeric else LogisticRegression(alpha=1 / 0.3, max_iter=500)
     return make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), last)
 
 

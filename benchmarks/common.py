@@ -13,15 +13,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from ppr.arrays import Floats, Ints
 from ppr.figures import Cell, show
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ def fvu(truth: Floats, predicted: Floats) -> float:
     return float(np.mean((truth - np.reshape(predicted, truth.shape)) ** 2) / np.var(truth))
 
 
-def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
+def timed[T](work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     """The shortest wall time of some runs, and the last result."""
     times = []
     for _ in range(repeats):
@@ -85,13 +82,13 @@ def scratch() -> Iterator[Path]:
         yield Path(name)
 
 
-def start_command(line: str, folder: Path) -> "subprocess.Popen[str]":
+def start_command(line: str, folder: Path) -> subprocess.Popen[str]:
     """Start `ppr LINE` in a folder, keeping what it says on standard error."""
     command = [sys.executable, "-m", "ppr.cli", *line.split()]
     return subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
-def apart(function: Callable[..., T], *arguments: object) -> T:
+def apart[T](function: Callable[..., T], *arguments: object) -> T:
     """Call a function in a new process, so that it leaves this one's memory and settings alone."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

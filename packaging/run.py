@@ -1,6 +1,6 @@
 """Set up a private environment in .venv if need be, then run the app, the tests or the build.
 
-It needs only Python 3.11 or later and pip.
+It needs only Python 3.14 or later and pip.
 """
 
 import argparse
@@ -8,8 +8,8 @@ import os
 import sys
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit(f"PPR Workbench needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+if sys.version_info < (3, 14):  # noqa: UP036
+    sys.exit(f"PPR Workbench needs Python 3.14 or later, and this is {sys.version.split()[0]}.")
 
 from environments import ROOT, Environment, lowest_versions, pinned_versions, run
 from system_packages import DISPLAY, LIBRARIES, provide, tools
@@ -45,7 +45,7 @@ def types(arguments: list[str]) -> None:
 
 
 def oldest(arguments: list[str]) -> None:
-    """run pytest with every dependency at its lower bound (use Python 3.11)"""
+    """run pytest with every dependency at its lower bound"""
     _test_with("oldest", lowest_versions(), arguments)
 
 

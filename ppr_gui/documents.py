@@ -1,7 +1,5 @@
 """Opening and saving. Whatever fails or is cancelled, the open project stays as it was."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from contextlib import suppress

@@ -19,7 +19,7 @@ def start_fit(session: Session, jobs: Jobs) -> None:
     registry = session.registry
     begun = LiveFit(session.recipe)
 
-    def run(task: Task) -> "Trained":
+    def run(task: Task) -> Trained:
         from ppr.data import Encoder
         from ppr.model import Snapshot
         from ppr.workflows.fit import fit
@@ -36,7 +36,7 @@ def start_fit(session: Session, jobs: Jobs) -> None:
 
         return fit(frame, begun.recipe, registry, Task(task.progress, record, parent=task))
 
-    def keep(trained: "Trained") -> None:
+    def keep(trained: Trained) -> None:
         session.add_entry(trained)
         if trained.path and trained.path.stopped:
             jobs.noticed.emit(f"Stopped, and kept the best model so far: {trained.title}.")

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -17,7 +17,6 @@ from ppr.first_import import import_polars_safely
 from ppr.task import Task
 from ppr_gui.state import Change, Session
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 TICK_MS = 16
@@ -79,7 +78,7 @@ class Jobs(QObject):
         self._timer.timeout.connect(self._deliver)
         session.subscribe(Change.DATA, self._drop_stale)
 
-    def start(
+    def start[T](
         self,
         key: str,
         function: Callable[[Task], T],
@@ -110,7 +109,7 @@ class Jobs(QObject):
             self._timer.start()
         self.changed.emit()
 
-    def _in_turn(self, function: Callable[[Task], T], task: Task) -> T:
+    def _in_turn[T](self, function: Callable[[Task], T], task: Task) -> T:
         while not self.way_clear.wait(0.02):
             task.check()
         return function(task)

@@ -1,14 +1,12 @@
 """Placing widgets in rows and columns."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 from ppr_gui.theme import GAP
 
-B = TypeVar("B", bound=QBoxLayout)
 Item = QWidget | QLayout | None  # None is a stretch
 
 
@@ -20,7 +18,7 @@ def column(*items: Item, margin: int = 0, gap: int = GAP) -> QVBoxLayout:
     return _fill(QVBoxLayout(), items, margin, gap)
 
 
-def _fill(box: B, items: Iterable[Item], margin: int, gap: int) -> B:
+def _fill[B: QBoxLayout](box: B, items: Iterable[Item], margin: int, gap: int) -> B:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(gap)
     for item in items:

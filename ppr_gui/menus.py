@@ -1,7 +1,5 @@
 """The menus, their shortcuts, and when each item applies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any

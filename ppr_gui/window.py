@@ -1,7 +1,5 @@
 """The main window: the start page or the open project, under the menus."""
 
-from __future__ import annotations
-
 import logging
 from functools import partial
 from pathlib import Path

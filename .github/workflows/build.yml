@@ -18,7 +18,7 @@ jobs:
         include:
           # A build runs only on systems at least as new as its maker, so Linux builds inside Debian 12.
           - os: ubuntu-latest
-            container: python:3.11-bookworm
+            container: python:3.14-bookworm
           - os: windows-latest
           - os: macos-latest
     runs-on: ${{ matrix.os }}
@@ -29,7 +29,7 @@ jobs:
       - if: ${{ !matrix.container }}
         uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
           cache-dependency-path: packaging/constraints.txt
       - if: runner.os == 'Linux'
@@ -56,7 +56,7 @@ jobs:
       matrix:
         include:
           - packages: oldest
-            python: "3.11"
+            python: "3.14"
           - packages: newest
             python: "3.x"
     runs-on: ubuntu-latest

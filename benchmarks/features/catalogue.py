@@ -1,7 +1,5 @@
 """The features, and what a user of each surface does to get them."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

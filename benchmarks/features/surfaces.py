@@ -74,7 +74,7 @@ def in_window(feature: Feature, data: Input, limit: float) -> Timing | None:
 
 
 @cache
-def _driver() -> "Driver":
+def _driver() -> Driver:
     from benchmarks.driver import Driver  # only this surface loads Qt
 
     atexit.register((driver := Driver()).close)

@@ -1,12 +1,10 @@
 """The one way hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-F = TypeVar("F", bound=Callable[..., Any])
+from typing import Any, cast
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile with numba on first call: cached on disk, free of the GIL, and free to reorder sums."""
     import numba
 

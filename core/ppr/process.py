@@ -10,7 +10,7 @@ FLAGS = ["-P", "-m"]  # -P keeps the working folder off the module path
 
 
 @contextmanager
-def running(program: str, *arguments: str) -> Iterator["subprocess.Popen[bytes]"]:
+def running(program: str, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
     """The process, with its output piped. It is ended on leaving the block."""
     command, nothing = [sys.executable, *FLAGS, program, *arguments], subprocess.DEVNULL
     with subprocess.Popen(command, stdin=nothing, stdout=subprocess.PIPE, stderr=nothing) as child:

@@ -13,7 +13,7 @@ class Task:
 
     on_progress: Callable[[float | None, str], None] | None = None
     on_partial: Callable[[Any], None] | None = None
-    parent: "Task | None" = None
+    parent: Task | None = None
     _cancelled: bool = False
 
     def cancel(self) -> None:
@@ -39,6 +39,6 @@ class Task:
         if self.on_partial:
             self.on_partial(value)
 
-    def quiet(self) -> "Task":
+    def quiet(self) -> Task:
         """A task for an inner job: it stops when this one does, and reports nothing."""
         return Task(parent=self)

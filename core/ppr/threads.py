@@ -6,12 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 BATCHES = 8  # for each thread: few enough to cost nothing to hand out, and enough to end together
 MOST_THREADS = 8  # past this, they mostly wait for memory or the GIL
@@ -60,7 +56,7 @@ def thread_count() -> int:
     return min(cpu_count(), MOST_THREADS)
 
 
-def side_by_side(work: Callable[[T], R], items: Iterable[T], worthwhile: bool = True) -> list[R]:
+def side_by_side[T, R](work: Callable[[T], R], items: Iterable[T], worthwhile: bool = True) -> list[R]:
     """The results in order. Threads pay only for work that is long and mostly free of the GIL."""
     if not worthwhile or (threads := thread_count()) == 1:
         return [work(item) for item in items]

@@ -1,7 +1,5 @@
 """The base of what is painted by hand, because pyqtgraph has no such item: surfaces, trees and grids."""
 
-from typing import Generic, TypeVar
-
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
@@ -10,7 +8,6 @@ from ppr.figures import Surface, Table, Tree
 from ppr_gui.plots.style import PlotStyle, style_of
 from ppr_gui.widgets import tip
 
-B = TypeVar("B", Surface, Table, Tree)
 LEFT = Qt.AlignmentFlag.AlignLeft
 CENTRE = Qt.AlignmentFlag.AlignHCenter
 RIGHT = Qt.AlignmentFlag.AlignRight
@@ -43,7 +40,7 @@ class Sheet:
         self.painter.restore()
 
 
-class Canvas(QWidget, Generic[B]):
+class Canvas[B: (Surface, Table, Tree)](QWidget):
     """Draws one kind of block, to the screen or to any other painter."""
 
     def __init__(self) -> None:

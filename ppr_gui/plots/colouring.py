@@ -28,7 +28,7 @@ class Colouring:
     rest: str  # the name of the grey class, if any row is in it
 
     @classmethod
-    def by(cls, column: pl.Series, as_levels: bool = False) -> "Colouring":
+    def by(cls, column: pl.Series, as_levels: bool = False) -> Colouring:
         sample = column.sample(SAMPLE, seed=0) if len(column) > SAMPLE else column
         if type_of(column) in QUANTITIES and not as_levels:
             return cls._by_number(column, as_numbers(sample))
@@ -39,7 +39,7 @@ class Colouring:
         return cls(column, labels, [QColor(name) for name in (*PALETTE[: len(labels)], NEUTRAL)], None, rest)
 
     @classmethod
-    def _by_number(cls, column: pl.Series, sample: Floats) -> "Colouring":
+    def _by_number(cls, column: pl.Series, sample: Floats) -> Colouring:
         known = sample[np.isfinite(sample)]
         kind = _KINDS.get(type_of(column), "number")
         values = np.unique(known)

@@ -25,7 +25,7 @@ class Linking(QObject):
         self.destroyed.connect(session.subscribe(Change.ROWS | Change.COLUMNS, self._follow))
 
     @classmethod
-    def of(cls, widget: QWidget) -> "Linking | None":
+    def of(cls, widget: QWidget) -> Linking | None:
         """That of the window which holds `widget`, if the window has a session."""
         while parent := widget.parentWidget():
             widget = parent

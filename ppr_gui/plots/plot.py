@@ -1,7 +1,6 @@
 """The base of the plots that pyqtgraph draws."""
 
 from dataclasses import replace
-from typing import Generic, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
@@ -25,10 +24,8 @@ from ppr_gui.plots.axes import TICK, PlotAxis, Ticks, number_ticks
 from ppr_gui.plots.style import PlotStyle, halves, style_of
 from ppr_gui.widgets import tip
 
-B = TypeVar("B", Chart, Bars, Surface)
 
-
-class Plot(pg.GraphicsView, Generic[B]):
+class Plot[B: (Chart, Bars, Surface)](pg.GraphicsView):
     """A view box between two axes. `pg.PlotItem` would add forty hidden controls, which take most of its making."""
 
     zoomed = Signal()

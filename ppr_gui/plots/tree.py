@@ -20,7 +20,7 @@ class _Place:
     node: Node
     depth: int
     row: float
-    children: tuple["_Place", ...]
+    children: tuple[_Place, ...]
 
 
 class TreeCanvas(Canvas[Tree]):

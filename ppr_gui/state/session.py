@@ -1,7 +1,5 @@
 """The open project, and who to tell when it changes. Used from the interface thread only."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from contextlib import suppress

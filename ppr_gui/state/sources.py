@@ -1,7 +1,5 @@
 """Where a table comes from, and the project that a new table starts."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -10,7 +10,6 @@ from ppr.task import Task
 from ppr_gui.jobs import Jobs
 from ppr_gui.state import Session
 
-T = TypeVar("T")
 PATIENCE = 5.0  # seconds that a running job may hold up a newer one
 
 
@@ -37,7 +36,7 @@ class Latest(QObject):
     def busy(self) -> bool:
         return self._waiting is not None or self._jobs.running(self._key)
 
-    def ask(self, function: Callable[[Task], T], on_result: Callable[[T], object]) -> None:
+    def ask[T](self, function: Callable[[Task], T], on_result: Callable[[T], object]) -> None:
         self._waiting = function, on_result
         if self._jobs.running(self._key):
             self._timer.start(int(1000 * max(self._began + PATIENCE - time.monotonic(), 0)))

@@ -46,7 +46,7 @@ class Holdout:
 
 
 class PlanDialog(dialogs.Dialog):
-    def __init__(self, bar: "PlanBar", accept: Callable[[Plan], object]) -> None:
+    def __init__(self, bar: PlanBar, accept: Callable[[Plan], object]) -> None:
         super().__init__(bar, "How rows are held out")
         self._accept, self._banner = accept, Banner()
         self.form = OptionsForm(Plan, asdict(bar.session.project.plan))

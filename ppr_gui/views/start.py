@@ -1,7 +1,5 @@
 """The start page: open a table, try a sample, or carry on with earlier work."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING

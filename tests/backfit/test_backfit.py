@@ -105,7 +105,7 @@ def test_responses_share_terms():
         return np.column_stack([truth(x), 1000 * np.sin(2 * x[:, 0] + x[:, 1])])
 
     predicted = fit(X, both(X), n_terms=2).model.predict(NEW_X)
-    assert max(map(fvu, both(NEW_X).T, predicted.T)) < 0.05
+    assert max(map(fvu, both(NEW_X).T, predicted.T, strict=True)) < 0.05
 
 
 def test_weights_decide_which_rows_count(clean):

@@ -36,7 +36,7 @@ def test_least_squares_and_its_printed_coefficients(registry):
     ("learner", "options", "theirs"),
     [
         ("lda", {}, LinearDiscriminantAnalysis("lsqr")),
-        ("logistic", {"penalty": 0}, LogisticRegression(C=np.inf, solver="newton-cholesky")),
+        ("logistic", {"penalty": 0}, LogisticRegression(alpha=0, solver="newton-cholesky")),
     ],
 )
 def test_weights_count_as_repeated_rows(registry, cuts, learner, options, theirs):

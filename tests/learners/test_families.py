@@ -45,7 +45,7 @@ def test_linear_is_the_familys_glm(fit, family, y, power):
 
 def test_linear_proportions_are_logistic_regression(fit):
     yes = COUNTS > 1
-    theirs = linear_model.LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-10).fit(X, yes, W)
+    theirs = linear_model.LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-10).fit(X, yes, W)
     np.testing.assert_allclose(fit("linear", 1.0 * yes, "proportion")(X), theirs.predict_proba(X)[:, 1], atol=1e-5)
 
 

@@ -44,7 +44,7 @@ def _jsonable(value: Any) -> Any:
     return value if isinstance(value, str | int | None) else str(value)
 
 
-def print_blocks(blocks: "Iterable[Block]") -> None:
+def print_blocks(blocks: Iterable[Block]) -> None:
     """Text, tables, bars and trees. Charts and surfaces are left to the report."""
     from ppr.figures import Bars, Table, Text, Tree
 
@@ -75,7 +75,7 @@ def _bold(text: str) -> str:
     return f"\x1b[1m{text}\x1b[0m" if sys.stdout.isatty() and sys.platform != "win32" else text
 
 
-def _table_lines(table: "Table") -> list[str]:
+def _table_lines(table: Table) -> list[str]:
     """No cell is cut or folded: a wide table is better scrolled than garbled."""
     from rich.cells import cell_len
 
@@ -93,7 +93,7 @@ def _table_lines(table: "Table") -> list[str]:
     return lines
 
 
-def _bar_table(bars: "Bars") -> "Table":
+def _bar_table(bars: Bars) -> Table:
     from ppr.figures import Table, show_as
 
     values = bars.values.tolist()
@@ -101,7 +101,7 @@ def _bar_table(bars: "Bars") -> "Table":
     longest = max((abs(size) for size in sizes if math.isfinite(size)), default=0) or 1
     lengths = [round(BAR * size / longest) if math.isfinite(size) else 0 for size in sizes]
 
-    def written(numbers: list[float]) -> "Sequence[Cell]":
+    def written(numbers: list[float]) -> Sequence[Cell]:
         return numbers if bars.kind == "number" else [show_as(number, bars.kind) for number in numbers]
 
     columns: list[tuple[str, Sequence[Cell]]] = [("", bars.names), (bars.label, bars.texts or written(values))]
@@ -114,7 +114,7 @@ def _bar_table(bars: "Bars") -> "Table":
     return Table(bars.title, [name for name, _ in columns], list(zip(*(cells for _, cells in columns), strict=True)))
 
 
-def _tree_lines(node: "Node", indent: str, answer: str) -> Iterator[str]:
+def _tree_lines(node: Node, indent: str, answer: str) -> Iterator[str]:
     yield indent + answer + ", ".join(node.text.splitlines())
     for word, child in zip(("yes: ", "no:  "), node.children, strict=False):
         yield from _tree_lines(child, indent + "|  ", word)

@@ -91,7 +91,7 @@ def disable(name: Name) -> None:
     _switch(name, False)
 
 
-def _classes(file: str) -> "dict[tuple[Kind, str], type]":
+def _classes(file: str) -> dict[tuple[Kind, str], type]:
     from ppr.plugin.install import load_file
     from ppr.plugin.registry import default_registry
 

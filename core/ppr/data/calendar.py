@@ -28,7 +28,7 @@ class Days:
     month_length: Ints
 
     @classmethod
-    def of(cls, days: Floats) -> "Days":
+    def of(cls, days: Floats) -> Days:
         whole = np.floor(np.clip(days, -_FARTHEST, _FARTHEST)).astype(np.int64)
         months = whole.astype("M8[D]").astype("M8[M]")
         first, following = (month.astype("M8[D]").astype(np.int64) for month in (months, months + _MONTH))

@@ -33,7 +33,7 @@ class Classes:
     values: tuple[Label, ...]  # as the table holds them
 
     @classmethod
-    def fit(cls, column: pl.Series) -> "Classes":
+    def fit(cls, column: pl.Series) -> Classes:
         kind = type_of(column)
         values = (column if kind == "boolean" or column.dtype.is_numeric() else as_labels(column)).unique().sort()
         if len(values) > MAX_CLASSES:
@@ -57,7 +57,7 @@ class Encoder:
     sources: Mapping[str, ColumnType] = field(default_factory=dict)  # the types of the other columns that are read
 
     @classmethod
-    def fit(cls, frame: pl.DataFrame, roles: Roles) -> "Encoder":
+    def fit(cls, frame: pl.DataFrame, roles: Roles) -> Encoder:
         """Learn from the rows that have a target and a weight above zero.
 
         `roles.excluded_rows` is not applied, because `frame` is often a fold: pass `frame[usable_rows(...)]`.

@@ -43,7 +43,7 @@ class Operation:
     """
 
     name: str
-    arguments: tuple["Formula", ...]
+    arguments: tuple[Formula, ...]
 
 
 Formula = Column | Constant | Operation
@@ -89,7 +89,7 @@ def parse_formula(text: str) -> Formula:
     source, leaves = _with_placeholders(text)
     try:
         formula = _convert(ast.parse(source, mode="eval").body, leaves, depth=0)
-    except (SyntaxError, RecursionError, MemoryError):  # the last two are how the parser reports deep nesting
+    except SyntaxError, RecursionError, MemoryError:  # the last two are how the parser reports deep nesting
         fault = "its brackets do not match" if source.count("(") != source.count(")") else "it is not complete"
         raise InputError(f"Cannot read the formula {quote(text)}: {fault}. {HELP}") from None
     if not columns_in(formula):

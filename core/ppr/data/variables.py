@@ -70,14 +70,14 @@ class Number:
     runs_on: bool = False  # it tells the time, so later values than those of training are to be expected
 
     @classmethod
-    def fit(cls, column: pl.Series, transform: Transform | None) -> "Number":
+    def fit(cls, column: pl.Series, transform: Transform | None) -> Number:
         kind = "number" if type_of(column) == "text" else type_of(column)
         return cls.of_values(column.name, as_numbers(column), kind, transform)
 
     @classmethod
     def of_values(
         cls, name: str, values: Floats, kind: ColumnType = "number", transform: Transform | None = None
-    ) -> "Number":
+    ) -> Number:
         values = np.array(values, dtype=float)  # one pass over a strided column, and a copy that may be reordered
         gaps = not np.isfinite(values).all()
         if gaps:
@@ -172,7 +172,7 @@ class Category:
     scores: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # by feature, a score for each slot
 
     @classmethod
-    def fit(cls, column: pl.Series, order: Sequence[str] | None = None, monotone: bool = False) -> "Category":
+    def fit(cls, column: pl.Series, order: Sequence[str] | None = None, monotone: bool = False) -> Category:
         """`order` lists the levels from lowest to highest. With `monotone` they become steps."""
         labels, kind = as_labels(column), type_of(column)
         counts = labels.drop_nulls().rename("level").value_counts(name="rows")

@@ -3,12 +3,11 @@
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic
 
 from ppr.engine.criteria import find_criteria, highest_bar, loading_price, make_size, score
 from ppr.engine.sample import Sample
 from ppr.engine.settings import MAX_TERMS, Settings
-from ppr.engine.solver import Assessment, F, Solver
+from ppr.engine.solver import Assessment, Fit, Solver
 from ppr.errors import Cancelled
 from ppr.model import FitPath, Size, Snapshot
 from ppr.model.path import Phase
@@ -21,7 +20,7 @@ GROWING, PRUNING = 0.7, 0.95  # how far the progress bar is when each ends
 
 
 @dataclass(frozen=True)
-class _Kept(Generic[F]):
+class _Kept[F: Fit]:
     fit: F
     assessment: Assessment
     score: float
@@ -38,7 +37,7 @@ class _Kept(Generic[F]):
 
 
 @dataclass
-class Driver(Generic[F]):
+class Driver[F: Fit]:
     solver: Solver[F]
     name: str
     sample: Sample
@@ -81,7 +80,7 @@ class Driver(Generic[F]):
                 break
         return fit
 
-    def _prune(self, fit: F) -> Generator[Snapshot, None, None]:
+    def _prune(self, fit: F) -> Generator[Snapshot]:
         top = len(fit.ids)
         while len(fit.ids) > self._fewest():
             self.task.check()
@@ -92,7 +91,7 @@ class Driver(Generic[F]):
             yield self._snapshot(fit, "prune", f"pruned term {dropped + 1}")
             fit = yield from self._refit(fit, growing_on=False)
 
-    def _thin(self) -> Generator[Snapshot, None, None]:
+    def _thin(self) -> Generator[Snapshot]:
         if not (size := self._chosen_size()):
             return
         whole = self.best[size]

@@ -59,7 +59,7 @@ class Loss:
             back = sample.units.back / (np.linalg.norm(sample.units.back[:1]) or 1.0)  # contrasts among the classes
             self.weights = np.full(len(null), 1 / null.sum())
             back = back * np.sqrt(null.sum() * len(back) / bend.sum())
-            self.rarity = int(min(1 + 0.5 / (len(null) * sample.units.level.min() + TINY), MOST_RARITY))
+            self.rarity = int(min(1 + 0.5 / (len(null) * float(sample.units.level.min()) + TINY), MOST_RARITY))
         else:
             shares = np.ones(len(null)) if response_weights is None else np.array(response_weights)
             self.weights = shares / shares.sum() / null

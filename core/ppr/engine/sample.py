@@ -49,7 +49,7 @@ class Sample:
     def n_held_out(self) -> int:
         return min(len(self.w), HELD_OUT_ROWS)
 
-    def take(self, keep: Ints | slice) -> "Sample":
+    def take(self, keep: Ints | slice) -> Sample:
         """Some of the rows, in the same units. They are no longer exactly centred."""
         names = [
             name

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from ppr.arrays import Floats
 from ppr.engine.loss import Loss
@@ -40,16 +40,13 @@ class Assessment:
     influential: tuple[int, ...] = ()  # as in FitPath
 
     @classmethod
-    def of(cls, loss: Loss, rows: int, df: float, error: float, sums: Floats, w: Floats | None = None) -> "Assessment":
+    def of(cls, loss: Loss, rows: int, df: float, error: float, sums: Floats, w: Floats | None = None) -> Assessment:
         """From the first rows' `sums` when each is left out, under the sample's weights or `w`."""
         noise = None if loss.dispersion is None else loss.dispersion * loss.q
         return cls(rows=rows, df=df, error=error, held_out=loss.predictions(sums), loo=loss.mean(sums, w), noise=noise)
 
 
-F = TypeVar("F", bound=Fit)
-
-
-class Solver(Protocol[F]):
+class Solver[F: Fit](Protocol):
     """Built from a Sample, a smoother, Settings and a Task. After Stop, a call may raise `Cancelled`."""
 
     def start(self) -> F:

@@ -133,7 +133,7 @@ class _Drawer:
             meaning=term_meaning(model, self.encoder, direction, held, self.sample.x, partial.x, added, k),
             share=direction.share,
             df=float(np.mean([model.terms[m].df for m in terms])),
-            note=_note(direction, model.terms[terms[0]], flat),
+            note=_note(direction, model.terms[terms[0]], bool(flat)),
             colour=colour,
             ridge=self._ridge(direction, axis, added, k, colour),
             loadings=replace(self._bars(direction, held, k), colour=colour),

@@ -24,7 +24,7 @@ class Horizon:
         return np.nan_to_num(np.sqrt(self.at_once + self.slope * np.maximum(lead, 0)), nan=1.0)
 
     @classmethod
-    def fit(cls, lead: Floats, errors: Floats) -> "Horizon":
+    def fit(cls, lead: Floats, errors: Floats) -> Horizon:
         squares = np.minimum(errors**2, np.quantile(errors**2, CAP))  # or a few holidays would set the slope
         if not (squares.any() and np.ptp(lead)):
             return cls()

@@ -94,7 +94,7 @@ class Predictor:
             if isinstance(value, str) and self.kind == "clock":
                 return float(read_seconds(pl.Series([value]))[0])
             return float(value)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(f"{quote(self.name)} takes a {self.variable.type}, not {quote(value)}.") from None
 
     def encode(self, positions: Floats) -> Floats:

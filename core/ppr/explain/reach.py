@@ -49,7 +49,7 @@ class Growth:
         return np.ones(len(predicted))
 
     @classmethod
-    def fit(cls, link: str, predicted: Floats, sizes: Floats, exposure: Floats) -> "Growth":
+    def fit(cls, link: str, predicted: Floats, sizes: Floats, exposure: Floats) -> Growth:
         """A log-linear regression of the errors' sizes, drawn towards the square root that counts have."""
         smallest = SMALLEST * float(predicted.sum() / exposure.sum())
         if link != "log" or not (smallest > 0 and sizes.any()):
@@ -86,7 +86,7 @@ class Reach:
         return np.where(self.open_below[nearest], -np.inf, below), np.where(self.open_above[nearest], np.inf, above)
 
     @classmethod
-    def fit(cls, predicted: Floats, observed: Floats, exposure: Floats, lead: Floats, rules: Rules) -> "Reach":
+    def fit(cls, predicted: Floats, observed: Floats, exposure: Floats, lead: Floats, rules: Rules) -> Reach:
         """Every row counts alike: a weight says how much a row matters to the fit, not how often its like turns up."""
         errors = observed - predicted
         growth = Growth.fit(rules.link, predicted, np.abs(errors), exposure)

@@ -33,7 +33,7 @@ class RowSplit:
 
     @property
     def prediction(self) -> float:
-        return self._own_units(self.start + self.pushes.sum())
+        return self._own_units(self.start + float(self.pushes.sum()))
 
     def bars(self) -> Bars:
         """The largest pushes, and the rest as one."""

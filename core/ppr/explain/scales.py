@@ -25,7 +25,7 @@ class Scale:
     unit: str = ""  # of a target that is a date, a time or a duration
 
     @classmethod
-    def of(cls, trained: Trained, registry: Registry, output: int) -> "Scale":
+    def of(cls, trained: Trained, registry: Registry, output: int) -> Scale:
         target = trained.encoder.targets[0 if trained.classes else output]
         if not isinstance(target, Number):
             return cls("points")

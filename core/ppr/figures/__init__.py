@@ -7,7 +7,7 @@ What must look alike wherever it is drawn is decided in `axis` and `style`.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -140,7 +140,7 @@ class Node:
     """A tree. A branch's text is a question, and its children answer yes and no."""
 
     text: str
-    children: tuple["Node", ...] = ()
+    children: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -172,10 +172,9 @@ class Text:
 Block = Chart | Bars | Surface | Tree | Table | Text
 
 
-Scaled = TypeVar("Scaled", bound=Chart | Bars)
-
-
-def on_one_scale(figures: Sequence[Scaled], covering: Sequence[float] = (), bands: bool = False) -> list[Scaled]:
+def on_one_scale[Scaled: Chart | Bars](
+    figures: Sequence[Scaled], covering: Sequence[float] = (), bands: bool = False
+) -> list[Scaled]:
     """With the same range for their lines, points and bars, and `bands` too, so that a slight effect looks slight."""
     parts = [figure.values for figure in figures if isinstance(figure, Bars)]
     for figure in figures:

@@ -36,7 +36,7 @@ class Axis:
     @classmethod
     def around(
         cls, values: Iterable[ArrayLike], margin: float = MARGIN, log: bool = False, kind: Kind = "number"
-    ) -> "Axis":
+    ) -> Axis:
         log = log or kind == "factor"
         low, high = math.inf, -math.inf
         for part in values:

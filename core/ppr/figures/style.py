@@ -71,7 +71,7 @@ def lone_points(across: Floats, up: Floats) -> Ints:
 
 def density_opacity(counts: NDArray[np.integer]) -> Floats:
     """For cells that hold so many points. A log scale keeps the thin parts visible beside the thick."""
-    shade = np.log(np.maximum(counts, 1)) / np.log(max(counts.max(initial=0), 4))
+    shade = np.log(np.maximum(counts, 1)) / np.log(counts.max(initial=4))
     return (counts > 0) * (0.42 + 0.53 * shade)
 
 

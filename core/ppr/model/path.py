@@ -85,11 +85,11 @@ class FitPath:
                 return size
         raise InputError(f"This fit has no model with {n_terms} terms; its largest has {self.sizes[-1].n_terms}.")
 
-    def choose(self, n_terms: int) -> "FitPath":
+    def choose(self, n_terms: int) -> FitPath:
         """The same path with another size as its model."""
         return replace(self, chosen=self.at(n_terms))
 
-    def choose_loadings(self, n_loadings: int) -> "FitPath":
+    def choose_loadings(self, n_loadings: int) -> FitPath:
         """The same path with a simpler or a richer model: that of `thinned` which is nearest to so many loadings."""
         if not self.thinned:
             raise InputError("This fit has no models with other numbers of loadings.")

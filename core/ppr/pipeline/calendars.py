@@ -34,7 +34,7 @@ class Series:
     y: Floats  # times by columns, each of which may give the evidence
     w: Floats
 
-    def pooled(self, length: float) -> "Series":
+    def pooled(self, length: float) -> Series:
         """The means of each stretch of so many days, in order."""
         _, stretch = np.unique(np.floor(self.days / length + 1e-6), return_inverse=True)
         totals = np.bincount(stretch, self.w)

@@ -92,7 +92,7 @@ class _Distinct:
             own = np.flatnonzero(outcome == k)
             counts = self.counts[own]
             # Related predictors crowd into few cells, and then the rows of other outcomes crowd there too.
-            as_others = (in_cell[own] - counts) * counts.sum() / max(self.counts.sum() - counts.sum(), 1)
+            as_others = (in_cell[own] - counts) * counts.sum() / np.maximum(self.counts.sum() - counts.sum(), 1)
             expected = self._by_chance(own)
             crowded = max(expected, as_others, key=lambda equals: counts @ np.log1p(equals))
             if self._exceeds(own, counts - 1, crowded, EXCESS):

@@ -33,7 +33,7 @@ def repeat_counted(used: pl.DataFrame, roles: Roles) -> Repeats:
     """Learners take weights as relative, so only repeated rows tell them how much evidence there is."""
     counts = read_weights(used, roles.count, "Counts")
     room = min(MAX_REPEATS, MAX_REPEATED_CELLS // len(roles.predictors))
-    copies = np.maximum(np.round(counts * min(1.0, room / counts.sum())), 1).astype(int)
+    copies = np.maximum(np.round(counts * min(1.0, room / float(counts.sum()))), 1).astype(int)
     once = np.arange(used.height)
     rows = np.concatenate([once, np.repeat(once, copies - 1)])
     note = f"By {quote(roles.count)}, {count(used.height, 'row')} stand for {count(int(counts.sum()), 'case')}."

@@ -140,6 +140,6 @@ def encode_array(x: Floats, y: np.ndarray, w: Floats, roles: Roles, classes: Seq
         encoder, y = Encoder(predictors, (target,)), (y[:, None] == [classes.index(n) for n in target.levels]) * 1.0
     else:
         some = y[:: len(y) // MEDIAN_ROWS + 1]
-        encoder = Encoder(predictors, tuple(map(Number.of_values, roles.targets, some.T)))
+        encoder = Encoder(predictors, tuple(map(Number.of_values, roles.targets, some.T, strict=True)))
     signs = _signs(encoder, roles)
     return encoder, Problem(x, y, w, roles.predictors, encoder.outputs, bool(classes), monotone=signs)

@@ -33,11 +33,11 @@ class HeldOut:
     last_time: float | None = None  # of all the rows fitted
     memory: float = 0.0  # with a time: the share of the squared error that lingers for a whole stretch
 
-    def take(self, keep: Ints) -> "HeldOut":
+    def take(self, keep: Ints) -> HeldOut:
         by_row = {name: getattr(self, name) for name in ("rows", "outputs", "y", "w", "exposure", "lead")}
         return replace(self, x=None, **{name: values[keep] for name, values in by_row.items() if values is not None})
 
-    def sample(self) -> "HeldOut":
+    def sample(self) -> HeldOut:
         """The rows whose predictors are kept."""
         return self if self.x is None else replace(self.take(_spaced(len(self.w), len(self.x))), x=self.x)
 
@@ -102,7 +102,7 @@ def _cross_validated(learner: Any, problem: Problem, context: Context) -> tuple[
     if problem.groups is None and problem.time is None:  # the errors of one group or period are alike
         needed = ENOUGH_ROWS / len(problem.w)
         if problem.classes:
-            needed = max(needed, ENOUGH_OF_CLASS / problem.y.sum(axis=0).min())
+            needed = max(needed, ENOUGH_OF_CLASS / float(problem.y.sum(axis=0).min()))
         splits = splits[: ceil(needed * FOLDS)]
     for k, (kept, held) in enumerate(splits):
         context.task.progress((k + 1) / (len(splits) + 1), "Measuring the error on unseen rows")

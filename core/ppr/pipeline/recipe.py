@@ -22,7 +22,7 @@ class Recipe:
     family: str = "auto"  # what kind of number the target is
     family_options: dict[str, Any] = field(default_factory=dict)
 
-    def with_options(self, changes: Mapping[str, Any]) -> "Recipe":
+    def with_options(self, changes: Mapping[str, Any]) -> Recipe:
         """Set fields of the learner, `smoother_options.FIELD`, `classifier` or `classifier_options.FIELD`."""
         settings = {**self.options, "classifier": self.classifier, "classifier_options": self.classifier_options}
         for plugin in ("smoother", "classifier"):
@@ -34,7 +34,7 @@ class Recipe:
         classifier, classifier_options = settings.pop("classifier"), settings.pop("classifier_options", {})
         return replace(self, options=settings, classifier=classifier, classifier_options=classifier_options)
 
-    def with_terms(self, n_terms: int) -> "Recipe":
+    def with_terms(self, n_terms: int) -> Recipe:
         """The same PPR recipe at a fixed size."""
         most = self.options.get("max_terms")
         return self.with_options({"n_terms": n_terms, **({"max_terms": max(int(most), n_terms)} if most else {})})

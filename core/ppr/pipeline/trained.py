@@ -115,7 +115,7 @@ class Trained:
     def predict(self, frame: pl.DataFrame, registry: Registry) -> np.ndarray:
         return self.decide(self.outputs(frame, registry))
 
-    def with_terms(self, n_terms: int, registry: Registry) -> "Trained":
+    def with_terms(self, n_terms: int, registry: Registry) -> Trained:
         """Another size of the same path, without a new fit."""
         if self.path is None:
             raise InputError(f"{self.method} has no number of terms to choose.")
@@ -131,7 +131,7 @@ class Trained:
             options["sparse"] = any(size.n_terms == n_terms for size in path.thinned)
         return self._with_path(path, options if n_terms else {}, registry)
 
-    def with_loadings(self, n_loadings: int, registry: Registry) -> "Trained":
+    def with_loadings(self, n_loadings: int, registry: Registry) -> Trained:
         """A simpler or a richer model of the same terms, without a new fit."""
         if self.path is None:
             raise InputError(f"{self.method} has no number of loadings to choose.")
@@ -141,7 +141,7 @@ class Trained:
         sized = self if n_terms == self.path.chosen.n_terms else self.with_terms(n_terms, registry)
         return sized._with_path(path, {"n_loadings": path.chosen.n_loadings}, registry)
 
-    def _with_path(self, path: FitPath, options: Mapping[str, Any], registry: Registry) -> "Trained":
+    def _with_path(self, path: FitPath, options: Mapping[str, Any], registry: Registry) -> Trained:
         """The recipe gets those of the `options` that its learner has."""
         known = {option.name for option in describe_options(registry.get("learner", self.recipe.learner))}
         kept = {name: value for name, value in self.recipe.options.items() if name != "n_loadings"}
@@ -150,7 +150,7 @@ class Trained:
         resized = replace(self, recipe=recipe, state=self.state | {"path": path}, held_out=held_out)
         return resized if self.calibration is None or held_out is None else resized.calibrated(held_out, registry)
 
-    def calibrated(self, scores: HeldOut, registry: Registry) -> "Trained":
+    def calibrated(self, scores: HeldOut, registry: Registry) -> Trained:
         """With the recipe's classifier fitted to these scores."""
         classifier = registry.create("classifier", self.recipe.classifier, self.recipe.classifier_options)
         calibration = classifier.fit(scores.outputs, scores.y.argmax(axis=1), scores.w)
@@ -158,7 +158,7 @@ class Trained:
             check_calibration(classifier, calibration)
         return replace(self, calibration=calibration)
 
-    def with_decision(self, decision: Decision) -> "Trained":
+    def with_decision(self, decision: Decision) -> Trained:
         decision.check(self.classes)
         roles = self.recipe.roles
         if roles.monotone and self.classes and decision.positive_class(self.classes, self.shares) != self.positive:
@@ -166,7 +166,7 @@ class Trained:
             roles = replace(roles, monotone={name: -sign for name, sign in roles.monotone.items()})
         return replace(self, recipe=replace(self.recipe, roles=roles, decision=decision))
 
-    def slim(self) -> "Trained":
+    def slim(self) -> Trained:
         """Only what predicting needs: no steps, no other sizes, no training rows."""
         state = self.state
         if path := self.path:

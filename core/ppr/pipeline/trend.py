@@ -119,7 +119,7 @@ def _pooled(rows: Floats, w: Floats, stretches: int) -> Floats:
 def _walk(levels: Floats) -> float:
     """How far a random walk with these steps would typically get. Noise, which the next step undoes, is left out."""
     steps = np.diff(levels) - np.diff(levels).mean()
-    return float(np.sqrt(max(steps @ steps + 2 * steps[1:] @ steps[:-1], 0.0)))
+    return float(np.sqrt(np.maximum(steps @ steps + 2 * steps[1:] @ steps[:-1], 0.0)))
 
 
 def _straight(when: Floats, levels: Floats, walk: float, link: LinkName) -> _Line | None:

@@ -43,7 +43,7 @@ class Problem:
 class Context:
     seed: int
     task: Task
-    registry: "Registry"
+    registry: Registry
 
 
 class Learner(Protocol):

@@ -5,7 +5,9 @@ import sys
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.metadata import distributions
+from importlib.util import module_from_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
@@ -41,7 +43,8 @@ class Source:
             return resolve_name(self.module) if ":" in self.module else import_module(self.module)
         if self.code is None:
             raise PluginError("The file could not be read.")
-        module = ModuleType(self.module)
+        loader = SourceFileLoader(self.module, self.location)  # for tracebacks; the code that runs was read earlier
+        module = module_from_spec(ModuleSpec(self.module, loader, origin=self.location))
         module.__file__ = self.location
         sys.modules[self.module] = module  # dataclasses and numba look a class's module up by name
         exec(compile(self.code, self.location, "exec"), module.__dict__)

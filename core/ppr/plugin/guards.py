@@ -48,7 +48,7 @@ class Guard:
     def _run(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         try:
             return function(*[_read_only(a) if isinstance(a, np.ndarray) else a for a in args], **kwargs)
-        except (PPRError, KeyboardInterrupt):
+        except PPRError, KeyboardInterrupt:
             raise
         except BaseException as error:
             raise self._fault(f"failed: {describe_fault(error, self._cls.__module__).rstrip('.')}") from error

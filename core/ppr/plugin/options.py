@@ -155,7 +155,7 @@ def _describe(item: Field[Any], annotation: Any) -> Option:
 
 
 @lru_cache(maxsize=256)
-def _adapter(annotation: Any) -> "TypeAdapter[Any]":
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
     from pydantic import TypeAdapter
 
     return TypeAdapter(annotation)

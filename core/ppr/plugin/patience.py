@@ -5,14 +5,11 @@ from concurrent.futures import Future, wait
 from math import inf
 from threading import Thread
 from time import monotonic
-from typing import TypeVar
 
 from ppr.task import Task
 
-T = TypeVar("T")
 
-
-def within(seconds: float, function: Callable[[], T], task: Task | None = None) -> T:
+def within[T](seconds: float, function: Callable[[], T], task: Task | None = None) -> T:
     """The function's result, or `TimeoutError`, or `Cancelled`. A stuck thread cannot be ended, only left behind."""
     outcome: Future[T] = Future()
 
@@ -32,7 +29,7 @@ def within(seconds: float, function: Callable[[], T], task: Task | None = None) 
     return outcome.result()
 
 
-def stoppable(function: Callable[[], T], task: Task) -> T:
+def stoppable[T](function: Callable[[], T], task: Task) -> T:
     """Run work that cannot watch the task, such as a library call, so that Stop still answers at once."""
     task.check()
     return within(inf, function, task)

@@ -92,7 +92,7 @@ class Registry:
         cls = self.get(kind, name)
         return GUARDS[kind](cls, validate_options(cls, options))
 
-    def including(self, kind: Kind, cls: type) -> "Registry":
+    def including(self, kind: Kind, cls: type) -> Registry:
         """This registry plus a class that is in no plugin file. It replaces any of the same name."""
         return Registry(self._sources, self._disabled, (*self._extras, (kind, cls)))
 

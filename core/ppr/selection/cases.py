@@ -35,7 +35,7 @@ class Cases:
     time: Floats | None
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, roles: Roles) -> "Cases":
+    def of(cls, frame: pl.DataFrame, roles: Roles) -> Cases:
         used, rows, roles = prepare(frame, roles)
         used, rows = _one_case_each(used, rows, roles)
         target = _target_encoder(used, roles)
@@ -54,7 +54,7 @@ class Cases:
         target: Encoder,
         groups: Ints | None,
         names: tuple[str, ...],
-    ) -> "Cases":
+    ) -> Cases:
         time = row_times(used, roles)
         return cls(used, roles, rows, observed, target.weights(used), groups, names, target.exposures(used), time)
 
@@ -72,13 +72,13 @@ class Cases:
     def encode(self) -> tuple[Encoder, Problem]:
         return encode(self.frame, self.roles)
 
-    def take(self, keep: Ints) -> "Cases":
+    def take(self, keep: Ints) -> Cases:
         by_row = {
             name: getattr(self, name) for name in ("frame", "rows", "observed", "w", "groups", "exposure", "time")
         }
         return replace(self, **{name: values[keep] for name, values in by_row.items() if values is not None})
 
-    def test_cases(self, test: pl.DataFrame) -> "Cases":
+    def test_cases(self, test: pl.DataFrame) -> Cases:
         """The rows of another table. It needs only what is scored, and may hold classes that these rows do not."""
         optional = {role: getattr(self.roles, role) for role in ("weight", "group", "count", "time")}
         known = [*test.columns, *self.roles.derived]

@@ -55,7 +55,7 @@ class Comparison:
     stopped: bool = False
     notes: tuple[str, ...] = ()  # on the roles and the family that were recognised
 
-    def for_recipe(self, recipe: Recipe) -> "Comparison | None":
+    def for_recipe(self, recipe: Recipe) -> Comparison | None:
         """Without the metrics that this recipe's decision would change. None if the ranking itself may not hold.
 
         It does not if the recipe's own method was compared with other settings than the recipe has.

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 from ppr.errors import Cancelled, PPRError
 from ppr.plugin.patience import stoppable
 from ppr.task import Task
 from ppr.threads import one_blas_thread
-
-K = TypeVar("K")
-R = TypeVar("R")
 
 MOST_THREADS = 8  # each holds a copy of its fold, and they share one interpreter
 
@@ -23,9 +20,7 @@ class _JobTask(Task):
         return Task, ()
 
 
-def run_jobs(
-    jobs: Iterable[tuple[K, Callable[[Task], R]]], task: Task
-) -> Generator[tuple[K, R | PPRError], None, None]:
+def run_jobs[K, R](jobs: Iterable[tuple[K, Callable[[Task], R]]], task: Task) -> Generator[tuple[K, R | PPRError]]:
     """Yield each job's key with its result, or with the error that ended it, as they finish. Stop ends the stream."""
     from joblib import Parallel, cpu_count, delayed
     from joblib.parallel import get_active_backend
@@ -48,14 +43,14 @@ def run_jobs(
             inner.cancel()
 
 
-def _attempt(key: K, job: Callable[[Task], R], task: Task) -> tuple[K, R | PPRError]:
+def _attempt[K, R](key: K, job: Callable[[Task], R], task: Task) -> tuple[K, R | PPRError]:
     try:
         return key, stoppable(partial(job, task), task)
     except PPRError as error:
         return key, error
 
 
-def run_on_folds(
+def run_on_folds[R](
     works: Sequence[Callable[[Any, Task], R]], splits: Sequence[Any], names: Sequence[str], task: Task
 ) -> Iterator[tuple[int, list[R] | PPRError]]:
     """Run each piece of work on every split. Yield its position with its folds' results in order, or its first error.

@@ -37,7 +37,7 @@ class Predictions:
     time_type: str = "number"  # that of its column
 
     @classmethod
-    def join(cls, folds: Sequence["Predictions"]) -> "Predictions":
+    def join(cls, folds: Sequence[Predictions]) -> Predictions:
         """Single folds, one after another."""
         first = folds[0]
         names = ("rows", "observed", "outputs", "w", "shares", "groups", "exposure", "time")
@@ -62,7 +62,7 @@ class Predictions:
         """The position of the positive class."""
         return self.names.index(decision.positive_class(self.names, self.shares.mean(axis=0)))
 
-    def under(self, decision: Decision) -> "Predictions":
+    def under(self, decision: Decision) -> Predictions:
         """As if the classes had turned up as often as the priors say: probabilities moved, and rows reweighted."""
         if not decision.priors:
             return self

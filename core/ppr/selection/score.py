@@ -15,7 +15,7 @@ class Score:
     folds: int
     by_target: dict[str, dict[str, float]] = field(default_factory=dict)  # of several responses, each one's metrics
 
-    def without(self, stale: set[str]) -> "Score":
+    def without(self, stale: set[str]) -> Score:
         kept = [name for name in self.metrics if name not in stale]
         return replace(
             self, metrics={name: self.metrics[name] for name in kept}, parts={k: self.parts[k] for k in kept}
@@ -30,7 +30,7 @@ class Score:
         values = _defined(self.parts.get(metric, np.zeros(0)))
         return _deviation(values) if self.folds > 1 and len(values) > 1 else None
 
-    def margin(self, metric: str, overlap: float, rival: "Score") -> float | None:
+    def margin(self, metric: str, overlap: float, rival: Score) -> float | None:
         """Half the width of a 95% interval for the difference from a rival on the same folds.
 
         Folds share training rows, so their errors are not independent. Nadeau and Bengio's correction adds

@@ -38,7 +38,7 @@ class Study:
     @classmethod
     def of(
         cls, frame: pl.DataFrame, recipe: Recipe, plan: Plan, test: pl.DataFrame | None, registry: Registry, task: Task
-    ) -> "Study":
+    ) -> Study:
         task.progress(None, "Dealing the folds")
         return stoppable(
             lambda: cls._deal(frame, recipe, plan, test, Context(recipe.seed, task.quiet(), registry)), task
@@ -47,7 +47,7 @@ class Study:
     @classmethod
     def _deal(
         cls, frame: pl.DataFrame, recipe: Recipe, plan: Plan, test: pl.DataFrame | None, context: Context
-    ) -> "Study":
+    ) -> Study:
         settled = settle_roles(frame, recipe.roles)
         cases = Cases.of(frame, settled.roles)
         recipe = replace(recipe, roles=cases.roles)

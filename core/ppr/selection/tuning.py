@@ -34,7 +34,7 @@ class Tuning:
     stopped: bool = False
     notes: tuple[str, ...] = ()  # on the roles and the family that were recognised
 
-    def for_recipe(self, recipe: Recipe) -> "Tuning | None":
+    def for_recipe(self, recipe: Recipe) -> Tuning | None:
         """Without the metrics that this recipe's decision would change. None if the ranking itself may not hold."""
         scored, now = self.recipe.decision, recipe.decision
         if not (same_problem(self.recipe, recipe) and still_ranks(self.metric, self.plan.metric, scored, now)):

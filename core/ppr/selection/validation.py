@@ -55,7 +55,7 @@ class Validation:
         decision = replace(self.recipe.decision, positive=self.positive) if self.classes else Decision()
         return Vote(self.models, self.predictions.names, decision)
 
-    def with_decision(self, decision: Decision) -> "Validation":
+    def with_decision(self, decision: Decision) -> Validation:
         """The same predictions under another threshold, costs, priors or positive class.
 
         The curve cannot be scored again, so it is dropped if the change bears on its metric.
@@ -69,7 +69,7 @@ class Validation:
             curve=None if self.curve is None or self.curve.metric in stale else self.curve,
         )
 
-    def for_recipe(self, recipe: Recipe) -> "Validation | None":
+    def for_recipe(self, recipe: Recipe) -> Validation | None:
         """Under that recipe's decision. None if it was made for other columns or rows, or for another family."""
         return self.with_decision(recipe.decision) if same_problem(self.recipe, recipe) else None
 

@@ -15,9 +15,9 @@ class Entry:
     """A named model, with what is known of how well it predicts."""
 
     name: str
-    trained: "Trained"
-    validation: "Validation | None" = None
-    tuning: "Tuning | None" = None
+    trained: Trained
+    validation: Validation | None = None
+    tuning: Tuning | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +25,10 @@ class Project:
     """A table, the settings being edited, and every result so far."""
 
     table: Table
-    recipe: "Recipe"
-    plan: "Plan"
+    recipe: Recipe
+    plan: Plan
     entries: tuple[Entry, ...] = ()
-    comparison: "Comparison | None" = None
+    comparison: Comparison | None = None
     selected: int | None = None  # a position in `entries`
 
     @property

@@ -89,7 +89,7 @@ class Explainer:
 
     # In words
 
-    def findings(self, task: Task | None = None, validation: "Validation | None" = None) -> list[Text]:
+    def findings(self, task: Task | None = None, validation: Validation | None = None) -> list[Text]:
         """What matters, which way and by how much; then how far off the model is, by its `validation` if it has one."""
         task = task or Task()
         sentences = effect_sentences(self._probe, self._group_importance(task), task)
@@ -238,7 +238,7 @@ class Explainer:
 
     # Everything, in reading order
 
-    def opening(self, task: Task | None = None, validation: "Validation | None" = None) -> list[Block]:
+    def opening(self, task: Task | None = None, validation: Validation | None = None) -> list[Block]:
         """The findings, and then anything that should make a reader careful."""
         cautions = [Text("\n".join(lines), "Take care")] if (lines := self.cautions()) else []
         return [*self.findings(task, validation), *cautions]
@@ -357,7 +357,7 @@ class Explainer:
         y, w = self._sample.y[: len(x)], self._sample.w[: len(x)]
         return family_loss(self._family, y, self.trained.outputs_at(x, self.registry), w, self.output)
 
-    def _accuracy(self, validation: "Validation | None") -> str:
+    def _accuracy(self, validation: Validation | None) -> str:
         """By the best evidence at hand: the validation, the fit's own held-out rows, or else the training rows."""
         trained = self.trained
         source: Source

@@ -41,7 +41,7 @@ def predict(
     registry: Registry,
     task: Task | None = None,
     level: float | None = LEVEL,
-    vote: "Validation | None" = None,
+    vote: Validation | None = None,
     reasons: int = 0,
 ) -> pl.DataFrame:
     """Every row and column of `frame`, then the prediction, its interval or the probabilities, and a status.
@@ -142,7 +142,7 @@ def _typed(numbers: pl.Series, kind: ColumnType) -> pl.Series:
     return from_seconds(numbers.round(3), "duration") if kind in ("time", "duration") else numbers
 
 
-def _check_reasons(reasons: int, vote: "Validation | None") -> None:
+def _check_reasons(reasons: int, vote: Validation | None) -> None:
     if not 0 <= reasons <= MOST_REASONS:
         raise InputError(f"The number of reasons must be from 0 to {MOST_REASONS}, not {reasons}.")
     if reasons and vote:

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from math import ceil
 from statistics import median_low
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -22,9 +21,6 @@ from ppr.selection.parallel import run_jobs
 from ppr.selection.splits import Split
 from ppr.selection.study import Study
 from ppr.task import Task
-
-S = TypeVar("S")
-R = TypeVar("R")
 
 UPDATES = 20  # half-filled results in each stage, at most
 FIRST_STAGE = 0.6  # of the progress bar, when error by size follows
@@ -142,7 +138,7 @@ def _curves(sizes: _Sizes, folds: Sequence[_Scored], study: Study, task: Task) -
         errors, most = done, min(most + max(most // 2, 2), limit)
 
 
-def _gather(work: Callable[[S, Task], R], splits: Sequence[S], task: Task) -> Iterator[list[R]]:
+def _gather[S, R](work: Callable[[S, Task], R], splits: Sequence[S], task: Task) -> Iterator[list[R]]:
     """The results so far, in the order of the folds. A fold that fails ends the run."""
     done: dict[int, R] = {}
     every = ceil(len(splits) / UPDATES)

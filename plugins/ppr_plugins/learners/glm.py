@@ -26,7 +26,7 @@ class Quadratic:
     gram: Floats
 
     @classmethod
-    def of(cls, u: Floats, curvature: Floats) -> "Quadratic":
+    def of(cls, u: Floats, curvature: Floats) -> Quadratic:
         centre = curvature @ u / curvature.sum()
         gram = np.zeros((len(centre), len(centre)))
         for rows in row_blocks(len(u)):
@@ -144,7 +144,7 @@ class Glm:
         return 0.0
 
     def _approximate(self, curvature: Floats) -> Quadratic:
-        curvature = np.maximum(curvature, max(FLATTEST * curvature.mean(), 1e-300))
+        curvature = np.maximum(curvature, max(FLATTEST * float(curvature.mean()), 1e-300))
         known = self._quadratic
         if known is None or (np.abs(curvature - known.curvature) > STALE * known.curvature).any():
             known = self._quadratic = Quadratic.of(self.u, curvature)

@@ -118,9 +118,8 @@ class Logistic(_LogOdds):
         warnings.filterwarnings("ignore", "lbfgs failed to converge", module="sklearn")
         scaling = standardisation(problem.x, problem.w)
         u = standardise(scaling, problem.x)
-        # Lighter rows act as a larger penalty, whose own parameter scikit-learn is renaming.
-        w = mean_one(problem) / max(self.penalty, 1e-12)
-        model = LogisticRegression(max_iter=ROUND_STEPS, warm_start=True)
+        w = mean_one(problem)
+        model = LogisticRegression(alpha=self.penalty, max_iter=ROUND_STEPS, warm_start=True)
         for _ in range(ROUNDS):
             context.task.check()
             if model.fit(u, problem.labels, w).n_iter_.max() < ROUND_STEPS:

@@ -21,7 +21,7 @@ class Loss:
     scale: Floats | None = None  # the size of the errors, for a family that needs it
 
     @classmethod
-    def of(cls, problem: Problem, family: Family | None = None) -> "Loss":
+    def of(cls, problem: Problem, family: Family | None = None) -> Loss:
         w = problem.w / problem.w.mean()
         return cls(family or problem.family, problem.y, w[:, None], problem.offset)
 
@@ -38,11 +38,11 @@ class Loss:
         level = self.family.intercept(self.y, self.w[:, 0], self.offset)
         return level if len(level) == self.width else level[1:] - level[0]
 
-    def rescaled(self, sums: Floats) -> "Loss":
+    def rescaled(self, sums: Floats) -> Loss:
         """With the errors that these sums leave as its unit, if the family needs one."""
         return replace(self, scale=error_size(self.y - self.mean(sums))) if self.family.needs_scale else self
 
-    def sharpened(self) -> "Loss":
+    def sharpened(self) -> Loss:
         """As a metric has it: for a quantile the pinball loss, and for the robust family the absolute error."""
         if not self.family.needs_scale:
             return self

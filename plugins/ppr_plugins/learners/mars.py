@@ -144,9 +144,10 @@ class Mars:
         products, rss, scores = _products(state), state["rss"], state["gcv"]
         size, importance = len(products), state["importance"]
         used = sorted({hinge.feature for product in products for hinge in product}, key=lambda j: -importance[j])
+        score = f"GCV {scores[size - 1]:.4g}, " if len(scores) >= size else ""  # a single row has none
         summary = (
             f"Kept {size} of {state['grown']} terms, using {len(used)} of {len(features)} features. "
-            f"Growing ended because {state['ending']}. GCV {scores[size - 1]:.4g}, RSS {rss[size - 1]:.4g}"
+            f"Growing ended because {state['ending']}. {score}RSS {rss[size - 1]:.4g}"
             + (f", R squared {1 - rss[size - 1] / rss[0]:.3f}. " if rss[0] else ". ")
             + "h(u) is u where u is positive, and otherwise 0. Predictors and predictions are held to within "
             f"{MARGIN:.0%} of their training ranges."

@@ -22,7 +22,7 @@ class LeastSquares:
     total: float  # the responses' sum of squares
 
     @classmethod
-    def of(cls, blocks: Iterable[tuple[slice, Floats]], y: Floats, w: Floats) -> "LeastSquares":
+    def of(cls, blocks: Iterable[tuple[slice, Floats]], y: Floats, w: Floats) -> LeastSquares:
         gram = products = np.zeros(())
         for rows, design in blocks:
             weighted = design * w[rows]

@@ -40,7 +40,7 @@ class Nodes:
             leaves[rows] = at
         return self.value[leaves]
 
-    def pruned(self, cp: float) -> "Nodes":
+    def pruned(self, cp: float) -> Nodes:
         split = self.cp > cp
         keep = np.sort(np.concatenate([[0], self.left[split], self.right[split]]))
         left, right = (np.where(split, np.searchsorted(keep, side), -1) for side in (self.left, self.right))

@@ -68,7 +68,7 @@ class Spline:
         shares, axes = np.linalg.eigh(root @ gram @ root.mT)
         axes, shares = axes.mT @ root, np.clip(shares, 1e-12, 1 - 1e-12)
         coordinates = axes @ (weighted @ y)
-        weight, order = self._choose(shares, coordinates**2 / shares, w @ y**2, int(np.count_nonzero(w)))
+        weight, order = self._choose(shares, coordinates**2 / shares, float(w @ y**2), int(np.count_nonzero(w)))
         shrunk = 1 / (shares[order] + weight * (1 - shares[order]))
         return Smoothed(mean + design @ (coordinates[order] * shrunk @ axes[order]), df=float(shares[order] @ shrunk))
 

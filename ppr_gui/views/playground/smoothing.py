@@ -63,6 +63,6 @@ def smooth(
     grid = np.linspace(points.x.min(), points.x.max(), 3 * GRID)
     layers = Points(points.x, points.y, rows=points.rows), Line(grid, level + curve(grid), colour=colour)
     figures = f"{df:.1f} df · training RMSE {show(float(error))} · {1000 * seconds:,.1f} ms"
-    still = (points.y.min(), points.y.max())  # the same frame in every lane, however wild a curve gets
+    still = (float(points.y.min()), float(points.y.max()))  # one frame for every lane, however wild a curve gets
     chart = Chart(registry.title("smoother", name), points.x_label, points.y_label, layers, y_range=still)
     return chart, f"{figures}\n{smoothed.note}".strip()

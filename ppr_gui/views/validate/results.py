@@ -30,7 +30,7 @@ class Findings:
     over_time: Sequence[Sequence[Chart]]  # for each response, its values and its residuals; empty without a time
 
     @classmethod
-    def of(cls, v: Validation) -> "Findings":
+    def of(cls, v: Validation) -> Findings:
         responses = range(1 if v.classes else len(v.predictions.names))
         return cls(
             validation=v,

@@ -119,7 +119,7 @@ def _library(kind: str, task: Task) -> Iterator[None]:
     """Each format's library has its own errors for a damaged file, and those in Rust may also panic."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except InputError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:
         task.check()

@@ -72,7 +72,7 @@ def read_delimited(text: TextIO, size: int, options: ReadOptions, log: Log, task
     return Cells(frame, names, decimal, source.separator, units=units)
 
 
-def _without_empty_lines(frame: pl.DataFrame, source: "_Source") -> pl.DataFrame:
+def _without_empty_lines(frame: pl.DataFrame, source: _Source) -> pl.DataFrame:
     first = frame.to_series()
     if not (first.has_nulls() or (first.dtype == pl.String and (first.str.strip_chars() == "").any())):
         return frame
@@ -91,7 +91,7 @@ class _Source:
     task: Task
 
     @classmethod
-    def examine(cls, text: TextIO, size: int, options: ReadOptions, log: Log, task: Task) -> "_Source":
+    def examine(cls, text: TextIO, size: int, options: ReadOptions, log: Log, task: Task) -> _Source:
         text.seek(0)
         skipped = sum(1 for _ in islice(iter(lambda: text.readline(BLOCK), ""), options.skip_rows or 0))
         start = next_block(text).removeprefix("\ufeff")

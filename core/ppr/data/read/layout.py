@@ -46,7 +46,7 @@ class _Head:
     dates: Bools  # those of the values that are dates or times
 
     @classmethod
-    def of(cls, rows: Rows, missing: tuple[str, ...]) -> "_Head":
+    def of(cls, rows: Rows, missing: tuple[str, ...]) -> _Head:
         text = np.full((len(rows), max(map(len, rows))), "", dtype=object)
         for target, row in zip(text, rows, strict=True):
             cells = [(cell or "").strip(BLANKS) for cell in row]

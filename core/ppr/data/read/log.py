@@ -12,7 +12,7 @@ class Log:
     def note(self, text: str) -> None:
         self.notes.append(text)
 
-    def extend(self, other: "Log") -> None:
+    def extend(self, other: Log) -> None:
         self.notes += other.notes
         self.warnings += other.warnings
         self.units |= other.units

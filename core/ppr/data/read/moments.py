@@ -65,7 +65,7 @@ class Moments:
         dates = self._written_dates(cells.set(serial, None))
         if dates.count():
             known = as_numbers(dates.drop_nulls())
-            near = days.is_between(known.min() - _NEAR_DAYS, known.max() + _NEAR_DAYS)
+            near = days.is_between(float(known.min()) - _NEAR_DAYS, float(known.max()) + _NEAR_DAYS)
             days = days.set(~near.fill_null(False), None)
         numbered = ((days * 86_400).round().cast(pl.Int64) * 1_000_000).cast(pl.Datetime("us"))
         if dates.count() and numbered.count():

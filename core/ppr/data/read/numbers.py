@@ -39,7 +39,7 @@ class Numerals:
     units: pl.Series  # what was stripped: a currency, "%" or a unit; null where nothing was
 
     @classmethod
-    def of(cls, cells: pl.Series) -> "Numerals":
+    def of(cls, cells: pl.Series) -> Numerals:
         if not cells.str.contains(r"[^0-9.,+-]|[0-9]-$").any():
             return cls(cells, cells.clear(len(cells)))
         cells = cells.str.normalize("NFKC") if cells.str.contains("[\uff01-\uff5e]").any() else cells  # full width

@@ -29,7 +29,7 @@ _DOUBTFUL = r"[0-9],[0-9]|[0-9]\.[0-9]{3}(?:[^0-9]|$)"  # a cell whose meaning m
 
 @dataclass(frozen=True)
 class Sheet:
-    book: "ExcelReader"
+    book: ExcelReader
     name: str
     start: int  # the first row to read
     task: Task

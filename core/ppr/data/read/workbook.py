@@ -29,7 +29,7 @@ _TABLE_CELLS = 20  # a sheet with fewer is read only if no other has more
 _MIDNIGHT = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$"  # as text, fastexcel gives every date a time
 
 
-def open_workbook(path: Path) -> "ExcelReader":
+def open_workbook(path: Path) -> ExcelReader:
     import fastexcel
 
     data = path.read_bytes()  # from bytes, the content decides the format and not the suffix
@@ -116,7 +116,7 @@ def read_workbook(path: Path, options: ReadOptions, log: Log, task: Task) -> Cel
     return Cells(body, layout.names, decimal, units=layout.units)
 
 
-def _choose_sheet(book: "ExcelReader", options: ReadOptions, task: Task) -> tuple[str, pl.DataFrame]:
+def _choose_sheet(book: ExcelReader, options: ReadOptions, task: Task) -> tuple[str, pl.DataFrame]:
     """A name and first rows: the sheet asked for, or else the first visible one with a table, not a cover note."""
     if options.sheet is not None and options.sheet not in book.sheet_names:
         raise InputError(f"It has no sheet {quote(options.sheet)}, only {listing([*map(quote, book.sheet_names)])}.")

@@ -34,7 +34,7 @@ class Ridge:
     slopes: Floats
 
     @classmethod
-    def of(cls, term: Term, u: Floats) -> "Ridge":
+    def of(cls, term: Term, u: Floats) -> Ridge:
         z = u @ term.direction
         return cls(
             term.id, term.direction, term.curve, term.coefficients, term.df, term.note, z, *follow(term.curve, z)

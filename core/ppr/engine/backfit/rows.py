@@ -24,7 +24,7 @@ class Rows:
     axes_only: bool  # the rows are too few to fit a direction, so each term takes a single column
 
     @classmethod
-    def of(cls, sample: Sample, task: Task, axes_only: bool | None = None) -> "Rows":
+    def of(cls, sample: Sample, task: Task, axes_only: bool | None = None) -> Rows:
         u, w = sample.u, sample.w
         mean = w @ u / len(w)
         # A column may be rare enough to miss these rows, so its variance over all rows sets the damping.

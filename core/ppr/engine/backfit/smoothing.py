@@ -27,7 +27,7 @@ class Scatter:
     scale: float
 
     @classmethod
-    def of(cls, z: Floats, y: Floats, w: Floats) -> "Scatter":
+    def of(cls, z: Floats, y: Floats, w: Floats) -> Scatter:
         """From rows in any order, whose weights have mean one."""
         if len(z) > MAX_POINTS:
             sums = np.zeros((3, BINS))

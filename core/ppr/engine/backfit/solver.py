@@ -50,7 +50,7 @@ class BackfitSolver(Backfitter):
         return iter(())
 
     @cached_property
-    def _folds(self) -> list["_Fold"]:
+    def _folds(self) -> list[_Fold]:
         return [_Fold(self, number) for number in range(min(FOLDS, len(self.sample.w)))]
 
 

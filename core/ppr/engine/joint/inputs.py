@@ -53,7 +53,7 @@ class Inputs:
     wiggles: tuple[Wiggle, ...] = ()
 
     @classmethod
-    def of(cls, sample: Sample, task: Task) -> "Inputs":
+    def of(cls, sample: Sample, task: Task) -> Inputs:
         u = np.ascontiguousarray(sample.u.T)
         is_scale = sample.units.columns >= len(sample.units.scaling.centre)
         has_scale = np.isin(sample.units.features, sample.units.features[is_scale])
@@ -106,7 +106,7 @@ class Inputs:
     def _found(self) -> dict[bytes, Axes]:
         return {}
 
-    def with_wiggles(self, wiggles: list[Wiggle], sizes: Floats, task: Task) -> "Inputs":
+    def with_wiggles(self, wiggles: list[Wiggle], sizes: Floats, task: Task) -> Inputs:
         """With these as further inputs, a group for each parent. `sizes` are their relevances."""
         w = self.w
         parents = np.array([wiggle.parent for wiggle in wiggles])

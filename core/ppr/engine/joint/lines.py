@@ -21,7 +21,7 @@ class Lines(NamedTuple):
     values: Floats  # at the nodes
     gain: Floats  # the fall in the loss
 
-    def take(self, keep: Ints) -> "Lines":
+    def take(self, keep: Ints) -> Lines:
         return Lines._make(field[keep] for field in self)
 
     def nodes(self, line: int) -> Floats:

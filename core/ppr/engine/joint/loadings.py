@@ -38,7 +38,7 @@ class Loadings(NamedTuple):
         """How far the data, and not the prior, settle each: from 0 to 1."""
         return np.clip(1 - self.covariance.diagonal() * self.precision, 0, 1)
 
-    def take(self, kept: Bools) -> "Loadings":
+    def take(self, kept: Bools) -> Loadings:
         covariance = self.covariance[np.ix_(kept, kept)]
         return Loadings(self.terms[kept], self.inputs[kept], self.values[kept], covariance, self.precision[kept])
 

@@ -136,7 +136,7 @@ class State:
         errors = Errors(known.curve_df, self.variance * known.covariances, known.excess)
         if (loadings := self.loadings) is None:
             return errors
-        covariances = []
+        covariances: list[Floats] = []
         for m, axes in enumerate(self.terms.axes):
             # Through the axes, since a shift that changes no projection, such as of all a factor's levels, is no error.
             own = loadings.terms == m

@@ -30,14 +30,14 @@ class Tally(NamedTuple):
     moments: Floats  # terms by pieces by powers: r times each power of the distance into the piece
 
     @classmethod
-    def empty(cls, count: int, pieces: int) -> "Tally":
+    def empty(cls, count: int, pieces: int) -> Tally:
         totals = np.zeros((8, count))
         totals[0] = np.inf
         totals[1] = -np.inf
         return cls(*totals, np.zeros((count, pieces)), np.zeros((count, pieces, 4)))  # type: ignore[call-arg]
 
-    def plus(self, other: "Tally") -> "Tally":
-        added = Tally._make(map(np.add, self, other))
+    def plus(self, other: Tally) -> Tally:
+        added = Tally._make(map(np.add, self, other, strict=True))
         return added._replace(least=np.minimum(self.least, other.least), most=np.maximum(self.most, other.most))
 
 
@@ -69,7 +69,7 @@ class _Part(NamedTuple):
     coefficients: Floats
     tally: Tally
 
-    def plus(self, other: "_Part") -> "_Part":
+    def plus(self, other: _Part) -> _Part:
         return _Part(
             loss=self.loss + other.loss,
             intercept=self.intercept + other.intercept,

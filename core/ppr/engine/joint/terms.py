@@ -19,7 +19,7 @@ class Bases(NamedTuple):
     fixed: Floats
 
     @classmethod
-    def of(cls, bases: list[Basis]) -> "Bases":
+    def of(cls, bases: list[Basis]) -> Bases:
         return cls._make(np.array(field) for field in zip(*bases, strict=True))
 
     def each(self) -> list[Basis]:
@@ -52,17 +52,17 @@ class Terms(NamedTuple):
         """Terms by inputs."""
         return np.array([axes.held for axes in self.axes])
 
-    def plus(self, other: "Terms") -> "Terms":
+    def plus(self, other: Terms) -> Terms:
         return _join(self, other)
 
-    def without(self, position: int) -> "Terms":
+    def without(self, position: int) -> Terms:
         return _take(self, np.delete(np.arange(len(self.ids)), position))
 
 
 def _join(first: Any, second: Any) -> Any:
     if isinstance(first, np.ndarray):
         return np.concatenate((first, second))
-    return first._make(map(_join, first, second)) if hasattr(first, "_make") else first + second
+    return first._make(map(_join, first, second, strict=True)) if hasattr(first, "_make") else first + second
 
 
 def _take(fields: Any, keep: Ints) -> Any:

@@ -36,7 +36,7 @@ class Waves:
     priors: Floats  # parents by waves: their prior variances, relative to the first
 
     @classmethod
-    def of(cls, inputs: Inputs, w: Floats) -> "Waves | None":
+    def of(cls, inputs: Inputs, w: Floats) -> Waves | None:
         rows = min(len(w), MOST_ROWS, max(MOST_CELLS // len(inputs.u), 4000))
         ordered = np.sort(inputs.u[:, :rows], axis=1)
         ordered = ordered[:, (edge := min(EDGE, rows // 100)) : rows - edge]

@@ -104,7 +104,7 @@ class Canvas:
     def area(self, xs: Iterable[float], ys: Iterable[float], fill: str, **more: float | str) -> None:
         self.shape("polygon", points=_points(xs, ys), fill=fill, **more)
 
-    def place(self, other: "Canvas", x: float, y: float, scale: float = 1) -> None:
+    def place(self, other: Canvas, x: float, y: float, scale: float = 1) -> None:
         self.shape("g", "".join(other.parts), transform=f"translate({x:.1f} {y:.1f}) scale({scale:.3f})")
 
     def svg(self) -> str:

@@ -57,5 +57,5 @@ def _box(canvas: Canvas, axes: list[Axis]) -> None:
             canvas.text(xs[0] + dx, ys[0] + dy, label, 8.5, anchor=anchor)
 
 
-def _shade(level: float, light: float = 1) -> str:
+def _shade(level: float | np.floating, light: float = 1) -> str:
     return "#" + "".join(f"{int(light * channel):02x}" for channel in ramp(level).tolist())
