@@ -19,6 +19,7 @@ from ppr_gui.views.fit.player import EXPECTED
 from ppr_gui.views.playground.view import Playground
 
 QUICK = {"n_terms": 2, "max_terms": 3, "starts": 2}
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -168,6 +169,16 @@ def test_a_clicked_point_is_selected_in_the_table_and_in_every_card(user, player
     assert user.session.rows.tolist() == [user.session.frame["y"].arg_max()]
     player.grab()
     assert all(len(card.ridge.drawn[0].chosen.dots.data) == 1 for card in player.board.shown.values())
+
+
+def test_a_card_made_ahead_while_the_terms_arrive_is_shown(qtbot, player):
+    qtbot.addWidget(board := Board())
+    board.show()
+    aiming = board.aim(player.figures.cards, 2, {})
+    next(aiming)
+    list(board.stock(4))
+    list(aiming)
+    assert [card.isVisible() for card in board.shown.values()] == [True, True]
 
 
 def test_terms_share_a_scale_a_card_opens_and_points_take_colours(user, player):

@@ -100,7 +100,6 @@ class Board(QScrollArea):
         for term in terms:
             if term.id not in self.cards:
                 self._add(term.id)
-                self._arrange()
                 yield
             self.cards[term.id].aim(term)
             yield
@@ -134,7 +133,7 @@ class Board(QScrollArea):
         card.setParent(self._floor)
         card.ridge.boxed.connect(lambda box: self.boxed.emit(place, box))
         card.toggled.connect(lambda: self.open(None if self.opened == place else place))
-        card.hide()
+        self._arrange()  # its term may be here already
 
     def _grid(self, places: int) -> tuple[int, int]:
         """The columns and visible rows that show the most places, in cards of the best shape."""
