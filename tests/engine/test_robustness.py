@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
@@ -151,3 +152,11 @@ def test_pure_noise_gives_a_nearly_flat_model(n, p):
 def test_predictions_stay_bounded_far_outside_the_data():
     far = PPRRegressor().fit(X, Y).predict(np.r_[TEST * 1e3, TEST * 1e300])
     assert np.all(np.abs(far - Y.mean()) < 3 * np.ptp(Y))
+
+
+def test_ten_classes_that_nearly_separate_get_enough_terms_and_predictors():
+    x, y = load_digits(return_X_y=True)
+    train, test = np.split(np.random.default_rng(0).permutation(len(y)), [700])
+    ours = PPRClassifier().fit(x[train], y[train])
+    linear = LogisticRegression(alpha=3, max_iter=500).fit(x[train] / 8, y[train])
+    assert log_loss(y[test], ours.predict_proba(x[test])) < 1.1 * log_loss(y[test], linear.predict_proba(x[test] / 8))

@@ -10,7 +10,7 @@ from ppr.model import Criterion, Model, Size
 GAIN = 0.005  # the relative gain in the criterion that a further term must bring; less is not worth reading
 LUCK = 4.0  # and this much more, over the number of rows, since on few rows the criterion itself is noisy
 GCV_COST = 2.0  # each parameter counts this many times, because directions are searched for
-KNOWN_COST = 1.0  # the same where the noise is known, and so cannot be underestimated
+KNOWN_COST = 0.35  # the same for classes; a whole one overcharges where they nearly separate, and leaves too few terms
 LOADING_PRICE = 4.0  # over the number of rows: what a predictor must gain, beyond the criterion, to stay in a term
 ROWS_FOR_A_BAR = 100  # so that a loading is never dropped by default if it explains 1% of the error
 MOST_LOADING_PRICE = 0.0007  # on few rows, shrinking a doubtful loading predicts better than dropping it

@@ -89,6 +89,8 @@ class State:
         # Leaving a row out cannot undo its part in choosing the inputs, so that is paid for as AIC would.
         known = self.uncertainty
         searched = search_df(inputs, self.terms)
+        if loss.coupled:  # the terms for several classes draw on the same few predictors
+            searched /= loss.q
         assessment = Assessment.of(
             loss,
             rows,

@@ -17,9 +17,6 @@ from ppr.jit import kernel
 
 RIDGE_BOOST = 1.75  # the likelihood does not know that the direction was the best of many
 POOLING = 2.0  # each term's ridge weight leans on the shared one, with the force of this many parameters
-# With several sums, the share of a log weight that all terms have in common. Otherwise the first term grows without
-# bound, since its own size lowers its penalty, and starves the rest.
-SHARING = 0.8
 TRUST = 0.5  # the most of the loss that a sampled or a varying Hessian is believed to take off
 AGREEMENT = 1.0  # how much all terms' evidence counts, beside its own, when a term chooses among penalties
 DOUBT = 6.0  # the most log evidence that one term may hold against a penalty
@@ -84,13 +81,13 @@ def tune(problem: Problem, linear: Linear, step: Step) -> Tuned:
     energy = slope_energy(splines, linear.steps) / sloped_noise
     size = energy * layout.by_term(linear.cost * linear.coordinates**2) / RIDGE_BOOST
     shared = float(by_ridge.sum() / size.sum())
-    ridge = np.minimum((by_ridge + POOLING) / (size + POOLING / shared), MOST_RIDGE * rows)
-    blur = np.minimum(
-        (AVERAGED_BLUR if problem.settings.n_average > 1 else 1.0) * direction_df / energy, MOST_BLUR * rows
-    )
-    if q > 1:
-        ridge = ridge ** (1 - SHARING) * shared**SHARING
-        blur = blur ** (1 - SHARING) * (direction_df.sum() / energy.sum()) ** SHARING
+    if q > 1:  # terms share their weights, or the first would lower its own by growing, and starve the rest
+        ridge = np.full(len(widths), shared)
+        blur = np.full(len(widths), direction_df.sum() / energy.sum())
+    else:
+        ridge = (by_ridge + POOLING) / (size + POOLING / shared)
+        blur = (AVERAGED_BLUR if problem.settings.n_average > 1 else 1.0) * direction_df / energy
+    ridge, blur = np.minimum(ridge, MOST_RIDGE * rows), np.minimum(blur, MOST_BLUR * rows)
 
     # 4. Roughness: each candidate penalty climbs its evidence, and the best is chosen.
     if problem.straight:
