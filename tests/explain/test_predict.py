@@ -122,3 +122,14 @@ def test_a_capped_prediction_is_flagged_and_its_interval_is_not_capped(registry)
     assert 0 < capped.mean() < 1
     assert (scored["status"].str.contains(CAPPED) == capped).all()
     assert (scored.filter(capped)["upper_90"] > 10).all()
+
+
+@pytest.mark.parametrize("learner", ["ppr", "linear", "lasso"])
+def test_a_row_that_is_high_on_every_factor_gets_no_wild_prediction(registry, learner):
+    rng = np.random.default_rng(0)
+    x = rng.random((600, 8))
+    frame = pl.DataFrame(x, list("abcdefgh")).with_columns(y=rng.gamma(50, np.exp(2 * x.sum(axis=1)) / 50))
+    trained = train(frame, Recipe(Roles("y", list("abcdefgh")), learner=learner, family="gamma"), registry)
+    scored = predict(trained, frame.head(1).with_columns(pl.all() * 0 + 0.99), registry)
+    assert scored["prediction"][0] == pytest.approx(1.5 * frame["y"].max())
+    assert CAPPED in scored["status"][0]

@@ -96,5 +96,5 @@ def find_bounds(encoder: Encoder, problem: Problem) -> tuple[Floats | None, Floa
 
 
 def find_ceiling(problem: Problem) -> Floats:
-    """Under a log link terms multiply, so a row that is high on several at once could get a wild prediction."""
+    """Under a log link effects multiply, so a row that is high on several at once could get a wild prediction."""
     return np.minimum(HEADROOM * as_rates(problem).y.max(axis=0), problem.family.upper)

@@ -75,8 +75,8 @@ class Trained:
 
     @property
     def ceiling(self) -> Floats | None:
-        """`upper`, where it only keeps terms that multiply from running wild. A real response may lie above it."""
-        return self.upper if self.path is not None and self.path.model.link == "log" else None
+        """`upper`, where it only keeps effects that multiply from running wild. A real response may lie above it."""
+        return self.upper if self.link == "log" else None
 
     def bounded(self, values: Floats) -> Floats:
         """Rows by responses, held within what may be predicted."""

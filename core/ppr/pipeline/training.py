@@ -14,7 +14,7 @@ from ppr.pipeline.copies import merge_copies
 from ppr.pipeline.counts import repeat_counted
 from ppr.pipeline.encoding import encode, select
 from ppr.pipeline.families import check_family, find_bounds, find_ceiling, settle_family
-from ppr.pipeline.fitting import fit_learner
+from ppr.pipeline.fitting import fit_learner, takes_family
 from ppr.pipeline.held_out import HeldOut, find_held_out
 from ppr.pipeline.recipe import Recipe
 from ppr.pipeline.settling import settle_roles
@@ -130,7 +130,8 @@ def train_encoded(
     )
     if trends := find_trends(encoder, problem, lambda x: trained.outputs_at(x, registry)):
         trained = replace(trained, trends=trends, notes=(*notes, *trend_notes(trends, encoder)))
-    if trained.path is not None and trained.path.model.link == "log" and not any(trend.slopes for trend in trends):
+    multiplies = trained.link == "log" and takes_family(learner, registry)
+    if multiplies and not any(trend.slopes for trend in trends):
         trained = replace(trained, upper=find_ceiling(problem))
     if trained.path is not None and trained.path.members > 1:
         trained = replace(trained, sample=problem.x[trained.path.held_out_rows[:SAMPLE_ROWS]])

@@ -109,11 +109,10 @@ def encoded_parts(
 
 def _status(trained: Trained, part: pl.DataFrame, x: Floats, capped: Bools) -> pl.Series:
     status = trained.encoder.status(part)
-    if trained.path is not None:
-        outside = outside_projections(trained.path.model, x, trained.trends)
-        for flag, rows in ((OUTSIDE, outside), (CAPPED, capped)):
-            if rows.any():
-                status = (status + f"; {flag}").str.strip_prefix("; ").zip_with(pl.Series(rows), status)
+    flags = {} if trained.path is None else {OUTSIDE: outside_projections(trained.path.model, x, trained.trends)}
+    for flag, rows in (flags | {CAPPED: capped}).items():
+        if rows.any():
+            status = (status + f"; {flag}").str.strip_prefix("; ").zip_with(pl.Series(rows), status)
     return status.replace("", OK).alias("status")
 
 
