@@ -40,6 +40,8 @@ _UNUSED_FILES = re.compile(
     """,
     re.VERBOSE,
 )
+# Pygments comes with rich, and only ever colours Python here. Its other languages take 2 MB.
+UNUSED_MODULES = re.compile(r"pygments\.lexers\.(?!(_mapping|python|special)$)")
 
 
 def hidden_imports() -> list[str]:

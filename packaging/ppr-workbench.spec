@@ -5,7 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, SPECPATH)
 
-from contents import EXCLUDED, PACKAGES, ROOT, data_files, hidden_imports, trim
+from contents import EXCLUDED, PACKAGES, ROOT, UNUSED_MODULES, data_files, hidden_imports, trim
 from licences import write_licences
 from PyInstaller.utils.hooks import copy_metadata
 
@@ -32,7 +32,7 @@ write_licences([source for _, source, _ in [*found.pure, *found.scripts, *binari
 needless = ("pyi_rth_pyside6", "pyi_rth_pyqtgraph_multiprocess") if sys.platform == "linux" else ()
 scripts = [script for script in found.scripts if script[0] not in needless]
 
-modules = PYZ(found.pure)
+modules = PYZ([module for module in found.pure if not UNUSED_MODULES.match(module[0])])
 utf8 = [("X utf8", None, "OPTION")]
 settings = {"icon": icon, "exclude_binaries": True}
 programs = [EXE(modules, scripts, utf8, name="ppr-gui", console=False, **settings)]

@@ -34,7 +34,14 @@ def test(arguments: list[str]) -> None:
     run(PINNED.program("ruff"), "format", "--check")
     run(PINNED.program("lint-imports"))
     _mypy(sys.platform)
-    _pytest(PINNED, arguments)
+    _pytest(PINNED, ["-m", "not long", *arguments])
+
+
+def long(arguments: list[str]) -> None:
+    """run the tests that take seconds each: whole journeys, and large files"""
+    provide(LIBRARIES)
+    PINNED.install("[test]")
+    _pytest(PINNED, ["-m", "long", *arguments])
 
 
 def types(arguments: list[str]) -> None:
@@ -87,7 +94,7 @@ def _test_with(name: str, versions: str, arguments: list[str]) -> None:
 
 
 def main() -> None:
-    commands = {command.__name__: command for command in (app, test, types, oldest, newest, build, smoke)}
+    commands = {command.__name__: command for command in (app, test, long, types, oldest, newest, build, smoke)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=commands, help="; ".join(f"{k}: {v.__doc__}" for k, v in commands.items()))
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the window, pytest or the build")

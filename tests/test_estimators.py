@@ -21,6 +21,7 @@ X = rng.normal(size=(200, 3))
 Y = np.sin(X[:, 0] + X[:, 1]) + 0.1 * rng.normal(size=200)
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("estimator", [PPRRegressor(), PPRClassifier()])
 def test_scikit_learns_own_checks(estimator):

@@ -40,6 +40,7 @@ jobs:
       - if: runner.os == 'macOS'
         run: brew install libomp # for LightGBM
       - run: python packaging/run.py test
+      - run: python packaging/run.py long
       - run: python packaging/run.py build
       - run: python packaging/run.py smoke
       - uses: actions/upload-artifact@v6

@@ -284,6 +284,7 @@ OPTIONS = st.builds(
 )
 
 
+@pytest.mark.long
 @settings(max_examples=100)
 @given(st.sampled_from(["", *SAME.values()]), st.lists(st.tuples(st.integers(0, 99), st.sampled_from(PIECES))), OPTIONS)
 def test_any_text_gives_a_usable_table_or_a_message(text, insertions, options):

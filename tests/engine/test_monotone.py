@@ -15,6 +15,7 @@ def frame(x):
     return pl.DataFrame(x, schema=NAMES, orient="row")
 
 
+@pytest.mark.long
 @settings(max_examples=25, deadline=None, derandomize=True, database=None)
 @given(
     seed=st.integers(0, 1000),

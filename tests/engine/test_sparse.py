@@ -137,6 +137,7 @@ def test_dependent_columns_give_the_model_whose_error_is_reported(x):
     assert fitted.path_.chosen.error < 0.2
 
 
+@pytest.mark.long
 def test_far_more_predictors_than_rows_are_thinned_in_batches():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(700, 800))

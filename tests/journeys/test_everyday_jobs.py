@@ -9,6 +9,8 @@ from ppr_gui.views.data.column_lines import EFFECT, ROLE
 from . import everyday
 from .test_journeys import press, validate
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def folder(tmp_path):

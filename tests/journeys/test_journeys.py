@@ -18,6 +18,8 @@ from ppr_gui import dialogs
 from ppr_gui.views.costs import CostsDialog
 from ppr_gui.views.plan_bar import PlanDialog
 
+pytestmark = pytest.mark.long
+
 SAMPLES = Path(files("ppr.data")) / "sample_tables"
 TABLES = Path(__file__).with_name("tables")
 TUTORIAL = Path(__file__).parents[2] / "docs" / "plugin-tutorial.md"

@@ -14,6 +14,7 @@ from ppr.plugin.scaffold import new_plugin
 BUILT_IN = Registry(tuple(built_in_sources(ppr_plugins)))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in KINDS for name in BUILT_IN.names(kind)])
 def test_built_ins_conform(kind, name):
     assert_conforms(kind, BUILT_IN.get(kind, name))

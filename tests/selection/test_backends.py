@@ -26,6 +26,7 @@ def test_jobs_run_side_by_side_on_threads_with_one_blas_thread_each():
     assert all(threads <= {1} for _, threads in run_jobs([(0, job), (1, job)], Task()))
 
 
+@pytest.mark.long
 def test_a_local_dask_cluster_gives_the_same_results(table, recipe, registry):
     distributed = pytest.importorskip("distributed")
 

@@ -9,6 +9,8 @@ import pytest
 from ppr.data import load_table, summarise
 from ppr.errors import InputError
 
+pytestmark = pytest.mark.long
+
 FILES = Path(__file__).parents[1] / "data" / "files"
 
 

@@ -10,6 +10,8 @@ import pytest
 from ppr.cli import main
 from ppr.data import load_sample
 
+pytestmark = pytest.mark.long
+
 resource = pytest.importorskip("resource")
 
 COMMANDS = {

@@ -10,7 +10,10 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to a cap on memory")
+pytestmark = [
+    pytest.mark.long,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to a cap on memory"),
+]
 
 FIT_EACH = """
 import resource, sys

@@ -12,6 +12,8 @@ from polars.testing import assert_frame_equal, assert_series_equal
 from ppr.cli import main
 from ppr.data import write_table
 
+pytestmark = pytest.mark.long
+
 METHODS = [
     "--max-terms 2",
     "--max-terms 2 --average 2",

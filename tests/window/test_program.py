@@ -5,6 +5,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from ppr.folders import user_folder
 from ppr.store import load_project
 from ppr_gui.recovery import COPY, NAME, leftovers
@@ -60,6 +62,7 @@ app.main([])
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
 
 
+@pytest.mark.long
 def test_work_on_the_file_given_as_an_argument_survives_a_kill(houses):
     script = f"""
 import runpy
