@@ -44,11 +44,14 @@ class Environment:
         python = self.program("python")
         wanted = self.versions.encode() + PROJECT.read_bytes() + bytes(ROOT) + extras.encode()
         stamp = self.folder / f"installed-{sha256(wanted).hexdigest()[:16]}"
-        if self.versions and stamp.exists() and python.exists():
+        made_by = self.folder / f"python-{sys.version_info.major}.{sys.version_info.minor}"
+        usable = python.exists() and made_by.exists()
+        if self.versions and stamp.exists() and usable:
             return
         print(f"Installing into {self.folder}. This takes a minute or two.", flush=True)
-        if not python.exists():
+        if not usable:
             venv.create(self.folder, clear=True, symlinks=os.name != "nt")
+            made_by.touch()
         constraints = self.folder / "constraints.txt"
         constraints.write_text(self.versions, "utf-8")
         # A relative path, because pip splits this one at spaces.
