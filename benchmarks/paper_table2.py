@@ -1,6 +1,6 @@
 """Park, Choi and Koo's Table 2 and Figure 2: 10-fold error on German credit, ours beside theirs.
 
-As in the paper, PPR is backfitted and classifies by the largest score; each smoother is run at 1 to 20 terms, and is
+As in the paper, PPR is backfitted and classifies by the largest score; each smoother is run at 1 to 8 terms, and is
 reported at its best size. Choosing that size on the same folds flatters it, so the 8 terms that the paper chose are
 shown too. The paper prints no values for Figure 2: only that its held-out error is least at 8 terms.
 """
@@ -25,9 +25,7 @@ PAPER = {
 
 
 def main() -> None:
-    parser = options(__doc__)
-    parser.add_argument("--terms", type=int, default=20, help="the largest size")
-    arguments = parser.parse_args()
+    arguments = options(__doc__).parse_args()
     frame, _ = load_folded(arguments.shared, "german_credit")
     registry, default = default_registry(), Recipe(Roles(("Class",), tuple(frame.columns[:-1])))
     recipes = {
@@ -38,8 +36,8 @@ def main() -> None:
     rows: list[list[Cell]] = []
     curves = {}
     for name, recipe in recipes.items():
-        curve = curves[name] = validate(frame, recipe, Plan(max_terms=arguments.terms), registry).curve
-        best, theirs = curve.held_out[:, curve.best - 1], curve.held_out[:, min(PAPER_TERMS, arguments.terms) - 1]
+        curve = curves[name] = validate(frame, recipe, Plan(max_terms=PAPER_TERMS, metric="error_rate"), registry).curve
+        best, theirs = curve.held_out[:, curve.best - 1], curve.held_out[:, -1]
         rows.append([name, *PAPER[name], best.mean(), best.std(ddof=1), curve.best, theirs.mean()])
     others = {"lda": replace(default, learner="lda"), "default PPR": default}
     others["default PPR, average of 10"] = default.with_options({"n_average": 10})
@@ -58,7 +56,7 @@ def main() -> None:
         for name, curve in curves.items()
         for part in ("training", "held_out")
     }
-    print_table(["Terms", *lines], zip(range(1, arguments.terms + 1), *lines.values(), strict=True))
+    print_table(["Terms", *lines], zip(range(1, PAPER_TERMS + 1), *lines.values(), strict=True))
 
 
 if __name__ == "__main__":
