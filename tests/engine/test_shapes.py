@@ -59,3 +59,13 @@ def test_knots_are_closer_where_rows_are_dense():
     fitted, _ = fit_and_test(np.sin(3 * np.sqrt(x[:, 0])), x, 0.1, transform_predictors=False, n_terms=1, max_terms=1)
     gaps = np.diff(fitted.model_.terms[0].curve.knots[2:15])
     assert gaps[1] < gaps[-1] / 2
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_many_rows_take_back_a_logarithm_that_only_several_terms_show_to_be_wrong(seed):
+    rng = np.random.default_rng(seed)
+    x = np.exp(0.5 * rng.normal(size=(30_000, 6))) - 1.2
+    z = x @ np.linalg.qr(rng.normal(size=(6, 3)))[0] / x.std()
+    truth = 1.5 * np.maximum(z[:, 0], 0) + np.tanh(4 * z[:, 1] - 1) + np.log1p(z[:, 2] ** 2)
+    model = PPRRegressor().fit(x, truth + 0.5 * rng.normal(size=len(x)))
+    assert fvu(model.predict(x), truth) < 0.0007

@@ -21,6 +21,7 @@ MIN_ROWS = 3  # a line and a row to check it by
 NEGLIGIBLE = 1e-12  # a row with this share of the largest weight is lost in rounding
 HELD_OUT_ROWS = 20_000  # enough to measure an error to about 1%
 BLOCK = 4096  # rows whose temporaries stay in cache
+SHARED_BLOCK = 4 * BLOCK  # where threads share the rows; on fewer, they mostly wait for the GIL
 GRID = 2.0**-20  # of a standard deviation
 MANY_CELLS = 1_000_000  # from here on, preparing the table is worth a second thread
 FEW_STRAYS = 3  # more far values than this in a column are a group of their own, and no slip
@@ -122,11 +123,11 @@ def with_responses(sample: Sample, y: Floats) -> Sample:
     return replace(sample, units=replace(sample.units, level=mean, back=back), raw=y, y=standard)
 
 
-def blocks(rows: int, task: Task, start: int = 0) -> Iterator[slice]:
+def blocks(rows: int, task: Task, start: int = 0, size: int = BLOCK) -> Iterator[slice]:
     """The rows a few at a time, so that temporaries stay in cache and Stop is heard."""
-    for first in range(start, rows, BLOCK):
+    for first in range(start, rows, size):
         task.check()
-        yield slice(first, min(first + BLOCK, rows))
+        yield slice(first, min(first + size, rows))
 
 
 def snap(scaled: Floats) -> Floats:
@@ -181,7 +182,7 @@ def _shuffle(x: Floats, y: Floats, extra: Floats, scaling: Scaling, task: Task) 
         task.check()
         key[block] += (x[block] - scaling.centre) @ mix
 
-    side_by_side(add, blocks(len(x), task), worthwhile=x.size >= MANY_CELLS)
+    side_by_side(add, blocks(len(x), task, size=SHARED_BLOCK), worthwhile=x.size >= MANY_CELLS)
     return np.argsort(key)[np.random.default_rng(0).permutation(len(x))]
 
 
@@ -198,7 +199,7 @@ def _gather(x: Floats, order: Ints, units: Units, task: Task) -> Floats:
         for column, scale in enumerate(units.scales, len(varying)):
             u[block, column] = snap(scale.curve(some[:, scale.feature]))
 
-    side_by_side(fill, blocks(len(x), task), worthwhile=x.size >= MANY_CELLS)
+    side_by_side(fill, blocks(len(x), task, size=SHARED_BLOCK), worthwhile=x.size >= MANY_CELLS)
     return u
 
 

@@ -41,6 +41,7 @@ GIVEN_STEPS = 3  # the same where the size is given
 HASTY_STEPS = 2  # for a size that is only passed, or a fit that was nearly settled
 THIN_STEPS = 1  # after dropping loadings, for which the others have been moved already
 LAST_STEPS = 4  # on all rows, after descending on some; two are nearly always enough
+RESCALING_ROWS = 10_000  # from here on, each new term shows wrong scales more clearly than it shows noise
 REWEIGHINGS = 3  # far rows hide one another, so that each round may show more
 MOST_EXACT = 800  # loadings whose exact covariance takes about a tenth of a second
 BARELY_BENT = 5.0  # degrees of freedom; a curve that earns more is plainly no line
@@ -92,7 +93,7 @@ class JointSolver:
     def refit(self, state: State, hasty: bool) -> State:
         first = state.ids == (0,)
         state = self._refit(state, hasty)
-        if first:  # later terms would make up for a wrong scale, and so hide it
+        if first or self.rows >= RESCALING_ROWS:  # later terms would make up for a wrong scale, and so hide it
             state = self._rescaled(state, hasty)
         return self._straightened(state) if len(state.ids) == 1 and not hasty else state
 

@@ -8,11 +8,11 @@ from ppr.arrays import Floats, Ints
 from ppr.engine.joint.problem import Problem
 from ppr.engine.joint.splines import Curves, evaluate, polynomials
 from ppr.engine.joint.terms import Terms
-from ppr.engine.sample import BLOCK, blocks
+from ppr.engine.sample import SHARED_BLOCK, blocks
 from ppr.jit import kernel
 from ppr.threads import side_by_side
 
-PART = 8 * BLOCK  # rows for one thread at a time. It is fixed, so that the number of cores cannot change a sum
+PART = 2 * SHARED_BLOCK  # rows for one thread at a time; fixed, so that the number of cores cannot change a sum
 
 
 class Tally(NamedTuple):
@@ -94,7 +94,7 @@ def sweep(problem: Problem, terms: Terms, intercept: Floats, rows: int) -> Sweep
         by_intercept = np.zeros(loss.q)
         by_directions = np.zeros(directions.shape)
         by_coefficients = np.zeros(terms.coefficients.shape)
-        for block in blocks(min(start + PART, rows), problem.task, start):
+        for block in blocks(min(start + PART, rows), problem.task, start, size=SHARED_BLOCK):
             u, w = problem.inputs.u[:, block], problem.w[block]
             z = directions @ u
             curves = evaluate(z, bases.knots, cubics)
