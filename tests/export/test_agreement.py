@@ -80,6 +80,7 @@ def fitted(registry, case):
     return train(table(200, 0), replace(recipe, **changes), registry)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("case", CASES)
 def test_every_learner_with_awkward_names_and_odd_rows(registry, agrees, case):
     agrees(fitted(registry, case), table(40, 1, odd=True))

@@ -48,6 +48,7 @@ def tables(draw, classes):
     )
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("learner", LEARNERS)
 @given(data=st.data())

@@ -28,6 +28,7 @@ def page_of(project, registry, folder, **options):
     return BeautifulSoup((folder / "r.html").read_text(encoding="utf-8"), "html.parser")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("learner", ["ppr", "mars", "tree", "lda", "baseline"])
 def test_a_report_has_notes_method_plots_validation_versions_and_seed(registry, tmp_path, learner):
     table = load_sample("penguins")

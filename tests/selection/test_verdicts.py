@@ -36,6 +36,7 @@ def days(rows):
 # Time
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("learner", "seed"), [("ppr", 0), ("tree", 1), ("nearest", 2)])
 def test_a_random_walk_cannot_be_foreseen(spies, learner, seed):
     rng = np.random.default_rng(seed)

@@ -63,6 +63,7 @@ def test_the_fold_models_vote(opened, new_rows):
     assert 0 < (view.scored.frame["prediction"] - single).abs().max() < 5
 
 
+@pytest.mark.long
 def test_the_report_and_exports_are_written(opened, tmp_path, qapp):
     opened.session.edit_recipe(options={"n_terms": 1, "max_terms": 1})
     opened.session.set_plan(replace(opened.session.project.plan, folds=2))
